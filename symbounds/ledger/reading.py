@@ -12,7 +12,8 @@ from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
 from symbounds.ledger import bundled
 from symbounds.ledger.entries import Check, ClaimsFile, Entry, Sharpening
-from symbounds.ledger.results import FALLS, Erratum, Paper
+from symbounds.ledger.errata import ERRATUM_KEYS, read_erratum, read_slips
+from symbounds.ledger.results import Paper
 from symbounds.ledger.scopes import Scope
 from symbounds.ledger.shorthands import CONCLUSION_KEYS, read_point, read_term, read_variable
 from symbounds.ledger.tables import Table
@@ -28,12 +29,11 @@ MAX_TIMEOUT = 86_400
 DEFAULT_TIMEOUT = 10
 
 _SETTINGS = ("format", "title", "source", "log_base", "timeout", "given", "integers", "sequences", "laws")
-_ERRATUM_KEYS = ("falls", "instead", "corrected_by")
 _SEARCH_KEYS = ("expect", "uses", "hints", "sharpen", "timeout")
 _STATEMENT_KEYS = ("given", "integers", "let", "sequences", "laws", "shared")
 _CLAIM_KEYS = (
-    *("id", "where", "note", "text", "cited", "tested", "range"),
-    *CONCLUSION_KEYS + _STATEMENT_KEYS + _SEARCH_KEYS + _ERRATUM_KEYS,
+    *("id", "where", "note", "text", "cited", "tested", "range", "transcription"),
+    *CONCLUSION_KEYS + _STATEMENT_KEYS + _SEARCH_KEYS + ERRATUM_KEYS,
 )
 
 
@@ -55,6 +55,9 @@ def read_claims(path: Path) -> ClaimsFile:
         title=top.text("title"),
         source=top.text("source"),
         definitions={key: let.text(key) for key in let.values},
+        is_bundled=ledger is not None,
+        slips=read_slips(top, entries),
+        transcriptions=frozenset(name for name in claims if claims[name].flag("transcription", False)),
     )
     return ClaimsFile(path, paper, entries)
 
@@ -66,7 +69,7 @@ def _check_top(top: Table) -> None:
     if version > FORMAT:
         message = f"This file has a newer format than {FORMAT}, the last that this release reads."
         raise top.error("format", f"{message} Upgrade symbounds.")
-    top.allow((*_SETTINGS, "let", "claim"))
+    top.allow((*_SETTINGS, "let", "claim", "slip"))
     let = top.table("let")
     for key in let.values:
         if key in _SETTINGS:
@@ -131,7 +134,7 @@ def _read_entry(
         timeout=claim.number("timeout", timeout, most=MAX_TIMEOUT),
         sharpening=_sharpening(claim, scope, form) if "sharpen" in claim else None,
         note=claim.text("note"),
-        erratum=_erratum(claim),
+        erratum=read_erratum(claim),
     )
 
 
@@ -172,16 +175,6 @@ def _check(claim: Table, ledger: str | None) -> Check | None:
     name = claim.require("tested")
     with claim.blame("tested"):
         return bundled.find_check(ledger, name)
-
-
-def _erratum(claim: Table) -> Erratum | None:
-    if not any(key in claim for key in _ERRATUM_KEYS):
-        return None
-    return Erratum(
-        falls=claim.choice("falls", FALLS),
-        instead=claim.text("instead"),
-        corrected_by=claim.texts("corrected_by"),
-    )
 
 
 def _sharpening(claim: Table, scope: Scope, form: str) -> Sharpening:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -18,11 +18,31 @@ if TYPE_CHECKING:
 STATUSES = ("proved", "refuted", "tested", "cited", "unknown")
 # What an erratum takes down with it, most serious first.
 FALLS = {
+    "proof": "The proof has a gap.",
     "theorem": "The result does not hold as printed.",
     "hypothesis": "The result needs a hypothesis that it does not state.",
     "step": "Only a step of the proof falls.",
     "remark": "Only a remark falls.",
 }
+# A mistake whose effect the file does not give may be the worst.
+_RANKS = {falls: place for place, falls in enumerate(("", *FALLS))}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slip:
+    """One mistake of a paper, however many claims show it. Its prose is not checked."""
+
+    where: str
+    summary: str  # what is wrong, in one sentence
+    outcome: str = ""  # what becomes of the result
+    minor: bool = False
+    claims: tuple[str, ...]  # ids
+    # An audit fills in these two.
+    paper: str = ""
+    falls: str = ""  # the most serious among its claims
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "claims": list(self.claims), "falls": self.falls or None}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +53,9 @@ class Paper:
     title: str = ""
     source: str = ""
     definitions: Mapping[str, str] = field(default_factory=dict)  # the [let] table as written
+    is_bundled: bool = False
+    slips: tuple[Slip, ...] = ()  # the [[slip]] tables as written
+    transcriptions: frozenset[str] = frozenset()  # the claims that only compare two typings of a formula
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +65,7 @@ class Erratum:
     falls: str = ""  # a key of FALLS, if the file says
     instead: str = ""
     corrected_by: tuple[str, ...] = ()  # ids in the same file
+    excused: str = ""  # why the refutation is no fault of the paper, if it is none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,9 +116,18 @@ class Finding(Displayed):
         return self.verdict.assumes if self.verdict is not None else ()
 
     @property
+    def excused(self) -> str:
+        """Why this refutation is no fault of the paper, if the file says so."""
+        return self.erratum.excused if self.erratum else ""
+
+    @property
+    def _falls(self) -> str:
+        return self.erratum.falls if self.erratum else ""
+
+    @property
     def _effect(self) -> str:
         """The sentence for what the erratum takes down, if the file says."""
-        return FALLS.get(self.erratum.falls, "") if self.erratum else ""
+        return FALLS.get(self._falls, "")
 
     def to_json(self) -> dict[str, Any]:
         plain = "paper id where statement status expected witness ok written note reason searched"
@@ -110,6 +143,7 @@ class Finding(Displayed):
             "falls": erratum.falls or None,
             "instead": erratum.instead or None,
             "corrected_by": list(erratum.corrected_by),
+            "excused": erratum.excused or None,
             "sharpest": self.sharpest.to_json() if self.sharpest else None,
         }
 
@@ -130,10 +164,13 @@ class Audit(Displayed):
 
     @property
     def errata(self) -> tuple[Finding, ...]:
-        """The refuted claims and the other mistakes on record, most serious first."""
-        rank = {falls: place for place, falls in enumerate(("", *FALLS))}
-        found = [(rank[claim.erratum.falls], claim) for claim in self.claims if claim.erratum]
-        return tuple(claim for _, claim in sorted(found, key=lambda pair: pair[0]))
+        """The claims that show a mistake, slip by slip, most serious first."""
+        return tuple(claim for _, claims in self._slips_with_claims() for claim in claims)
+
+    @property
+    def slips(self) -> tuple[Slip, ...]:
+        """The distinct mistakes, most serious first. An erratum that no [[slip]] names is one by itself."""
+        return tuple(slip for slip, _ in self._slips_with_claims())
 
     @property
     def summary(self) -> str:
@@ -141,16 +178,26 @@ class Audit(Displayed):
         parts = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
         differing = sum(not claim.ok for claim in self.claims)
         outcome = f"{differing} not as expected." if differing else "All as expected."
-        return f"{len(self.claims)} claim{'s' * (len(self.claims) != 1)}: {parts}. {outcome}"
+        return f"{len(self.claims)} claim{'' if len(self.claims) == 1 else 's'}: {parts}. {outcome}"
 
     def _name(self, claim: Finding) -> str:
         """As a view shows it, and as `audit[...]` and `only` take it."""
         return f"{claim.paper}:{claim.id}" if len(self.papers) > 1 else claim.id
 
     def _errata_by_effect(self) -> list[tuple[str, list[Finding]]]:
-        return [
-            (effect, list(claims)) for effect, claims in groupby(self.errata, lambda claim: claim._effect)
+        return [(effect, list(claims)) for effect, claims in groupby(self.errata, lambda c: c._effect)]
+
+    def _slips_with_claims(self) -> list[tuple[Slip, list[Finding]]]:
+        """A slip stands only on those of its claims that were checked, and whose verdicts bear it out."""
+        left = {(c.paper, c.id): c for c in self.claims if c.erratum and not c.excused}
+        groups = [
+            (slip, [left.pop((paper.name, name)) for name in slip.claims if (paper.name, name) in left])
+            for paper in self.papers
+            for slip in paper.slips
         ]
+        groups += [(Slip(where=claim.where, summary="", claims=()), [claim]) for claim in left.values()]
+        found = [(_borne_out(slip, claims), claims) for slip, claims in groups if claims]
+        return sorted(found, key=lambda pair: (pair[0].minor, _RANKS[pair[0].falls]))
 
     def __getitem__(self, name: str) -> Finding:
         """The claim with this id, or with this `paper:id` where two files share the id."""
@@ -171,5 +218,16 @@ class Audit(Displayed):
         return f"<Audit of {self.summary}>"
 
     def to_json(self) -> dict[str, Any]:
-        claims = [claim.to_json() for claim in self.claims]
-        return {"ok": self.ok, "claims": claims, "notes": list(self.notes), "seconds": self.seconds}
+        copies = {paper.name: paper.transcriptions for paper in self.papers}
+        return {
+            "ok": self.ok,
+            "claims": [{**c.to_json(), "transcription": c.id in copies[c.paper]} for c in self.claims],
+            "slips": [slip.to_json() for slip in self.slips],
+            "notes": list(self.notes),
+            "seconds": self.seconds,
+        }
+
+
+def _borne_out(slip: Slip, claims: list[Finding]) -> Slip:
+    falls = min(filter(None, [claim._falls for claim in claims]), key=_RANKS.__getitem__, default="")
+    return replace(slip, paper=claims[0].paper, claims=tuple(claim.id for claim in claims), falls=falls)
