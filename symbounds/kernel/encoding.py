@@ -17,7 +17,7 @@ from symbounds.kernel.rules import RULES, Proof, Rejected, require
 from symbounds.kernel.statements import RELATIONS, Fact, Relation, Sequent, Statement
 from symbounds.kernel.terms import ARITY, NAMED, Term, num
 
-FORMAT = 1
+FORMAT = 2
 MAX_PROOF_DEPTH = 3000
 
 _NUMBER = re.compile(r"(-?[0-9]{1,700000})(?:/([1-9][0-9]{0,700000}))?")
@@ -64,10 +64,14 @@ def dumps(evidence: Evidence) -> str:
         return [write(item) for item in value] if isinstance(value, tuple) else value
 
     body = {field.name: write(getattr(evidence, field.name)) for field in fields(evidence)}
-    lines = [
-        f'"{key}":{_compact(value)}' for key, value in {"format": FORMAT, **body, "terms": term_rows}.items()
-    ]
+    document = {"format": _least_format(evidence), **body, "terms": term_rows}
+    lines = [f'"{key}":{_compact(value)}' for key, value in document.items()]
     return "{" + ",\n".join([*lines, f'"steps":[{",".join(rows)}]']) + "}\n"
+
+
+def _least_format(evidence: Evidence) -> int:
+    """The earliest format that can hold the evidence, so that as many releases as possible read it."""
+    return 2 if any(assumed.laws for _, assumed in evidence.assumptions) else 1
 
 
 def _compact(value: Any) -> str:
@@ -82,7 +86,7 @@ def loads(text: str) -> Evidence:
     version = _typed(_typed(document, dict).get("format"), int)
     if version > FORMAT:
         raise NewerFormat(f"it has format {version}, and this release reads up to format {FORMAT}")
-    require(version == FORMAT, "its format version is unknown")
+    require(version >= 1, "its format version is unknown")
     try:
         return _Reader().evidence(document)
     except TooLarge as error:
@@ -154,7 +158,7 @@ class _Reader:
         require(len(names) == len(cited), "an assumption has no name of its own")
         point = None if witness is None else self.values(witness, self.shown_term)
         require(point is None or not (proofs or cited), "it holds both a proof and a counterexample")
-        return Evidence(self.statement(statement, outermost=True), _each(self.proof)(proofs), cited, point)
+        return Evidence(self.statement(statement), _each(self.proof)(proofs), cited, point)
 
     def term(self, index: Any) -> Term:
         return _earlier(self.terms, index)
@@ -178,13 +182,12 @@ class _Reader:
         require(len(dict(pairs)) == len(pairs), "a variable is given two values")
         return pairs
 
-    def statement(self, record: Any, outermost: bool = False) -> Statement:
+    def statement(self, record: Any, is_law: bool = False) -> Statement:
         conclusions, given, integers, laws = _record(record, "conclusions", "given", "integers", "laws")
         relations = _each(lambda row: Relation(*_row(row, self.shown_term, _relation_name, self.shown_term)))
-        require(outermost or laws == [], "a law or an assumption has laws of its own")
-        return Statement(
-            relations(conclusions), relations(given), self.names(integers), _each(self.statement)(laws)
-        )
+        require(not is_law or laws == [], "a law has laws of its own")
+        obeyed = _each(lambda law: self.statement(law, is_law=True))(laws)
+        return Statement(relations(conclusions), relations(given), self.names(integers), obeyed)
 
     def new_term(self, row: Any) -> Term:
         check_time()

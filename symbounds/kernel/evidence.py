@@ -32,8 +32,10 @@ def accept(evidence: Evidence) -> Failure | None:
         if evidence.witness is not None:
             return _refutation(evidence.statement, evidence.witness)
         statement = evidence.statement
+        require(not any(law.laws for law in statement.laws), "a law has laws of its own")
+        for name, assumed in evidence.assumptions:
+            require(applies(assumed, statement), f"{name} is assumed of sequences that obey other laws")
         sources = [*statement.laws, *[assumed for _, assumed in evidence.assumptions]]
-        require(not any(source.laws for source in sources), "a law or an assumption has laws of its own")
         granted = {sequent for source in sources for sequent in source.sequents()}
         require(
             len(evidence.proofs) == len(statement.sequents()) > 0, "the proofs do not match the conclusions"
@@ -43,6 +45,11 @@ def accept(evidence: Evidence) -> Failure | None:
     except Undecided as error:
         raise Rejected(f"a step cannot be decided: {error}") from None
     return None
+
+
+def applies(assumed: Statement, statement: Statement) -> bool:
+    """Whether the statement's sequences obey each law under which the assumption was made."""
+    return set(assumed.laws) <= set(statement.laws)
 
 
 def _refutation(statement: Statement, witness: Values) -> Failure:

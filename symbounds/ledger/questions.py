@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, ClassVar
@@ -120,25 +119,18 @@ class VerdictQuestion(Question):
             return False
         if certificate is None:
             return False
-        verdict = replay(certificate, self._statement)
-        if verdict.status == "rejected" or not self._still_cites(verdict):
+        verdict = replay(
+            certificate, self._statement, self._cited() if certificate._evidence.assumptions else {}
+        )
+        if verdict.status == "rejected":
             return False
         self._take(verdict)
         return True
 
-    def _still_cites(self, verdict: Verdict) -> bool:
-        """A certificate may assume only what the claim uses today, exactly as the file now states it."""
-        if not verdict.assumes:
-            return True
+    def _cited(self) -> dict[str, Statement]:
+        """All that the claim may assume: the citations that it uses, directly or not."""
         used = [self.file.entries[name] for name in self.file.needed_by(self.entry.uses)]
-        cited = {
-            (entry.id, replace(entry.statement, laws=()))  # its sequences are this claim's
-            for entry in used
-            if entry.expected == "cited" and entry.statement
-            if set(entry.statement.laws) <= set(self._statement.laws)
-        }
-        assumed = verdict._assumed
-        return len(assumed) == len(verdict.assumes) and cited.issuperset(assumed.items())
+        return {entry.id: entry.statement for entry in used if entry.expected == "cited" and entry.statement}
 
     def _lemmas(self) -> list[Lemma]:
         return [

@@ -109,11 +109,6 @@ def verify(
         except DamagedCertificate as error:
             return Verdict(status="rejected", statement="", reason=str(error))
     verdict = replay(certificate, statement)
-    if statement is not None and verdict.assumes:
-        reason = (
-            f"The certificate is rejected: it assumes {', '.join(verdict.assumes)}, which the claim does not."
-        )
-        return Verdict(status="rejected", statement=verdict.statement, reason=reason)
     # The names are the file's own words, so what they stand for is shown too.
     assumed = [
         f"{name} is assumed without proof: {show_quantified(text)}" for name, text in verdict._assumed.items()

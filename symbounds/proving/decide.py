@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbounds.errors import InputError
-from symbounds.kernel.evidence import Evidence, Failure, accept
+from symbounds.kernel.evidence import Evidence, Failure, accept, applies
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.points import Undefined
-from symbounds.kernel.rules import Rejected
-from symbounds.kernel.statements import Statement, sides
-from symbounds.kernel.terms import NAMED, Term, substitute, subterms
+from symbounds.kernel.rules import Rejected, Use
+from symbounds.kernel.statements import Statement
+from symbounds.kernel.terms import Term, substitute
 from symbounds.numeric import enclose_term
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.guidance import Available, Hints
-from symbounds.search.rounds import Search, hypotheses_status
-from symbounds.syntax import as_name, show, tidy
+from symbounds.search.rounds import Search, hypotheses_status, steps_of
+from symbounds.syntax import misreading, show, tidy
 
 __all__ = ["Hints", "Lemma", "decide", "replay"]
 
@@ -40,16 +38,24 @@ class Lemma(NamedTuple):
     certificate: Certificate | None
 
 
-def replay(certificate: Certificate, statement: Statement | None = None) -> Verdict:
-    """What the kernel makes of the certificate; rejected unless it is about `statement`, if that is given."""
+def replay(
+    certificate: Certificate, statement: Statement | None = None, cited: Mapping[str, Statement] = {}
+) -> Verdict:
+    """What the kernel makes of the certificate.
+
+    With `statement`, it is rejected unless it is about that statement and assumes no more than `cited`.
+    """
     started, evidence = time.perf_counter(), certificate._evidence
     verdict = Verdict(
         status="rejected", statement=show(evidence.statement), reason="", _statement=evidence.statement
     )
     try:
-        _require_plain_names(evidence)
-        if statement is not None and _meaning(statement) != _meaning(evidence.statement):
-            raise Rejected(f"it is about this statement, and not about {show(statement)}")
+        if statement is not None:
+            evidence = _held_to(evidence, statement, cited)
+            certificate = Certificate(evidence)
+        printed = [evidence.statement, *dict(evidence.assumptions).values()]
+        if cause := misreading(printed, sequences_declared=statement is not None):
+            raise Rejected(cause)
         with time_limit(REPLAY_SECONDS):
             failure = accept(evidence)
     except (Rejected, Undecided) as error:
@@ -66,15 +72,14 @@ def replay(certificate: Certificate, statement: Statement | None = None) -> Verd
     return replace(verdict, seconds=time.perf_counter() - started)
 
 
-def _require_plain_names(evidence: Evidence) -> None:
-    """With a variable named π, a sequence named log, or two names read as one, the printing would mislead."""
-    printed = [evidence.statement, *evidence.statement.laws, *dict(evidence.assumptions).values()]
-    relations = [relation for part in printed for relation in part.conclusions + part.given]
-    for name in {term.data for term in subterms(*sides(relations)) if term.op in NAMED}:
-        with suppress(InputError):
-            if as_name(name) == name:
-                continue
-        raise Rejected(f"{name!a} cannot be the name of a variable or a sequence")
+def _held_to(evidence: Evidence, statement: Statement, cited: Mapping[str, Statement]) -> Evidence:
+    """The evidence with each assumption as the caller states it, whatever the certificate says of it."""
+    if _meaning(statement) != _meaning(evidence.statement):
+        raise Rejected(f"it is about this statement, and not about {show(statement)}")
+    names = [name for name, _ in evidence.assumptions]
+    if strange := [name for name in names if name not in cited]:
+        raise Rejected(f"it assumes {', '.join(strange)}, which the claim does not")
+    return replace(evidence, assumptions=tuple([(name, cited[name]) for name in names]))
 
 
 def _meaning(statement: Statement) -> object:
@@ -139,12 +144,13 @@ def decide(
     statement: Statement, *, timeout: float = 10, lemmas: Sequence[Lemma] = (), hints: Hints | None = None
 ) -> Verdict:
     started = time.perf_counter()
-    assumptions = dict(pair for lemma in lemmas for pair in _assumptions_of(lemma))
-    search, verdict = Search(statement, _available(statement, lemmas), assumptions, hints or Hints()), None
+    lemmas = [lemma for lemma in lemmas if _is_usable(lemma, statement)]
+    cited = dict(pair for lemma in lemmas for pair in _assumptions_of(lemma))
+    search, verdict = Search(statement, _available(statement, lemmas), cited, hints or Hints()), None
     try:
         with time_limit(timeout):
             for evidence in search.candidates():
-                verdict = replay(Certificate(evidence), statement)
+                verdict = replay(Certificate(evidence), statement, cited)
                 if verdict.status != "rejected":
                     break
         limit = "The search has nothing left to try"
@@ -160,8 +166,19 @@ def decide(
 
 def _assumptions_of(lemma: Lemma) -> Sequence[tuple[str, Statement]]:
     if lemma.certificate is None:
-        return [(lemma.name, replace(lemma.statement, laws=()))]
+        return [(lemma.name, lemma.statement)]
     return lemma.certificate._evidence.assumptions
+
+
+def _is_usable(lemma: Lemma, statement: Statement) -> bool:
+    """Spares the search a lemma that the kernel would reject for leaning on other laws."""
+    if not all(applies(assumed, statement) for _, assumed in _assumptions_of(lemma)):
+        return False
+    if lemma.certificate is None or applies(lemma.statement, statement):
+        return True
+    missing = {s for law in set(lemma.statement.laws) - set(statement.laws) for s in law.sequents()}
+    steps = steps_of(lemma.certificate._evidence.proofs)
+    return not any(isinstance(step, Use) and step.lemma in missing for step in steps)
 
 
 def _available(statement: Statement, lemmas: Sequence[Lemma]) -> list[Available]:
@@ -170,13 +187,8 @@ def _available(statement: Statement, lemmas: Sequence[Lemma]) -> list[Available]
     ]
     for name, claimed, certificate in lemmas:
         if certificate is None:
-            # An assumption about sequences that obey other laws says nothing about these.
-            found += [
-                Available(name, s, None)
-                for s in claimed.sequents()
-                if set(claimed.laws) <= set(statement.laws)
-            ]
-        elif not certificate._evidence.assumptions or set(claimed.laws) <= set(statement.laws):
+            found += [Available(name, s, None) for s in claimed.sequents()]
+        else:
             evidence = certificate._evidence
             found += [
                 Available(name, s, proof) for s, proof in zip(evidence.statement.sequents(), evidence.proofs)

@@ -12,6 +12,7 @@ from symbounds.syntax.convert import (
 from symbounds.syntax.definitions import vocabulary
 from symbounds.syntax.names import Definition, Vocabulary
 from symbounds.syntax.printer import show, show_quantified, tidy
+from symbounds.syntax.readback import misreading
 from symbounds.syntax.typeset import latex
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "declared_by",
     "from_sympy",
     "latex",
+    "misreading",
     "show",
     "show_quantified",
     "tidy",

@@ -66,15 +66,6 @@ def as_name(value: Formula, *, dotted: bool = False) -> str:
     return name
 
 
-def names_in(value: Formula) -> set[str]:
-    if isinstance(value, str):
-        return {token.text for token in tokenize(value) if token.kind == "name"}
-    if _is_sympy(value):
-        functions = value.atoms(sys.modules["sympy"].Function)
-        return {str(symbol) for symbol in value.free_symbols} | {type(f).__name__ for f in functions}
-    return set()
-
-
 def declared_by(*values: Formula) -> tuple[tuple[Relation, ...], frozenset[str]]:
     """The hypotheses and the integer variables that SymPy symbols carry, as in Symbol("n", positive=True)."""
     expressions = [value for value in values if _is_sympy(value)]

@@ -3,13 +3,26 @@
 import re
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from symbounds.errors import InputError
 from symbounds.kernel.terms import ONE, ZERO, Term
-from symbounds.syntax.convert import Formula, as_name, as_term, names_in
+from symbounds.syntax.convert import Formula, as_name, as_term
 from symbounds.syntax.names import BUILT_IN, Definition, Vocabulary
 from symbounds.syntax.printer import show
+from symbounds.syntax.spellings import Spellings
+
+
+class _Placeholders(dict[str, Definition]):
+    """Stands for definitions that are not read yet, so that the reader itself shows which a formula uses."""
+
+    asked: list[str]
+
+    def __getitem__(self, name: str) -> Definition:
+        definition = super().__getitem__(name)
+        self.asked.append(name)
+        return definition
 
 
 def vocabulary(
@@ -24,8 +37,10 @@ def vocabulary(
         raise InputError("Definitions map names to formulas, as in {'f(x)': 'x^2'}.")
     sequence_names = frozenset(map(as_name, sequences))
     written: dict[str, tuple[tuple[str, ...], Formula]] = {}
+    spellings = Spellings(base.spellings)
     for head, formula in let.items():
-        name, parameters = _read_head(str(head))
+        name, parameters = _read_head(head)
+        spellings.note(name, str(head).partition("(")[0].strip())
         if name in written or name in sequence_names:
             raise InputError(f"'{name}' is defined twice.")
         written[name] = parameters, formula
@@ -35,12 +50,16 @@ def vocabulary(
         base.log_base if log_base is None else _read_log_base(log_base),
         ChainMap(definitions, base.definitions),  # type: ignore[arg-type]
         base.sequences | sequence_names,
+        spellings,
     )
+    placeholders = _Placeholders({name: Definition(head[0], ONE) for name, head in written.items()})
+    trial = replace(extended, definitions=ChainMap(placeholders, base.definitions))  # type: ignore[arg-type]
     name = ""
     try:
         uses = {}
         for name, (parameters, formula) in written.items():
-            uses[name] = sorted(names_in(formula).difference(parameters) & written.keys())
+            placeholders.asked = uses[name] = []
+            as_term(formula, trial, bound=parameters)
         for name in TopologicalSorter(uses).static_order():
             parameters, formula = written[name]
             definitions[name] = Definition(parameters, as_term(formula, extended, bound=parameters))
@@ -51,7 +70,10 @@ def vocabulary(
     return extended
 
 
-def _read_head(head: str) -> tuple[str, tuple[str, ...]]:
+def _read_head(head: Formula) -> tuple[str, tuple[str, ...]]:
+    if getattr(head, "is_Symbol", False):
+        return as_name(head), ()
+    head = str(head)
     match = re.fullmatch(r"([^()]+)(?:\(([^()]+)\)\s*)?", head)
     if match is None:
         raise InputError(f"Cannot define {head!r}: write a name, or a name with parameters such as f(x, y).")

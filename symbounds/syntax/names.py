@@ -7,11 +7,13 @@ from typing import NamedTuple
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import MAX_TERM_DEPTH, TooLarge
 from symbounds.kernel.terms import PI, UNARY, E, Term, call, num, substitute, subterms
+from symbounds.syntax.spellings import Spellings
 
 MAX_EXPANDED_SIZE = 200_000
 MAX_EXPANDED_LENGTH = 2_000_000
 
 CONSTANTS = {"e": E, "pi": PI}
+INFINITIES = frozenset(("oo", "inf", "Inf", "infty", "infinity", "Infinity"))
 ONE_ARGUMENT = tuple(name for name in UNARY.split() if name not in ("neg", "inv"))
 USAGE = {
     **{name: f"{name}(x)" for name in ONE_ARGUMENT},
@@ -52,6 +54,8 @@ class Vocabulary:
     log_base: Term | None = None
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     sequences: frozenset[str] = frozenset()
+    # What the formulas of one claim have called things so far. With None, each formula stands alone.
+    spellings: Spellings | None = field(default=None, compare=False)
 
     def is_function(self, name: str) -> bool:
         if name in USAGE or name in self.sequences:
@@ -97,6 +101,11 @@ class Vocabulary:
 
 
 BUILT_IN = Vocabulary()
+
+
+def is_infinite(term: Term) -> bool:
+    """Whether this is what people write for an infinite end."""
+    return is_infinite(term.args[0]) if term.op == "neg" else term.op == "var" and term.data in INFINITIES
 
 
 def logarithm(argument: Term, base: Term) -> Term:

@@ -22,21 +22,24 @@ from symbounds.syntax.names import (
     USAGE,
     Vocabulary,
     check_printable,
+    is_infinite,
     logarithm,
 )
 from symbounds.syntax.numerals import read_decimal
+from symbounds.syntax.spellings import Spellings
 from symbounds.syntax.tokens import Token, ambiguity, tokenize
 
 _OPERAND_STARTS = {"name", "number", "fraction", "√", *CLOSERS}
 # Read as factors, these would silently change a claim's meaning.
 _PROSE = {"or", "not", "if", "iff", "then", "for", "given", "where", "when", "implies", "in", "is", "mod"}
+_OPERATORS = re.compile(r"(?:[EP𝔼ℙ𝐄𝐏𝖤𝖯𝕍]|Pr|Prob|Var|Cov)(?:_\w+)?")
 
 
 def parse_term(text: str, vocabulary: Vocabulary, bound: Iterable[str] = ()) -> Term:
     """`bound` names variables that hide definitions of the same name."""
     parser = _Parser(text, vocabulary, bound)
     term = parser.whole(parser.sum)
-    if parser.has_expanded:
+    if vocabulary.definitions:
         check_printable(term)
     return term
 
@@ -44,25 +47,33 @@ def parse_term(text: str, vocabulary: Vocabulary, bound: Iterable[str] = ()) -> 
 def parse_relations(text: str, vocabulary: Vocabulary) -> tuple[Relation, ...]:
     parser = _Parser(text, vocabulary, ())
     links = parser.whole(parser.relations)
-    if parser.has_expanded:
+    if vocabulary.definitions:
         check_printable(*sides(links))
     return links
+
+
+def _advice(name: str) -> str:
+    if _OPERATORS.fullmatch(name):
+        return f"There are no random variables here. For a product, write {name}*(...)."
+    return f"For a product, write {name}*(...). For one of several numbers, write {name}_1."
+
+
+def _is_applied(name: Token, following: Token) -> bool:
+    """Whether the name is written like a function or an operator: f(x), a[i], E [X] or E|X|."""
+    if _OPERATORS.fullmatch(name.text):
+        return following.kind in BRACKETS or following.kind == "|" and name.end == following.start
+    return following.kind == "(" or following.kind in BRACKETS and name.end == following.start
 
 
 class _Parser(Cursor):
     def __init__(self, text: str, vocabulary: Vocabulary, bound: Iterable[str]) -> None:
         super().__init__(text, tokenize(text))
         self.vocabulary, self.bound = vocabulary, list(bound)
+        self.spellings = vocabulary.spellings or Spellings()
         # A name that stands alone somewhere is no function, so p(1-p) is a product.
         self.standing_alone = {
-            token.text for token, following in pairwise(self.tokens) if following.kind != "("
+            token.text for token, following in pairwise(self.tokens) if not _is_applied(token, following)
         }
-
-    @property
-    def has_expanded(self) -> bool:
-        return any(
-            token.kind == "name" and token.text in self.vocabulary.definitions for token in self.tokens
-        )
 
     def relations(self) -> tuple[Relation, ...]:
         links: list[Relation] = []
@@ -151,6 +162,12 @@ class _Parser(Cursor):
 
     def named(self, token: Token) -> Term:
         name, vocabulary = token.text, self.vocabulary
+        try:
+            self.spellings.note(name, self.text[token.start : token.end])
+        except InputError as error:
+            raise self.error(str(error), token) from None
+        if self.next.kind == "[" and self.is_index_ahead():
+            raise self.error(f"A name takes no [...]. {_advice(name)}", token)
         if name in self.bound:
             return var(name)
         if name in BINDERS:
@@ -170,11 +187,22 @@ class _Parser(Cursor):
             raise self.error(f"Unknown name '{name}'.{hint}", token)
         if joined := re.fullmatch(r"(ln|sqrt)([0-9]+)", name):
             raise self.error(f"Write {joined[1]}({joined[2]}).", token)
-        called = self.next.kind == "(" and name not in self.standing_alone
+        called = _is_applied(token, self.next) and name not in self.standing_alone
+        if called and self.next.kind != "(" and name not in CONSTANTS and not self.closes_bars():
+            raise self.error(f"'{name}' is written like a function. {_advice(name)}", token)
         misspelt = name in OTHER_SPELLINGS and self.next.kind == "name"
-        if called or misspelt:
+        if called and self.next.kind == "(" or misspelt:
             raise self.error(vocabulary.unknown_function(name), token)
         return CONSTANTS.get(name) or var(name)
+
+    def closes_bars(self) -> bool:
+        return self.next.kind == "|" and not self.bar_opens(())
+
+    def is_index_ahead(self) -> bool:
+        """Whether this is x[i] or x[1]: nobody brackets a lone factor."""
+        name, (opener, *rest) = self.last.text, self.tokens[self.index : self.index + 3]
+        is_function = self.vocabulary.is_function(name) and name not in self.bound or name.startswith("log_")
+        return self.last.end == opener.start and rest[-1].kind == "]" and not is_function
 
     def application(self, token: Token) -> Term:
         name = token.text
@@ -224,7 +252,10 @@ class _Parser(Cursor):
             if not (self.take(",") and self.take("name")):
                 raise self.error(misuse)
             while self.take(","):
+                start = self.next
                 parts.append(self.sum())
+                if is_infinite(parts[-1]) and parts[-1].variables.isdisjoint(self.bound):
+                    raise self.error(f"'{token.text}' takes finite limits only.", start)
         self.close(opener)
         if len(parts) != 3:
             raise self.error(misuse, token)

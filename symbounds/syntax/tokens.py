@@ -5,6 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from symbounds.errors import InputError
+from symbounds.syntax.spellings import not_a_letter, plain_letters
 
 MAX_LENGTH = 20_000
 MAX_NESTING = 200
@@ -68,6 +69,11 @@ def tokenize(text: str) -> list[Token]:
         if match is None or match.lastgroup == "mistake":
             found = match[0] if match else text[position]
             raise error_at(text, position, f"Unexpected {found!r}. {_ADVICE.get(found, '')}".strip())
+        if match.lastgroup == "name" and (odd := not_a_letter(match[0], _LOWERED + "′’")) is not None:
+            found = match[0][odd]
+            raise error_at(
+                text, position + odd, f"Unexpected {found!r}. Write powers with ^ and indexes with _."
+            )
         if match.lastgroup != "space":
             tokens.append(Token(*_plain(str(match.lastgroup), match[0]), *match.span()))
         position = match.end()
@@ -83,9 +89,8 @@ def _plain(kind: str, text: str) -> tuple[str, str]:
         return kind, unicodedata.normalize("NFKC", text)
     if not text.isascii() or "{" in text:
         text = re.sub(f"_?([{_LOWERED}]+)", r"_\1", re.sub("[{}]", "", re.sub("[′’]", "'", text)))
-        # Look-alikes (µ and μ, 𝑥 and x) become one name, unless that would leave something unreadable.
-        composed = _TOKEN.fullmatch(unicodedata.normalize("NFKC", text))
-        text = composed[0] if composed and composed.lastgroup == "name" else text
+        plain = _TOKEN.fullmatch(plain_letters(text))
+        text = plain[0] if plain and plain.lastgroup == "name" else text  # 𝜋𝑛 is one name, but πn is not
     return ("and", text) if text == "and" else (kind, "pi" if text == "π" else text)
 
 

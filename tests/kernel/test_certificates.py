@@ -98,7 +98,7 @@ def test_the_reader_rejects_whatever_it_does_not_expect(verify, changes):
 
 def test_a_newer_format_asks_for_an_upgrade(verify):
     with pytest.raises(sb.InputError, match="Upgrade"):
-        verify({"format": 2})
+        verify({"format": 3})
 
 
 def test_a_certificate_is_accepted_only_for_its_own_claim(verify):

@@ -1,0 +1,50 @@
+"""Whether a statement that did not come from text would be read, once printed, as itself.
+
+The printer keeps every term's structure, so only names can mislead.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from symbounds.errors import InputError
+from symbounds.kernel.statements import Statement, sides
+from symbounds.kernel.terms import BINDERS, NAMED, subterms
+from symbounds.syntax.convert import as_name, as_term
+from symbounds.syntax.names import is_infinite
+from symbounds.syntax.spellings import Spellings
+
+
+def misreading(statements: Sequence[Statement], *, sequences_declared: bool = False) -> str:
+    """How the statements would mislead if they were printed together; nothing if they would not.
+
+    A claims file declares its sequences, so there one may be called `log_p`.
+    """
+    parts = [*statements, *[law for statement in statements for law in statement.laws]]
+    terms = list(subterms(*sides([link for part in parts for link in part.conclusions + part.given])))
+    sequences = {term.data for term in terms if term.op == "entry"}
+    variables = {term.data for term in terms if term.op in NAMED and term.op != "entry"}
+    variables.update(*[part.integers for part in parts])
+    spellings = Spellings()
+    for name in sorted(sequences | variables):
+        if not _is_plain(name):
+            return f"{name!a} cannot be the name of a variable or a sequence"
+        try:
+            spellings.note(name, name)
+        except InputError:
+            return f"{name!a} looks like another of its names"
+    if any(is_infinite(end) for term in terms if term.op in BINDERS for end in term.args[1:]):
+        return "a variable at the end of a range would be read as infinity"
+    for name in () if sequences_declared else sorted(sequences):
+        if name in variables:
+            return f"'{name}' names both a sequence and a variable, so {name}(...) would be read as a product"
+        with suppress(InputError):
+            as_term(f"{name}(1)")
+            return f"the sequence '{name}' would be read as a built-in function"
+    return ""
+
+
+def _is_plain(name: str) -> bool:
+    try:
+        return as_name(name) == name
+    except InputError:
+        return False

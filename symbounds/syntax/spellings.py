@@ -1,0 +1,86 @@
+"""Which spellings are one name, which are two, and which are too alike to tell."""
+
+from __future__ import annotations
+
+import unicodedata
+from typing import Any
+
+from symbounds.errors import InputError
+
+# Most authors use either form for one letter, but some use both for two.
+_VARIANTS = str.maketrans("ϵϕϑϱϰϴ", "εφθρκΘ")
+# Greek and Cyrillic letters that print like Latin ones.
+_LATIN_LOOK = str.maketrans(
+    "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοАВЕКМНОРСТХаеорсухіјѕГПФ", "ABEZHIKMNOPTYXoABEKMHOPCTXaeopcyxijsΓΠΦ"
+)
+_INVISIBLE = "\u115f\u1160\u3164\uffa0"  # the Hangul fillers, which count as letters
+_ORDINARY_FONTS = (
+    "MATHEMATICAL ITALIC ",
+    "PLANCK CONSTANT",
+    "DOUBLE-STRUCK ITALIC SMALL E",
+    "SCRIPT SMALL E",
+)
+
+
+def plain_letters(name: str) -> str:
+    """The name as it is typed: 𝑥 is x and µ is μ, but ℓ, 𝒩 and 𝐱 are letters of their own."""
+    return _upright(name).translate(_VARIANTS)
+
+
+def _upright(name: str) -> str:
+    return "".join(map(_upright_letter, unicodedata.normalize("NFC", name)))
+
+
+def _upright_letter(letter: str) -> str:
+    kind, *codes = unicodedata.decomposition(letter).split() or [""]
+    if kind == "<font>":
+        is_typography = unicodedata.name(letter).startswith(_ORDINARY_FONTS)
+    else:
+        is_typography = kind in ("<sub>", "<wide>") or letter in "µﬀﬁﬂﬃﬄ"
+    return "".join(chr(int(code, 16)) for code in codes) if is_typography else letter
+
+
+def not_a_letter(name: str, allowed: str) -> int | None:
+    """The place of the first character that only passes for a letter, such as the ᴺ of 2ᴺ."""
+    for place, letter in enumerate(name):
+        if not letter.isascii() and letter not in allowed:
+            is_shifted = unicodedata.decomposition(letter).startswith(("<super>", "<sub>"))
+            if is_shifted or not letter.isalpha() or letter in _INVISIBLE:
+                return place
+    return None
+
+
+class Spellings:
+    """The names met in one claim. Two that a reader could take for one, or one for two, are refused."""
+
+    def __init__(self, earlier: Spellings | None = None) -> None:
+        self._earlier = earlier
+        self._written: dict[str, tuple[str, str]] = {}  # by look: the name, and its variant letters
+        self.symbols: dict[str, Any] = {}  # the SymPy symbol behind each name that has one
+
+    def note(self, name: str, written: str) -> None:
+        look, variants = name, ""
+        if not (name.isascii() and written.isascii()):
+            look = name.translate(_LATIN_LOOK)
+            variants = "".join(letter for letter in _upright(written) if ord(letter) in _VARIANTS)
+        other, other_variants = self._first(look) or self._written.setdefault(look, (name, variants))
+        if other != name:
+            raise InputError(
+                f"{name!a} and {other!a} are different names that look alike. Use one, or rename one."
+            )
+        if other_variants != variants:
+            letter = (variants or other_variants)[0]
+            raise InputError(
+                f"'{name}' is written with both {letter} and {letter.translate(_VARIANTS)}. "
+                "Use one form for one variable, or different names for two."
+            )
+
+    def _first(self, look: str) -> tuple[str, str] | None:
+        return self._written.get(look) or (self._earlier._first(look) if self._earlier else None)
+
+    def note_symbol(self, name: str, symbol: Any) -> None:
+        if self.symbols.setdefault(name, symbol) != symbol:
+            raise InputError(
+                f"Two different SymPy symbols are both read as '{name}'. Symbols differ if their assumptions "
+                "do, or if one is a Dummy. Use one symbol, or rename one."
+            )
