@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, SupportsIndex
 
 from symbounds.catalogue import evaluating, improving, registry, solving
 from symbounds.catalogue.describing import describe
@@ -164,6 +164,11 @@ class Bound(Displayed):
 
     def to_json(self) -> dict[str, Any]:
         return describe(self._theorem)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """An entry of the catalogue holds code, so it is pickled by its name."""
+        is_own = isinstance(self._theorem.formula, Term)
+        return super().__reduce_ex__(protocol) if is_own else (bound, (self.name,))
 
     def __repr__(self) -> str:
         return f"<Bound {self.name} of {', '.join(self.inputs) or 'no inputs'}>"

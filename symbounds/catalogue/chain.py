@@ -113,9 +113,8 @@ def _derive(values: Mapping[str, Any], digits: int) -> Constants:
         return show(num(run.points[0].integer(100 * expr), 100))
 
     def derived(expr: Any, rounding: str, rounded: Any) -> Derived:
-        return Derived(
-            show(read(expr)), latex(read(expr)), run.enclose(expr, digits), rounding, exactly(rounded), expr
-        )
+        value = run.enclose(expr, digits)._rounded("up")  # a larger constant keeps the theorem true
+        return Derived(show(read(expr)), latex(read(expr)), value, rounding, exactly(rounded), expr)
 
     c = derived(named.C_EXACT, "rounded up to two decimals", named.C_PRIME)
     a = derived(named.A_EXACT, "the least integer above it", named.A_ABOVE)

@@ -9,7 +9,6 @@ from typing import Any
 from symbounds.catalogue.theorem import Ground
 from symbounds.display import Displayed
 from symbounds.numeric import Enclosure
-from symbounds.numeric.enclosure import GUARD_DIGITS
 
 _SHOWN_DIGITS = 8
 
@@ -26,7 +25,7 @@ def stated(values: Mapping[str, Enclosure | int]) -> str:
 
 
 def rounded_up(value: Enclosure) -> str:
-    return Enclosure.of(value, _SHOWN_DIGITS - GUARD_DIGITS).to_json()["upper"]
+    return brief(value._rounded("up"))
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,9 @@ def _ratio(before: Enclosure | None, after: Enclosure | None) -> Enclosure | Non
         return None
     with precision(64):
         ratio = before._ball() / after._ball()
-    return Enclosure.of(1 if before == after else ratio, _GAIN_DIGITS) if ratio.is_finite() else None
+    if not ratio.is_finite():
+        return None
+    return Enclosure.of(1 if before == after else ratio, _GAIN_DIGITS)._rounded("down")
 
 
 def improve(theorem: Theorem, given: Given, *, digits: int, timeout: float) -> Improvement:

@@ -26,7 +26,9 @@ def _lowered(theorem: Theorem, *constants: Constant) -> list[Rung]:
     rungs, values = [], {}
     for constant in constants:
         values[constant.name] = constant.least
-        rungs.append(Rung(Point({}).enclose(constant.least, 6)._stated(constant.name), theorem, dict(values)))
+        least = Point({}).enclose(constant.least, 6)._rounded("up")  # proved from here upward
+        label = f"{constant.name} {'=' if least._relation == '=' else '≈'} {least}"
+        rungs.append(Rung(label, theorem, dict(values)))
     return rungs
 
 

@@ -18,12 +18,21 @@ from symbounds.kernel.points import Undefined
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import ONE, Term, num, var
 from symbounds.numeric import Enclosure
-from symbounds.numeric.enclosure import bits_for
+from symbounds.numeric.enclosure import Rounding, bits_for
 from symbounds.syntax import show
 
 _MAX_PIECES = 256
 _MAX_COUNT_BITS = 10_000  # Python's json writes no longer integer
 _CHECK_DIGITS = 12
+# The details that are bounds in their own right, and the side on which they stay so.
+_BOUNDING_DETAILS: dict[str, Rounding] = {
+    "lower": "down",
+    "U": "up",
+    "u": "up",
+    "Psi": "up",
+    "B3": "up",
+    "c": "up",
+}
 
 
 def why_undefined(error: Undefined) -> str:
@@ -128,11 +137,15 @@ class Run:
         return hull([Enclosure.of(value, _CHECK_DIGITS) for value in values], _CHECK_DIGITS)
 
     def value(self, digits: int) -> Enclosure:
+        """Every entry bounds something from above. Outside its hypotheses it is only a formula."""
+        is_bound = all(check.holds for check in self.checks)
         if self.theorem.spread and len(self.points) > 1 and self.formula is not var(self.theorem.spread.name):
-            return Enclosure.of(self._over_range(self.theorem.spread.name, bits_for(digits) + 64), digits)
-        value = self.enclose(self.formula, digits)
-        is_capped = self.theorem.at_most_one and all(check.holds for check in self.checks)
-        return Enclosure.between(value, 1, digits) if is_capped and value.upper > 1 else value
+            value = Enclosure.of(self._over_range(self.theorem.spread.name, bits_for(digits) + 64), digits)
+        else:
+            value = self.enclose(self.formula, digits)
+            if is_bound and self.theorem.at_most_one and value.upper > 1:
+                value = Enclosure.between(value, 1, digits)
+        return value._rounded("up" if is_bound else "nearest")
 
     def enclose(self, formula: Expr, digits: int) -> Enclosure:
         return hull([point.enclose(formula, digits) for point in self.points], digits)
@@ -175,7 +188,7 @@ class Run:
         for name in map(str, self.theorem.details):
             with suppress(Undefined, Undecided, OutsideHypotheses):
                 if self.points[-1].uses(name):
-                    value = self.enclose(var(name), digits)
+                    value = self.enclose(var(name), digits)._rounded(_BOUNDING_DETAILS.get(name, "nearest"))
                     is_count = (
                         name in self.theorem.counts
                         and value.is_exact

@@ -1,6 +1,6 @@
 """What solving a bound for one of its inputs gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from symbounds.catalogue.evaluation import Evaluation
@@ -29,6 +29,7 @@ class Solution(Displayed):
     monotone: bool | None = None  # False if certified values rise and fall; None if none tried do
     notes: tuple[str, ...] = ()
     evaluation: Evaluation | None = None  # at `met_at`
+    _answer: str = field(default="", repr=False)  # `value` as it is shown, which certainly meets the target
 
     @property
     def _heading(self) -> str:

@@ -26,11 +26,11 @@ from symbounds.catalogue.solution import Solution
 from symbounds.catalogue.theorem import Theorem
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import OutOfTime, Undecided, precision, time_limit
-from symbounds.kernel.points import Undefined
+from symbounds.kernel.points import Undefined, exact_value
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import Term, num, var
 from symbounds.numeric import Enclosure
-from symbounds.numeric.enclosure import GUARD_DIGITS
+from symbounds.numeric.enclosure import GUARD_DIGITS, Rounding
 from symbounds.syntax import Formula, as_term, show
 from symbounds.syntax.numerals import write_number
 
@@ -38,6 +38,7 @@ MAX_DIGITS = 1000
 _MAX_WITNESSES = 4
 _SECOND_LOOK_SECONDS = 2
 _MAX_CLIMBS = 200
+_INWARD: dict[str, Rounding] = {"least": "up", "greatest": "down"}
 
 
 def solve(
@@ -176,7 +177,16 @@ def _boundary(curve: Curve, side: str, digits: int) -> tuple[Sample, Sample | No
         if middle is None:
             break
         met, missed = (middle, missed) if middle.state == MEETS else (met, middle)
+    if missed and not curve.whole:
+        # A boundary at exactly 4 should be shown as 4, not as 4.01.
+        short = _as_shown(Enclosure.of(missed.x, digits)._rounded(_INWARD[side]))
+        if short is not None and (short - missed.x) * (met.x - short) > 0 and curve.at(short).state == MEETS:
+            met = curve.at(short)
     return met, missed
+
+
+def _as_shown(value: Enclosure) -> fmpq | None:
+    return None if value._relation == "in" else exact_value(as_term(str(value)))
 
 
 def _settled_between(curve: Curve, low: fmpq, high: fmpq) -> Sample | None:
@@ -212,11 +222,10 @@ def _climb(curve: Curve) -> None:
 
 def _crossing(curve: Curve, side: str, met: Sample, missed: Sample, digits: int, blank: Solution) -> Solution:
     name, met_at, missed_at = curve.unknown, write_number(met.x), write_number(missed.x)
-    value = (
-        Enclosure.of(met.x, digits)
-        if curve.whole
-        else Enclosure.between(min(met.x, missed.x), max(met.x, missed.x), digits)
-    )
+    ends = (met.x, met.x) if curve.whole else sorted([met.x, missed.x])
+    value = Enclosure.between(ends[0], ends[1], digits)._rounded(_INWARD[side])
+    if curve.whole or not _meets_as_shown(curve, value):
+        value = Enclosure.of(value, max(digits, len(met_at)))  # shows `met_at` itself, if that is a decimal
     reason = f"The bound meets the target at {name} = {met_at}, and {missed.state} at {name} = {missed_at}."
     inward = curve.valid[:: 1 if side == "least" else -1]
     relapse = next((s for s in inward[inward.index(met) :] if s.state == MISSES), None)
@@ -230,7 +239,14 @@ def _crossing(curve: Curve, side: str, met: Sample, missed: Sample, digits: int,
         met_at=met_at,
         missed_at=missed_at,
         notes=notes,
+        _answer=str(value) if not curve.whole and _meets_as_shown(curve, value) else met_at,
     )
+
+
+def _meets_as_shown(curve: Curve, value: Enclosure) -> bool:
+    """Rounding inward can still step over a narrow stretch that meets the target, or a hypothesis."""
+    shown = _as_shown(value)
+    return shown is not None and curve.at(shown).state == MEETS
 
 
 def _met_throughout(curve: Curve, side: str, met: Sample, blank: Solution) -> Solution:

@@ -5,21 +5,29 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TextIO
 
 from symbounds.errors import InputError
+from symbounds.files import writing
 
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 70, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        if sys.stdout is None:
+            raise InputError("Cannot write to standard output: it is closed.")
         from symbounds.cli.framework import run
 
         code = run(list(sys.argv[1:] if arguments is None else arguments))
-        sys.stdout.flush()
+        with writing("to standard output"):
+            sys.stdout.flush()
         return code
     except InputError as error:
         return _stop(f"Error: {error}", BAD_INPUT)
@@ -28,16 +36,29 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _stop("Interrupted.", INTERRUPTED)
     except BrokenPipeError:
-        # Python flushes standard output again on leaving, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
+    except OSError as error:
+        place = f" ('{error.filename}')" if error.filename else ""
+        return _stop(f"Error: Input or output failed: {error.strerror or error}{place}.", BAD_INPUT)
     except Exception:
         # Python's own exit code would be 1, which a script reads as "refuted".
         return _stop(f"{traceback.format_exc()}This is a bug in symbounds, not a verdict.", INTERNAL_ERROR)
+    finally:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            _drain(stream)
+
+
+def _drain(stream: TextIO) -> None:
+    """Drops what cannot be written. Python would try again on leaving, and change the exit code."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _stop(message: str, code: int) -> int:
     from symbounds.render.terminal import printable
 
-    print(printable(message), file=sys.stderr)
+    with suppress(OSError):  # the exit code is then the only message
+        print(printable(message), file=sys.stderr)
     return code

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from symbounds.cli import data_options
+from symbounds.cli import data_options, paths
 from symbounds.cli.framework import Answer, subcommand
 from symbounds.cli.options import output_option
 from symbounds.errors import InputError
@@ -12,14 +12,14 @@ from symbounds.errors import InputError
     "symbounds certify digits.csv --label digit --positive 4",
     "symbounds certify train.csv --label y --kernel rbf --kernel-gamma 1/2 --test test.csv --save model.json",
 )
-@click.argument("data")
+@click.argument("data", type=paths.DATA)
 @data_options.layout_options()
 @click.option("--positive", metavar="VALUE", help="Set this label against all the others.")
 @data_options.kernel_options()
 @click.option(
     "--delta", default="0.05", show_default=True, metavar="VALUE", help="The chance that a bound fails."
 )
-@click.option("--test", metavar="DATA", help="Fresh examples, for the test-set bound.")
+@click.option("--test", type=paths.DATA, metavar="DATA", help="Fresh examples, for the test-set bound.")
 @output_option("--save", help="Write the classifier, for `symbounds predict`.")
 @data_options.output_options()
 def command(data: str, positive: str | None, delta: str, test: str | None, **flags: Any) -> Answer:
@@ -34,7 +34,6 @@ def command(data: str, positive: str | None, delta: str, test: str | None, **fla
 
     if data == test == "-":
         raise InputError("Only one of DATA and --test can be standard input.")
-    data_options.check_outputs(flags, data, test)
     layout = data_options.layout(flags)
     with data_options.showing_progress():
         result = certify_data(

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from symbounds.cli.options import F, output_option, together
-from symbounds.errors import InputError
+from symbounds.cli.options import F, output_option, report_option, together
 
 if TYPE_CHECKING:
     from symbounds.data.dataset import Layout
@@ -48,10 +46,15 @@ def kernel_options() -> Callable[[F], F]:
 
 
 def output_options() -> Callable[[F], F]:
-    """Passes `plot` and `report`, for `check_outputs`."""
+    """Passes `plot` and `report`."""
+
+    def kind(path: str) -> str:
+        from symbounds.render.data_plots import picture_format
+
+        return picture_format(path)
+
     return together(
-        output_option("--plot", help="Draw the result as .png, .svg or .pdf."),
-        output_option("--report", help="Write a report as .html, .md or .tex."),
+        output_option("--plot", kind=kind, help="Draw the result as .png, .svg or .pdf."), report_option()
     )
 
 
@@ -66,23 +69,6 @@ def kernel(flags: dict[str, Any]) -> "KernelOptions":
     from symbounds.data.kernel_options import KernelOptions
 
     return KernelOptions(flags["kernel"], flags["kernel_gamma"], flags["degree"], flags["coef0"])
-
-
-def check_outputs(flags: dict[str, Any], *inputs: str | None) -> None:
-    """Refuse, before any long work, an output file that is of an unknown kind or would replace another."""
-    from symbounds.render.data_plots import picture_format
-    from symbounds.render.documents import report_format
-
-    if flags["plot"]:
-        picture_format(flags["plot"])
-    if flags["report"]:
-        report_format(flags["report"])
-    taken = {Path(name).resolve() for name in inputs if name}
-    for name in filter(None, map(flags.get, ("save", "plot", "report"))):
-        path = Path(name).resolve()
-        if path in taken:
-            raise InputError(f"Writing '{name}' would overwrite another file of this command.")
-        taken.add(path)
 
 
 @contextmanager

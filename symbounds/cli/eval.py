@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import click
 
 from symbounds import files
+from symbounds.cli import paths
 from symbounds.cli.framework import Answer, exit_code, subcommand
 from symbounds.cli.options import (
     assignments,
@@ -38,7 +39,7 @@ class _Subject(NamedTuple):
     "symbounds eval wsss99.thm4.4 m=10^3..10^8 U=10 delta=0.05 --geometric --csv errors.csv",
 )
 @click.argument("formula", metavar="FORMULA-or-BOUND")
-@click.argument("inputs", nargs=-1, metavar="[NAME=VALUE]...")
+@click.argument("inputs", nargs=-1, type=paths.ASSIGNMENT, metavar="[NAME=VALUE]...")
 @digits_option()
 @click.option("--as-printed", is_flag=True, help="Show a bound's raw formula even where a hypothesis fails.")
 @claim_options()
@@ -123,7 +124,7 @@ def _rows(subject: _Subject, name: str, values: list[str]) -> tuple[Row, ...]:
 def _tabulated(sweep: Sweep, csv_path: str | None) -> Answer:
     if csv_path is None:
         return Answer(sweep.to_json, lambda: show_sweep(sweep))
-    if csv_path == "-":
+    if csv_path == "-" or files.is_standard_output(csv_path):
         return Answer(sweep.to_json, lambda: print(sweep_csv(sweep), end=""))
     files.write_whole(csv_path, sweep_csv(sweep))
     return Answer(sweep.to_json, lambda: emit(f"Wrote {len(sweep.rows)} rows to {csv_path}.", wrap=False))

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import click
 
+from symbounds import files
+from symbounds.cli import paths
 from symbounds.cli.commands import COMMANDS
 from symbounds.errors import InputError, suggestion
 
@@ -42,6 +44,9 @@ class _Command(click.Command):
         super().__init__(**settings)
         self.examples = examples
         self.params.append(click.Option(["--json"], is_flag=True, help="Print one JSON object instead."))
+        if any(param.type is paths.OUTPUT for param in self.params):
+            advice = "Replace a .tex or .md file even if symbounds did not write it."
+            self.params.append(click.Option(["--force"], is_flag=True, help=advice))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Moves everything that is not a flag or a flag's value behind `--`, so `-x^2` stays a formula."""
@@ -64,11 +69,13 @@ class _Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> int:
         as_json = ctx.params.pop("json")
-        answer: Answer = super().invoke(ctx)
-        if as_json:
-            print(json.dumps(answer.to_json(), indent=2, allow_nan=False))
-        else:
-            answer.show()
+        with paths.guarded(ctx, force=ctx.params.pop("force", False)):
+            answer: Answer = super().invoke(ctx)
+        with files.writing("to standard output"):
+            if as_json:
+                print(json.dumps(answer.to_json(), indent=2, allow_nan=False))
+            else:
+                answer.show()
         return answer.exit_code
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

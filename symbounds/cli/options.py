@@ -1,12 +1,11 @@
 """Flags and arguments that several commands take."""
 
-import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from symbounds.cli.paths import OUTPUT
 from symbounds.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -58,20 +57,26 @@ def digits_option(default: int = 30) -> Callable[[F], F]:
     )
 
 
-def output_option(*names: str, help: str) -> Callable[[F], F]:
-    """A file to write. One that cannot be is refused at once, and not after the work is done."""
+def output_option(*names: str, help: str, kind: Callable[[str], object] = str) -> Callable[[F], F]:
+    """A file to write, which is checked before the work starts. `kind` refuses a wrong suffix."""
 
-    def writable(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> str | None:
+    def single(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> str | None:
         if len(paths) > 1:
             raise InputError(f"{option.opts[0]} is given twice. It writes one file a run.")
-        path = paths[0] if paths else None
-        if path is not None and os.path.isdir(path or "."):
-            raise InputError(f"Cannot write '{path}': it is a folder.")
-        if path is not None and not os.path.isdir(folder := Path(path).parent):
-            raise InputError(f"Cannot write '{path}': there is no folder '{folder}'.")
-        return path
+        for path in paths:
+            kind(path)
+        return paths[0] if paths else None
 
-    return click.option(*names, metavar="FILE", multiple=True, callback=writable, help=help)
+    return click.option(*names, type=OUTPUT, metavar="FILE", multiple=True, callback=single, help=help)
+
+
+def report_option() -> Callable[[F], F]:
+    def kind(path: str) -> str:
+        from symbounds.render.documents import report_format
+
+        return report_format(path)
+
+    return output_option("--report", kind=kind, help="Write a report as .html, .md or .tex.")
 
 
 def explain_option() -> Callable[[F], F]:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from symbounds.cli import data_options
+from symbounds.cli import data_options, paths
 from symbounds.cli.framework import Answer, subcommand
 
 
@@ -10,7 +10,7 @@ from symbounds.cli.framework import Answer, subcommand
     "symbounds spectrum iris.csv --label species",
     "symbounds spectrum points.npy --kernel rbf --kernel-gamma 1/2 --top 10 --digits 30",
 )
-@click.argument("data")
+@click.argument("data", type=paths.DATA)
 @data_options.layout_options()
 @data_options.kernel_options()
 @click.option("--top", type=click.IntRange(min=1), metavar="K", help="List only the K largest.")
@@ -26,7 +26,6 @@ def command(data: str, top: int | None, digits: int | None, **flags: Any) -> Ans
     from symbounds.render import data_plots
     from symbounds.render.spectra import show_spectrum
 
-    data_options.check_outputs(flags, data)
     with data_options.showing_progress():
         dataset = load(data, data_options.layout(flags))
         result = spectrum_of(dataset, data_options.kernel(flags), digits, flags["max_rank"])

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from flint import arb, fmpq, fmpz
 
 from symbounds.display import Displayed
 from symbounds.numeric.ends import End, ends_of_ball
 from symbounds.syntax.numerals import decimal_digits, write_decimal
+
+Rounding = Literal["nearest", "up", "down"]
 
 GUARD_DIGITS = 3
 # An exact decimal is written in full up to this length: Python's int and Fraction read no more than 4,300.
@@ -27,17 +30,19 @@ class Enclosure(Displayed):
     """`lower <= value <= upper`, exactly. The two are equal when the value is known exactly.
 
     They are Fractions, or mpmath numbers beyond about 10^±600000, where a Fraction would fill the memory.
+    The value of a bound is printed, and made a float, by rounding to the side on which it stays a bound.
     """
 
     _low: End
     _high: End
     _digits: int
+    _rounding: Rounding = field(default="nearest", compare=False)
 
     @classmethod
     def of(cls, value: Any, digits: int = 30) -> Enclosure:
         """From a ball or an exact number (a float means its binary value), to be shown to `digits` digits."""
         if isinstance(value, Enclosure):
-            return cls(value._low, value._high, digits)
+            return cls(value._low, value._high, digits, value._rounding)
         if isinstance(value, arb):
             return cls(*ends_of_ball(value, bits_for(digits) + 32), digits)
         end = End(fmpq(value) if isinstance(value, fmpq | fmpz) else fmpq(*value.as_integer_ratio()))
@@ -77,6 +82,10 @@ class Enclosure(Displayed):
             "upper": exact or _outward(self._high, digits, up=True),
         }
 
+    def _rounded(self, rounding: Rounding) -> Enclosure:
+        """The same interval, to be printed with this rounding wherever it goes."""
+        return replace(self, _rounding=rounding)
+
     def _ball(self) -> arb:
         """At the working precision."""
         return self._low.ball().union(self._high.ball())
@@ -87,20 +96,37 @@ class Enclosure(Displayed):
         return not self._low.exceeds(point._low) and not point._high.exceeds(self._high)
 
     def __float__(self) -> float:
-        """The nearest float to the upper end. It is not certified."""
-        return float(_outward(self._high, 25, up=True))
+        """A float on the safe side of a bound. Otherwise the nearest to the upper end, not certified."""
+        is_down = self._rounding == "down"
+        number = float(_outward(self._low if is_down else self._high, 25, up=not is_down))
+        if self._rounding == "nearest":
+            return number
+        safe = -math.inf if is_down else math.inf
+        if math.isfinite(number):
+            point = End(fmpq(*number.as_integer_ratio()))
+            is_safe = not (point.exceeds(self._low) if is_down else self._high.exceeds(point))
+        else:
+            is_safe = number == safe
+        return number if is_safe else math.nextafter(number, safe)
 
     def __str__(self) -> str:
-        """The value correctly rounded, to no more digits than are certain; an interval if too few are."""
-        return self._in_full(self._digits) or self._rounded() or self._interval()
+        """The value rounded, to no more digits than are certain; an interval if too few are."""
+        end = {"up": self._high, "down": self._low}.get(self._rounding)
+        shown = self if end is None else Enclosure(end, end, self._digits)
+        return shown._in_full(self._digits) or self._decimal() or self._interval()
 
     def __repr__(self) -> str:
         return "Enclosure({lower}, {upper})".format(**self.to_json())
 
+    @property
+    def _relation(self) -> str:
+        """How the value stands to what `str` shows: =, ≈, <=, >= or in."""
+        if self._in_full(self._digits):
+            return "="
+        return "in" if str(self)[0] == "[" else {"nearest": "≈", "up": "<=", "down": ">="}[self._rounding]
+
     def _stated(self, name: str) -> str:
-        """`name = 0.25`, `name ≈ 0.33` or `name in [0.2, 0.4]`, whichever is true of the digits shown."""
-        text = str(self)
-        return f"{name} {'in' if text[0] == '[' else '=' if self._in_full(self._digits) else '≈'} {text}"
+        return f"{name} {self._relation} {self}"
 
     def _in_full(self, limit: int) -> str | None:
         if not self.is_exact or self._low.shift:
@@ -111,7 +137,7 @@ class Enclosure(Displayed):
         decimal = decimal_digits(abs(value))
         return "-" * (value < 0) + write_decimal(*decimal) if decimal and len(decimal[0]) <= limit else None
 
-    def _rounded(self) -> str | None:
+    def _decimal(self) -> str | None:
         if self._low.ratio.p * self._high.ratio.p <= 0:
             return None
         digits = self._digits + 4 * GUARD_DIGITS
@@ -122,7 +148,7 @@ class Enclosure(Displayed):
                 abs(self._high.in_units(unit, digits=digits, up=True)),
             ]
         )
-        length = len(str(inner))
+        length, is_negative = len(str(inner)), self._low.ratio < 0
         fewest = max(length - self._digits, len(str(outer - inner)), 2)
         # Rounding is monotone: where both ends round alike, so does everything between them.
         # Next to a tie such as 0.15, one digit more is certain although the one asked for is not.
@@ -130,11 +156,17 @@ class Enclosure(Displayed):
             if length - dropped < min(self._digits, _FEWEST_DIGITS):
                 continue
             step = fmpz(10) ** dropped
-            nearest = (inner + step // 2) // step
-            if nearest == (outer + step // 2) // step:
-                text = str(nearest)
-                number = write_decimal(text[: length - dropped], unit + dropped + len(text) - 1, padding=0)
-                return "-" * (self._low.ratio < 0) + number
+            if self._rounding == "nearest":
+                count = (inner + step // 2) // step
+                if count != (outer + step // 2) // step:
+                    continue
+            elif (self._rounding == "up") != is_negative:
+                count = (outer + step - 1) // step
+            else:
+                count = inner // step
+            text = str(count)
+            number = write_decimal(text[: length - dropped], unit + dropped + len(text) - 1, padding=0)
+            return f"-{number}" if is_negative else number
         return None
 
     def _interval(self) -> str:

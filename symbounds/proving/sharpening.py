@@ -106,7 +106,8 @@ def _at(statement: Statement, constant: str, value: Term) -> Statement:
 
 def _monotonicity(statement: Statement, constant: str, direction: int) -> list[list[Statement]]:
     """A move of the constant this way keeps the claim true, if one statement of each list is proved."""
-    other = var(fresh_name(f"{constant}_0", statement.variables))
+    # An unused name that is declared an integer is taken too: moves from whole values only would not do.
+    other = var(fresh_name(f"{constant}_0", statement.variables | statement.integers))
 
     def before(relations: Iterable[Relation]) -> tuple[Relation, ...]:
         return tuple(

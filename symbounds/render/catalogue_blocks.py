@@ -73,7 +73,7 @@ def _grounds(rests_on: tuple[Ground, ...]) -> list[tuple[str, Line]]:
 
 def evaluation_blocks(result: Evaluation) -> list[Block]:
     rows: list[tuple[str, Line]] = [
-        ("value" if result.is_bound else "no bound", typeset.enclosure(result.value) if result.value else ""),
+        ("value" if result.is_bound else "no bound", _enclosure(result.value) if result.value else ""),
         ("why", result.reason),
         *[("assumes", line) for line in result.assumes],
         ("where", stated(result.details)),
@@ -87,7 +87,7 @@ def evaluation_blocks(result: Evaluation) -> list[Block]:
 
 def solution_blocks(result: Solution) -> list[Block]:
     rows: list[tuple[str, Line]] = [
-        (result._heading, typeset.enclosure(result.value) if result.value else ""),
+        (result._heading, typeset.number(result._answer)),
         ("why", result.reason),
         *[("note", note) for note in result.notes],
     ]
@@ -130,4 +130,9 @@ def constants_blocks(result: Constants) -> list[Block]:
 
 
 def _short(value: Enclosure | None, digits: int = 6) -> Line:
-    return typeset.enclosure(Enclosure.of(value, digits)) if value else ""
+    return _enclosure(Enclosure.of(value, digits)) if value else ""
+
+
+def _enclosure(value: Enclosure) -> Line:
+    sign = {"<=": "≤", ">=": "≥"}.get(value._relation)
+    return [f"{sign}\xa0", typeset.number(value)] if sign else typeset.enclosure(value)

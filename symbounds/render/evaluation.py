@@ -17,7 +17,11 @@ def show_evaluation(result: Evaluation) -> None:
 def evaluation_rows(result: Evaluation) -> list[tuple[str, object]]:
     value = result.value
     is_wide = value is not None and value._ball().rel_accuracy_bits() < 20
-    shown = "[{lower}, {upper}]".format(**value.of(value, 4).to_json()) if value and is_wide else value
+    shown: object = value
+    if value and is_wide:
+        shown = "[{lower}, {upper}]".format(**value.of(value, 4).to_json())
+    elif value and value._relation == "<=":
+        shown = f"{value} (rounded up)"
     return [
         ("value" if result.is_bound else "no bound", shown),
         ("why", result.reason),

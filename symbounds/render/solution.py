@@ -8,9 +8,8 @@ from symbounds.render.terminal import fields, headline
 
 def show_solution(result: Solution) -> None:
     headline(result.status, f"{result.name} <= {result.target}")
-    answer = result.met_at if result.value and result.value.is_exact else result.value
     rows: list[tuple[str, object]] = [
-        (result._heading, answer),
+        (result._heading, result._answer),
         ("why", result.reason),
         ("note", "\n".join(result.notes)),
     ]

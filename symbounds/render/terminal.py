@@ -49,10 +49,15 @@ def glyph(preferred: str, plain: str) -> str:
     return preferred if preferred.encode(sys.stdout.encoding or "utf-8", "ignore") else plain
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1, which means "refuted"
+
+
 def console(stream: TextIO | None = None) -> Console:
     stream = stream or sys.stdout
     is_sized = stream.isatty() or "COLUMNS" in os.environ
-    return Console(
+    return _Console(
         file=stream,
         width=max(shutil.get_terminal_size().columns, 40) if is_sized else _PIPED_WIDTH,
         force_terminal=stream.isatty(),

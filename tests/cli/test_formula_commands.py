@@ -105,4 +105,4 @@ def test_ambiguous_latex_is_bad_input(run):
 
 def test_a_rounded_constant_is_not_shown_as_equal(run):
     assert "c_prime*scale^2 = 11050.24" in run("constants").out
-    assert "c_prime*scale^2 ≈ 11050\n" in run("constants", "--digits", "5").out
+    assert "c_prime*scale^2 <= 11051\n" in run("constants", "--digits", "5").out

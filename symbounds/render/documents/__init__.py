@@ -12,14 +12,9 @@ _FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "ma
 
 
 def report_format(path: files.PathLike) -> str:
-    """Refuses a report that cannot be written. Call it before long work."""
     file = Path(path)
     if file.suffix.lower() not in _FORMATS:
         raise InputError(f"A report is written as .html, .md or .tex, and '{path}' is none of these.")
-    if not file.parent.is_dir():
-        raise InputError(f"Cannot write '{path}': there is no folder '{file.parent}'.")
-    if file.is_dir():
-        raise InputError(f"Cannot write '{path}': it is a folder.")
     return _FORMATS[file.suffix.lower()]
 
 
@@ -28,16 +23,21 @@ def write_report(document: Document, path: files.PathLike) -> None:
     from symbounds.render.documents import html, latex, markdown
 
     file, kind = Path(path), report_format(path)
+    files.check_output(file)
     album = Album(_folder_name(file.stem))
     if kind == "html":
         content = html.page(document)
+    elif kind == "markdown":
+        content = markdown.page(document, album)
+        content += f"\n<!-- {files.signature(content)} -->\n"
     else:
-        content = markdown.page(document, album) if kind == "markdown" else latex.page(document, album)
+        content = latex.page(document, album)
+        content = f"% {files.signature(content)}\n{content}"
     if album.files:
-        try:
+        with files.writing(f"the folder '{file.parent / album.folder}'"):
             (file.parent / album.folder).mkdir(exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make the folder '{error.filename}': {error.strerror}.") from None
+    for name in album.files:
+        files.check_output(file.parent / name, is_new=True)
     for name, picture in album.files.items():
         files.write_whole(file.parent / name, picture)
     files.write_whole(file, content.encode(errors="backslashreplace"))
