@@ -9,6 +9,7 @@ from typing import Any
 from symbounds.catalogue.theorem import Ground
 from symbounds.display import Displayed
 from symbounds.numeric import Enclosure
+from symbounds.numeric.enclosure import GUARD_DIGITS
 
 _SHOWN_DIGITS = 8
 
@@ -25,7 +26,7 @@ def stated(values: Mapping[str, Enclosure | int]) -> str:
 
 
 def rounded_up(value: Enclosure) -> str:
-    return brief(value._rounded("up"))
+    return Enclosure.of(value, _SHOWN_DIGITS - GUARD_DIGITS).to_json()["upper"]
 
 
 @dataclass(frozen=True)
