@@ -18,6 +18,7 @@ from symbounds.kernel.statements import Statement
 from symbounds.kernel.terms import Term
 from symbounds.numeric import check_digits
 from symbounds.syntax import Formula, as_name, as_relations, as_term, declared_by, show, to_sympy, vocabulary
+from symbounds.syntax.sympy_domains import common_context, without_empty_ranges
 from symbounds.syntax.typeset import GREEK
 
 
@@ -42,12 +43,14 @@ class Bound(Displayed):
         names, stated = vocabulary(let, log_base), _several(given)
         term = as_term(formula, names)
         chains = [as_relations(hypothesis, names) for hypothesis in stated]
-        signs, whole = declared_by(formula, *stated)
+        signs, whole = declared_by(names, term.variables | Statement(sum(chains, ())).variables)
         chains = [*[(sign,) for sign in signs], *chains]
         variables = sorted(term.variables.union(*[Statement(chain).variables for chain in chains]))
         whole |= {as_name(variable) for variable in _several(integers)}
         for stray in sorted(whole.difference(variables)):
             raise InputError(f"The integer '{stray}' is not in the bound.{suggestion(stray, variables)}")
+        if names.spellings and names.spellings.has_sympy:
+            term = without_empty_ranges(term, common_context(sum(chains, ()), whole))
         self._original = formula if hasattr(formula, "free_symbols") else None
         self._theorem = Theorem(
             name=name or show(term),

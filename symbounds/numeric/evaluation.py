@@ -1,6 +1,7 @@
 """A formula's value, to any number of certified digits."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,11 +9,12 @@ from flint import arb
 
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
-from symbounds.kernel.points import Undefined, Value, evaluate, exact_value
-from symbounds.kernel.terms import BINDERS, Term, subterms
+from symbounds.kernel.points import Undefined, Value, evaluate, exact_value, holds
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import BINDERS, Term, call, subterms, var
 from symbounds.numeric.enclosure import Enclosure
 from symbounds.numeric.refinement import check_digits, refine
-from symbounds.syntax import Formula, Vocabulary, as_name, as_term, show, vocabulary
+from symbounds.syntax import Formula, Vocabulary, as_name, as_term, declared_by, show, vocabulary
 from symbounds.syntax.names import instantiate
 
 _MAX_QUOTED = 200
@@ -61,7 +63,21 @@ def enclose(
     Raises NoValue, an InputError, if it is undefined there or cannot be settled in `timeout` seconds.
     """
     names = vocabulary(let, log_base)
-    return enclose_term(closed(as_term(formula, names), read_point(at, names)), digits, timeout=timeout)
+    term, point = as_term(formula, names), read_point(at, names)
+    instance = closed(term, point)
+    _require_declared(names, term, point, timeout)
+    return enclose_term(instance, digits, timeout=timeout)
+
+
+def _require_declared(names: Vocabulary, term: Term, point: Mapping[str, Term], timeout: float) -> None:
+    """SymPy has simplified by what its symbols declare, so elsewhere the formula may not be the user's."""
+    relations, integers = declared_by(names, term.variables)
+    whole = [Relation(call("floor", var(name)), "=", var(name)) for name in sorted(integers)]
+    for relation in (*relations, *whole):
+        with suppress(Undefined, Undecided, OutOfTime), time_limit(timeout):
+            if holds(relation, point):
+                continue
+        raise InputError(f"A SymPy symbol declares that {show(relation)}, which is not shown at this point.")
 
 
 def enclose_term(term: Term, digits: int, *, timeout: float = 30) -> Enclosure:

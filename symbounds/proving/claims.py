@@ -14,6 +14,8 @@ from symbounds.proving.certificates import Certificate, DamagedCertificate
 from symbounds.proving.decide import decide, replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.syntax import Formula, as_name, as_relations, declared_by, show, show_quantified, vocabulary
+from symbounds.syntax.names import refuse_infinite_sides
+from symbounds.syntax.sympy_domains import as_sympy_means
 
 MAX_HYPOTHESES = 200
 
@@ -40,15 +42,18 @@ class Claim(Displayed):
         if len(given) > MAX_HYPOTHESES:
             raise InputError(f"A claim may have at most {MAX_HYPOTHESES} hypotheses.")
         conclusions = as_relations(statement, words)
+        refuse_infinite_sides(conclusions)
         if any(relation.op == "!=" for relation in conclusions):
             raise InputError("'!=' is for hypotheses. To claim a != b, write abs(a - b) > 0.")
-        declared, declared_integers = declared_by(statement, *given)
-        hypotheses = (*[relation for text in given for relation in as_relations(text, words)], *declared)
+        hypotheses = tuple([relation for text in given for relation in as_relations(text, words)])
+        declared, declared_integers = declared_by(words, Statement(conclusions, hypotheses).variables)
         names = frozenset(map(as_name, _several(integers))) | declared_integers
-        self._statement = Statement(conclusions, hypotheses, names)
+        self._statement = Statement(conclusions, hypotheses + declared, names)
         for name in sorted(names - self._statement.variables):
             hint = suggestion(name, self._statement.variables)
             raise InputError(f"'{name}' is declared an integer, but the claim has no such variable.{hint}")
+        if words.spellings and words.spellings.has_sympy:
+            self._statement = as_sympy_means(self._statement)
 
     def __str__(self) -> str:
         return show(self._statement)

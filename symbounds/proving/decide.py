@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -110,8 +110,18 @@ def _refuted(verdict: Verdict, point: dict[str, Term], failure: Failure) -> Verd
         reason=reason,
         witness={name: exact_text(point[name]) for name in sorted(point)},
         sides=_sides(substitute(relation.left, point), substitute(relation.right, point)),
+        notes=_joined_letters(point),
         _point=point,
         _failed=relation,
+    )
+
+
+def _joined_letters(names: Collection[str]) -> tuple[str, ...]:
+    """Beside x and y, the variable xy was most likely meant as a product."""
+    return tuple(
+        f"{name} is one variable. For a product, write {'*'.join(name)}."
+        for name in sorted(names)
+        if len(name) > 1 and all(letter in names for letter in name)
     )
 
 

@@ -3,13 +3,13 @@
 import numbers
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from decimal import Decimal
 from typing import Any, TypeAlias
 
 from symbounds.errors import InputError
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import Term, num
+from symbounds.kernel.terms import Term, num, var
 from symbounds.syntax.names import BUILT_IN, CONSTANTS, USAGE, Vocabulary
 from symbounds.syntax.numerals import signed
 from symbounds.syntax.parser import parse_relations, parse_term
@@ -55,6 +55,10 @@ def as_relations(value: Formula, vocabulary: Vocabulary = BUILT_IN) -> tuple[Rel
 
 def as_name(value: Formula, *, dotted: bool = False) -> str:
     """A variable's name as formulas spell it (`λ₂` is `λ_2`), from text or a SymPy symbol."""
+    if _is_sympy(value) and value.is_Symbol:
+        from symbounds.syntax.sympy_symbols import spelt
+
+        value = spelt(value)
     tokens = tokenize(str(value))
     name = tokens[0].text
     if [token.kind for token in tokens] != ["name", "end"] or "." in name and not dotted:
@@ -66,14 +70,26 @@ def as_name(value: Formula, *, dotted: bool = False) -> str:
     return name
 
 
-def declared_by(*values: Formula) -> tuple[tuple[Relation, ...], frozenset[str]]:
-    """The hypotheses and the integer variables that SymPy symbols carry, as in Symbol("n", positive=True)."""
-    expressions = [value for value in values if _is_sympy(value)]
-    if not expressions:
-        return (), frozenset()
-    from symbounds.syntax.sympy_in import read_assumptions
+def declared_by(
+    vocabulary: Vocabulary, variables: Container[str]
+) -> tuple[tuple[Relation, ...], frozenset[str]]:
+    """The hypotheses and integers that come with the SymPy symbols read so far, as with `positive=True`.
 
-    return read_assumptions(expressions)
+    A symbol counts if it is one of `variables`, or if a definition stands for it.
+    """
+    symbols = vocabulary.spellings.symbols if vocabulary.spellings else {}
+    given, integers = [], set()
+    for name in sorted(name for name in symbols if name in variables or name in vocabulary.definitions):
+        from symbounds.syntax.sympy_symbols import assumptions, whole
+
+        value = vocabulary.definitions[name].body if name in vocabulary.definitions else var(name)
+        relations, is_integer = assumptions(symbols[name], value)
+        given += relations
+        if is_integer and value.op == "var":
+            integers.add(value.data)
+        elif is_integer:
+            given.append(whole(value))
+    return tuple(given), frozenset(integers)
 
 
 def from_sympy(expr: Any, vocabulary: Vocabulary = BUILT_IN, *, bound: Iterable[str] = ()) -> Term:

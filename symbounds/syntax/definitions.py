@@ -56,7 +56,7 @@ def vocabulary(
     trial = replace(extended, definitions=ChainMap(placeholders, base.definitions))  # type: ignore[arg-type]
     name = ""
     try:
-        uses = {}
+        uses: dict[str, list[str]] = {}
         for name, (parameters, formula) in written.items():
             placeholders.asked = uses[name] = []
             as_term(formula, trial, bound=parameters)

@@ -1,12 +1,13 @@
 """What a name in a formula can mean: a constant, a built-in function, a definition or a sequence."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import MAX_TERM_DEPTH, TooLarge
-from symbounds.kernel.terms import PI, UNARY, E, Term, call, num, substitute, subterms
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import PI, UNARY, E, Term, call, num, substitute, subterms, var
 from symbounds.syntax.spellings import Spellings
 
 MAX_EXPANDED_SIZE = 200_000
@@ -106,6 +107,15 @@ BUILT_IN = Vocabulary()
 def is_infinite(term: Term) -> bool:
     """Whether this is what people write for an infinite end."""
     return is_infinite(term.args[0]) if term.op == "neg" else term.op == "var" and term.data in INFINITIES
+
+
+def refuse_infinite_sides(conclusions: Iterable[Relation]) -> None:
+    """With `oo` for a variable, `1/x < oo` would be refuted. But `inf <= x` is about an infimum."""
+    for left, op, right in conclusions:
+        lesser, greater = (left, right) if op.startswith("<") else (right, left)
+        ends = [side for side in (lesser, greater) if is_infinite(side)]
+        if any(end is not var("inf") for end in ends) or greater in ends and op in ("<", ">"):
+            raise InputError("Values are real numbers, so a claim cannot compare one with infinity.")
 
 
 def logarithm(argument: Term, base: Term) -> Term:

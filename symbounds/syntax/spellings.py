@@ -57,6 +57,7 @@ class Spellings:
         self._earlier = earlier
         self._written: dict[str, tuple[str, str]] = {}  # by look: the name, and its variant letters
         self.symbols: dict[str, Any] = {}  # the SymPy symbol behind each name that has one
+        self.has_sympy = False
 
     def note(self, name: str, written: str) -> None:
         look, variants = name, ""

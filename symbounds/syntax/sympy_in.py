@@ -1,28 +1,37 @@
 """SymPy expressions to terms, in the shape in which a person would have written them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import sympy
+from mpmath.libmp import from_str, prec_to_dps, round_nearest, to_str
 from sympy.codegen.cfunctions import log2, log10
 from sympy.core.function import AppliedUndef
 
 from symbounds.errors import InputError
+from symbounds.kernel.context import Context
 from symbounds.kernel.limits import TooLarge
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import ONE, PI, ZERO, E, Term, add, call, mul, num, var
+from symbounds.kernel.terms import ONE, PI, E, Term, add, call, fresh_name, mul, num, var
+from symbounds.syntax.convert import as_name
 from symbounds.syntax.names import BUILT_IN, CONSTANTS, Vocabulary, within_size
 from symbounds.syntax.numerals import read_decimal
+from symbounds.syntax.spellings import Spellings
+from symbounds.syntax.sympy_domains import oriented, without_empty_ranges
 from symbounds.syntax.sympy_out import FUNCTIONS
+from symbounds.syntax.sympy_symbols import spelt
 
 _NAMES = {function: name for name, function in FUNCTIONS.items()} | {log2: "log2", log10: "log10"}
-_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_OF_EVERY_REAL = sympy.Symbol("x", real=True).assumptions0
 
 
 def read_expression(expr: Any, vocabulary: Vocabulary, bound: frozenset[str]) -> Term:
+    spellings = vocabulary.spellings or Spellings()
+    spellings.has_sympy = True
     try:
-        return _Reader(vocabulary, bound).read(expr)
+        return without_empty_ranges(_Reader(vocabulary, spellings, bound, {}).read(expr), Context())
     except (TooLarge, RecursionError):
         raise InputError("The SymPy expression is nested too deeply.") from None
 
@@ -38,23 +47,16 @@ def read_relations(expr: Any, vocabulary: Vocabulary) -> tuple[Relation, ...]:
     return (Relation(left, expr.rel_op.replace("==", "="), right),)
 
 
-def read_assumptions(expressions: Iterable[Any]) -> tuple[tuple[Relation, ...], frozenset[str]]:
-    symbols = {symbol for expr in expressions for symbol in expr.free_symbols if symbol.is_Symbol}
-    given = []
-    for symbol in sorted(symbols, key=str):
-        signs = [op for sign, op in _SIGNS.items() if getattr(symbol, f"is_{sign}")]
-        given += [Relation(var(symbol.name), op, ZERO) for op in signs[:1]]
-        if symbol.is_zero:
-            given.append(Relation(var(symbol.name), "<=", ZERO))
-        if symbol.is_even or symbol.is_odd:
-            half = (var(symbol.name) if symbol.is_even else var(symbol.name) + 1) / 2
-            given.append(Relation(call("floor", half), "=", half))
-    return tuple(given), frozenset(symbol.name for symbol in symbols if symbol.is_integer)
-
-
 class _Reader:
-    def __init__(self, vocabulary: Vocabulary, bound: frozenset[str]) -> None:
-        self.vocabulary, self.bound = vocabulary, bound
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        spellings: Spellings,
+        parameters: frozenset[str],
+        indexes: dict[Any, str],
+    ) -> None:
+        self.vocabulary, self.spellings = vocabulary, spellings
+        self.parameters, self.indexes = parameters, indexes  # both hide definitions
         self.done: dict[Any, Term] = {}
 
     def read(self, expr: Any) -> Term:
@@ -64,22 +66,22 @@ class _Reader:
 
     def convert(self, expr: Any) -> Term:
         if isinstance(expr, sympy.Symbol):
-            return self.symbol(expr.name)
+            return self.symbol(expr)
         if expr in (sympy.E, sympy.pi):
             return E if expr is sympy.E else PI
         if isinstance(expr, sympy.Float):
-            return -self.read(-expr) if expr < 0 else read_decimal(str(expr))
+            return -self.read(-expr) if expr < 0 else read_decimal(_shortest_decimal(expr))
         if isinstance(expr, sympy.Add):
             terms = [self.read(term) for term in expr.as_ordered_terms()]
             return add(*sorted(terms, key=lambda term: term.op == "neg"))
         if isinstance(expr, sympy.Mul | sympy.Rational | sympy.Pow):
             return self.product(expr)
         if isinstance(expr, sympy.Sum | sympy.Product):
-            return self.binder(expr, len(expr.limits))
+            return self.binder(expr, expr.limits)
         if isinstance(expr, sympy.UnevaluatedExpr):
             return self.read(expr.args[0])
         if isinstance(expr, sympy.Indexed) and len(expr.indices) == 1:
-            return Term("entry", (self.read(expr.indices[0]),), str(expr.base))
+            return Term("entry", (self.read(expr.indices[0]),), self.sequence(expr.base))
         if isinstance(expr, AppliedUndef):
             return self.vocabulary.apply(type(expr).__name__, [self.read(arg) for arg in expr.args])
         if expr.func in _NAMES:
@@ -87,21 +89,35 @@ class _Reader:
             return BUILT_IN.apply(name, [self.read(arg) for arg in expr.args])
         raise InputError(f"The formula language has nothing for SymPy's {type(expr).__name__}.")
 
-    def symbol(self, name: str) -> Term:
-        if name in CONSTANTS:
-            raise InputError(f"A symbol cannot be named '{name}'. For the constant, use sympy.E or sympy.pi.")
-        if name in self.vocabulary.definitions and name not in self.bound:
+    def symbol(self, symbol: Any) -> Term:
+        if symbol in self.indexes:
+            return var(self.indexes[symbol])
+        name = _name(symbol)
+        if name in self.parameters:
+            return var(name)
+        self.spellings.note(name, symbol.name)
+        self.spellings.note_symbol(name, symbol)
+        if name in self.vocabulary.definitions:
             return self.vocabulary.definitions[name].applied(name, [])
         return var(name)
 
-    def binder(self, expr: Any, count: int) -> Term:
-        """The sum or product over the innermost `count` of SymPy's indices."""
-        if count == 0:
+    def sequence(self, base: Any) -> str:
+        if not base.assumptions0.items() <= _OF_EVERY_REAL.items():
+            raise InputError(f"The assumptions of SymPy's IndexedBase '{base}' cannot be carried over.")
+        name = _name(base.label)
+        self.spellings.note_symbol(name, base)
+        return name
+
+    def binder(self, expr: Any, limits: Sequence[Any]) -> Term:
+        """The sum or product over `limits`, of which SymPy lists the innermost first."""
+        if not limits:
             return self.read(expr.function)
-        index, first, last = expr.limits[count - 1]
-        body = _Reader(self.vocabulary, self.bound | {index.name}).binder(expr, count - 1)
-        op = "sum" if isinstance(expr, sympy.Sum) else "prod"
-        return Term(op, (body, self.read(first), self.read(last)), index.name)
+        *inner, (index, first, last) = limits
+        others = expr.atoms(sympy.Symbol) - {index}
+        name = fresh_name(_name(index), {self.indexes.get(other) or spelt(other) for other in others})
+        inside = _Reader(self.vocabulary, self.spellings, self.parameters, {**self.indexes, index: name})
+        parts = inside.binder(expr, inner), self.read(first), self.read(last)
+        return oriented(Term("sum" if isinstance(expr, sympy.Sum) else "prod", parts, name))
 
     def product(self, expr: Any) -> Term:
         coefficient, factors = sympy.S.One, []
@@ -142,6 +158,21 @@ class _Reader:
         if exponent is sympy.S.One:
             return base
         return call("sqrt", base) if exponent is sympy.S.Half else base ** self.read(exponent)
+
+
+def _name(symbol: Any) -> str:
+    if spelt(symbol) in CONSTANTS:
+        raise InputError(
+            f"A symbol cannot be named '{symbol.name}'. For the constant, use sympy.E or sympy.pi."
+        )
+    return as_name(symbol, dotted=True)
+
+
+def _shortest_decimal(number: Any) -> str:
+    """The fewest digits that SymPy rounds to this very Float, which are the ones that were typed."""
+    value, bits = number._mpf_, number._prec
+    texts = (to_str(value, digits) for digits in count(prec_to_dps(bits)))
+    return next(text for text in texts if from_str(text, bits, round_nearest) == value)
 
 
 def _coefficient(numerator: int, denominator: int) -> tuple[list[Term], list[Term]]:

@@ -53,6 +53,13 @@ def test_a_stored_certificate_still_establishes_its_statement(name):
     assert sb.verify(sb.Certificate.loads(verdict.certificate.dumps())) == verdict
 
 
+def test_a_stored_certificate_of_format_2_keeps_the_laws_of_its_assumption():
+    verdict = sb.verify(SAMPLES.parent / "format-2" / "assumption-with-laws.json")
+    assert (verdict.status, verdict.assumes) == ("proved", ("squares",))
+    assert verdict.notes[0].endswith("s(i)^3 >= 0, given (for all i: s(i) = s(i + 1)^2)")
+    assert json.loads(verdict.certificate.dumps())["format"] == 2
+
+
 def test_the_stored_certificates_use_every_rule_and_a_counterexample():
     documents = [json.loads(text) for text in TEXTS]
     assert {step[0] for stored in documents for step in stored["steps"]} == set(RULES)

@@ -7,9 +7,11 @@ import pytest
 import symbounds as sb
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ZERO, var
-from symbounds.proving.decide import Lemma, decide
+from symbounds.proving.decide import Hints, Lemma, decide
 from symbounds.search.rounds import Search
 from symbounds.syntax import as_relations, latex, show, vocabulary
+
+INSTANCE = Hints(instances=[("squares", {"i": var("n")})])
 
 
 def statement(text):
@@ -31,6 +33,27 @@ def test_a_lemma_does_not_carry_an_assumption_to_sequences_with_other_laws():
     assert verdict.assumes == ("cited",)
     lemma = Lemma("proved", claim, verdict.certificate)
     assert decide(statement("s(1) + 2 > 0"), lemmas=[lemma], timeout=1).status == "unknown"
+
+
+@pytest.mark.parametrize(("law", "status"), [("s(i) = i^2", "proved"), ("s(i) <= -1", "rejected")])
+def test_the_kernel_decides_whether_an_assumption_applies(law, status):
+    squares = (statement("s(i) = i^2"),)
+    cited = Lemma("squares", replace(statement("s(i) >= 0"), laws=squares), None)
+    proved = decide(replace(statement("s(n) >= 0"), laws=squares), lemmas=[cited], hints=INSTANCE)
+    evidence = sb.Certificate.loads(proved.certificate.dumps())._evidence
+    assert evidence.assumptions == (("squares", cited.statement),)
+    moved = replace(evidence, statement=replace(evidence.statement, laws=(statement(law),)))
+    assert sb.verify(sb.Certificate(moved)).status == status
+
+
+def test_a_citation_does_not_stand_in_for_the_law_of_another_lemma():
+    cited = Lemma("squares", replace(statement("s(i) >= 0"), laws=(statement("s(i) = i^2"),)), None)
+    claim = statement("s(n) + 1 > 0")
+    true = replace(claim, laws=(statement("s(i) >= 0"),))
+    lemma = Lemma("lemma", true, decide(true).certificate)
+    assert lemma.certificate is not None
+    false = replace(claim, laws=(statement("s(i) <= -1"),))
+    assert decide(false, lemmas=[cited, lemma], timeout=2).status == "unknown"
 
 
 def test_a_goal_that_a_case_makes_constant_does_not_stop_the_search():

@@ -130,8 +130,8 @@ X, N, I = sympy.symbols("x n i")
         (1 - 0.1 * X, "1 - 0.1*x"),
         (sympy.Rational("3.08") * X, "3.08*x"),
         (sympy.Min(X, N, 1), "min(1, n, x)"),
-        (sympy.Sum(X * I, (X, 1, I), (I, 1, N)), "sum(sum(i*x, x, 1, i), i, 1, n)"),
-        (sympy.Product(sympy.IndexedBase("s")[I], (I, 1, N)), "prod(s(i), i, 1, n)"),
+        (sympy.Sum(X * I, (X, 1, I), (I, 1, 9)), "sum(sum(i*x, x, 1, i), i, 1, 9)"),
+        (sympy.Product(sympy.IndexedBase("s")[I], (I, 1, 9)), "prod(s(i), i, 1, 9)"),
         (sympy.E * sympy.pi * sympy.ceiling(X), "e*pi*ceil(x)"),
     ],
 )
@@ -143,7 +143,8 @@ def test_sympy_expressions_use_definitions_and_carry_assumptions():
     k = sympy.Symbol("k", positive=True, integer=True)
     assert show(as_term(sympy.Function("f")(X), vocabulary({"f(t)": "t^2", "x": "y"}))) == "y^2"
     assert as_relations(sympy.Eq(X, 1) & (N > 0)) == as_relations("x = 1 and n > 0")
-    assert declared_by(k + X, "text") == (as_relations("k > 0"), {"k"})
+    words = vocabulary()
+    assert declared_by(words, as_term(k + X, words).variables) == (as_relations("k > 0"), {"k"})
 
 
 @pytest.mark.parametrize(
