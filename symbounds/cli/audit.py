@@ -8,10 +8,12 @@ from symbounds.cli.options import output_option
 
 @subcommand(
     "symbounds audit",
+    "symbounds audit wsss99 --all",
     "symbounds audit ep99 --only factor-5 --explain",
     "symbounds audit my-paper.toml --report audit.html",
 )
 @click.argument("sources", nargs=-1, metavar="[wsss99 | ep99 | improved | FILE.toml]...")
+@click.option("--all", "in_full", is_flag=True, help="List every claim, and not only the first screen.")
 @click.option("--search", is_flag=True, help="Ignore the kept certificates, and find them again.")
 @click.option("--only", multiple=True, metavar="ID", help="Check this claim and those it uses. Repeatable.")
 @click.option("--explain", is_flag=True, help="Print each proof as well, and each statement in full.")
@@ -21,6 +23,7 @@ from symbounds.cli.options import output_option
 @click.option("--jobs", type=int, metavar="N", help="Searches to run at once.  [default: one a core]")
 def command(
     sources: tuple[str, ...],
+    in_full: bool,
     search: bool,
     only: tuple[str, ...],
     explain: bool,
@@ -34,7 +37,7 @@ def command(
     The exit code is 0 if each verdict is the one that its file expects, and 1 if not.
     """
     from symbounds.ledger import audit
-    from symbounds.render.audit import show_audit
+    from symbounds.render.audit import show_listing, show_overview
     from symbounds.render.documents import report_format, write_report
     from symbounds.render.terminal import progress
 
@@ -54,8 +57,9 @@ def command(
 
         with progress("Writing the report"):
             write_report(audit_document(result), report)
+    is_listing = in_full or only or explain or quiet
     return Answer(
         result.to_json,
-        lambda: show_audit(result, explain=explain, quiet=quiet),
+        lambda: show_listing(result, explain=explain, quiet=quiet) if is_listing else show_overview(result),
         DONE if result.ok else FAILED,
     )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from symbounds.display import Displayed
@@ -21,8 +20,8 @@ FALLS = {
     "proof": "The proof has a gap.",
     "theorem": "The result does not hold as printed.",
     "hypothesis": "The result needs a hypothesis that it does not state.",
-    "step": "Only a step of the proof falls.",
-    "remark": "Only a remark falls.",
+    "step": "A step of the proof is wrong.",
+    "remark": "Only a remark or the wording is wrong.",
 }
 # A mistake whose effect the file does not give may be the worst.
 _RANKS = {falls: place for place, falls in enumerate(("", *FALLS))}
@@ -184,8 +183,8 @@ class Audit(Displayed):
         """As a view shows it, and as `audit[...]` and `only` take it."""
         return f"{claim.paper}:{claim.id}" if len(self.papers) > 1 else claim.id
 
-    def _errata_by_effect(self) -> list[tuple[str, list[Finding]]]:
-        return [(effect, list(claims)) for effect, claims in groupby(self.errata, lambda c: c._effect)]
+    def _is_transcription(self, claim: Finding) -> bool:
+        return any(paper.name == claim.paper and claim.id in paper.transcriptions for paper in self.papers)
 
     def _slips_with_claims(self) -> list[tuple[Slip, list[Finding]]]:
         """A slip stands only on those of its claims that were checked, and whose verdicts bear it out."""
@@ -218,10 +217,9 @@ class Audit(Displayed):
         return f"<Audit of {self.summary}>"
 
     def to_json(self) -> dict[str, Any]:
-        copies = {paper.name: paper.transcriptions for paper in self.papers}
         return {
             "ok": self.ok,
-            "claims": [{**c.to_json(), "transcription": c.id in copies[c.paper]} for c in self.claims],
+            "claims": [{**c.to_json(), "transcription": self._is_transcription(c)} for c in self.claims],
             "slips": [slip.to_json() for slip in self.slips],
             "notes": list(self.notes),
             "seconds": self.seconds,

@@ -1,14 +1,25 @@
-"""An audit as a document: errata, constants, and then every other claim with its proof."""
+"""An audit as a document: the first screen, then the slips, the constants and every other claim in full."""
 
 from collections.abc import Iterator, Sequence
 
 from symbounds.ledger.results import Audit, Finding, Paper
+from symbounds.render.audit_overview import (
+    LIMITS,
+    Namer,
+    conclusion,
+    outcome,
+    overview,
+    place,
+    severity,
+    slip_line,
+)
 from symbounds.render.documents.model import (
     Block,
     Bullets,
     Code,
     Document,
     Heading,
+    Line,
     Link,
     Paragraph,
     Status,
@@ -16,9 +27,10 @@ from symbounds.render.documents.model import (
     Table,
     joined,
 )
-from symbounds.render.finding_blocks import account, evidence, headline, in_brief, outcome
+from symbounds.render.finding_blocks import account, evidence, headline, in_brief
 from symbounds.render.verdict_blocks import bracket, closed_form
 
+_LONGEST_TABLE = 30  # claims; in Jupyter a longer list would bury the overview
 _MEANINGS = {
     "proved": "The kernel accepted a proof of the statement as it is typeset.",
     "refuted": "The kernel accepted an exact point that meets the hypotheses and breaks the conclusion.",
@@ -34,34 +46,61 @@ def audit_document(audit: Audit) -> Document:
     return Document(title, list(_Report(audit).blocks()))
 
 
-def audit_overview(audit: Audit) -> list[Block]:
-    """One row a claim, errata first."""
-    ordered = [*audit.errata, *[claim for claim in audit if not claim.erratum]]
-    rows = [(outcome(claim), claim.id, claim.where, in_brief(claim)) for claim in ordered]
-    return [Paragraph(Strong(audit.summary)), Table(("verdict", "claim", "where", "statement"), rows)]
+def audit_blocks(audit: Audit) -> list[Block]:
+    """For Jupyter."""
+    blocks = list(overview(audit, lambda claim: Code(audit._name(claim))))
+    if len(audit.claims) <= _LONGEST_TABLE:
+        rows = [(outcome(claim), audit._name(claim), claim.where, in_brief(claim)) for claim in audit]
+        blocks.append(Table(("verdict", "claim", "where", "statement"), rows))
+    more: Line = [
+        Code('audit["id"]'),
+        " shows one claim in full, and ",
+        Code("audit.slips"),
+        " lists the mistakes.",
+    ]
+    return [*blocks, Paragraph(more), Paragraph(Strong(conclusion(audit)))]
+
+
+def limits_table(audit: Audit, name: Namer) -> list[Block]:
+    rows = [
+        (name(claim), Code(found.constant), found.printed, *bracket(found.best), closed_form(found.best))
+        for claim in audit
+        if (found := claim.sharpest)
+    ]
+    headers = (
+        "claim",
+        "constant",
+        "printed",
+        "limit of this argument",
+        "its step fails at",
+        "status",
+        "guess",
+    )
+    meaning = (
+        "Sharp means that the claim is also proved monotone in the constant, so that its limit lies "
+        "between the two values. The guess is a closed form that fits."
+    )
+    return [Table(headers, rows), Paragraph(f"{LIMITS} {meaning}")] if rows else []
 
 
 class _Report:
     def __init__(self, audit: Audit) -> None:
         self.audit = audit
         # Anchors are numbers, since an id may hold any character.
-        self.anchors = {(claim.paper, claim.id): f"claim-{place}" for place, claim in enumerate(audit, 1)}
+        self.anchors = {(claim.paper, claim.id): f"claim-{number}" for number, claim in enumerate(audit, 1)}
 
     def blocks(self) -> Iterator[Block]:
         audit = self.audit
-        yield Bullets([joined([Strong(p.name), p.title, p.source], ". ") for p in audit.papers])
-        yield Paragraph(Strong(audit.summary))
-        if differing := [claim for claim in audit if not claim.ok]:
-            yield Bullets([[self.link(claim), ": ", outcome(claim)] for claim in differing])
-        if audit.notes:
-            yield Bullets(audit.notes)
+        yield from overview(audit, self.link)
+        yield Paragraph([Strong(conclusion(audit)), " The rest of this report has each claim in full."])
         if audit.errata:
-            yield Heading("Errata")
-            for sentence, claims in audit._errata_by_effect():
-                yield Paragraph(Strong(sentence or "The file does not say what falls."))
-                yield Bullets([[self.link(c), f", {c.where}" * bool(c.where)] for c in claims])
-            yield from self.in_full(audit.errata)
-        yield from self.constants()
+            yield from self.errata()
+        if excused := [claim for claim in audit if claim.excused]:
+            yield Heading("Refuted formulas that are no error")
+            yield from self.in_full(excused)
+        if limits := limits_table(audit, self.link):
+            yield Heading("Limits of the arguments")
+            yield from limits
         for paper in audit.papers:
             yield from self.other_claims(paper)
         yield Heading("What the verdicts mean")
@@ -69,7 +108,25 @@ class _Report:
         yield Bullets(
             [[Status(status), " ", meaning] for status, meaning in _MEANINGS.items() if status in used]
         )
-        yield Paragraph("Notes, effects and advice come from the claims file. They are not checked.")
+        yield Paragraph(
+            "Summaries, notes, effects and advice come from the claims file, and are not checked."
+        )
+        if sources := [joined([Strong(p.name), p.title, p.source], ". ") for p in audit.papers if p.source]:
+            yield Heading("Sources")
+            yield Bullets(sources)
+
+    def errata(self) -> Iterator[Block]:
+        audit, slips = self.audit, self.audit._slips_with_claims()
+        yield Heading("Errata")
+        yield Paragraph("Each slip follows with the claims that show it, most serious first.")
+        if minor := [slip_line(audit, slip, self.link(claims[0])) for slip, claims in slips if slip.minor]:
+            yield Paragraph("The minor ones, in brief:")
+            yield Bullets(minor)
+        for number, (slip, claims) in enumerate(slips, 1):
+            yield Heading(joined([f"Slip {number}", place(audit, slip)], ": "))
+            if slip.summary:
+                yield Paragraph(joined([Strong(severity(slip)), slip.summary, slip.outcome], " "))
+            yield from self.in_full(claims)
 
     def link(self, claim: Finding) -> Link:
         return Link(self.audit._name(claim), self.anchors[claim.paper, claim.id])
@@ -83,31 +140,16 @@ class _Report:
             yield from account(claim, joined(links))
             yield from evidence(claim)
 
-    def constants(self) -> Iterator[Block]:
-        rows = [
-            (
-                self.link(claim),
-                Code(found.constant),
-                found.printed,
-                *bracket(found.best),
-                closed_form(found.best),
-            )
-            for claim in self.audit
-            if (found := claim.sharpest)
-        ]
-        if rows:
-            yield Heading("Sharpest constants")
-            yield Table(("claim", "constant", "printed", "proved at", "refuted at", "status", "guess"), rows)
-            yield Paragraph(
-                "A constant is sharp if its claim is also proved monotone in it, so that the best value lies "
-                "between the two. The guess is a closed form that fits."
-            )
-
     def other_claims(self, paper: Paper) -> Iterator[Block]:
-        suffix = f" of {paper.name}" * (len(self.audit.papers) > 1)
-        if claims := [claim for claim in self.audit if claim.paper == paper.name and not claim.erratum]:
-            yield Heading(("Other claims" if self.audit.errata else "Claims") + suffix)
+        suffix = f" of {paper.name}" if len(self.audit.papers) > 1 else ""
+        others = [claim for claim in self.audit if claim.paper == paper.name and not claim.erratum]
+        if claims := [claim for claim in others if claim.id not in paper.transcriptions]:
+            yield Heading(("Other claims" if any(c.erratum for c in self.audit) else "Claims") + suffix)
             yield from self.in_full(claims)
+        if copies := [claim for claim in others if claim.id in paper.transcriptions]:
+            yield Heading(f"Transcription checks{suffix}")
+            yield Paragraph("Each compares a formula with a second typing of it, and proves nothing else.")
+            yield from self.in_full(copies)
         if paper.definitions:
             yield Heading(f"Definitions{suffix}")
             yield Bullets([Code(f"{name} = {body}") for name, body in paper.definitions.items()])

@@ -2,8 +2,9 @@
 
 from symbounds.ledger.results import Finding
 from symbounds.render import typeset
+from symbounds.render.audit_overview import outcome
 from symbounds.render.counterexamples import counterexample_picture
-from symbounds.render.documents.model import Block, Code, Fields, Line, Listing, Paragraph, Status, joined
+from symbounds.render.documents.model import Block, Code, Fields, Line, Listing, Paragraph, joined
 from symbounds.render.verdict_blocks import bracket, counterexample_rows
 
 
@@ -12,12 +13,8 @@ def finding_blocks(claim: Finding) -> list[Block]:
     return [Paragraph(headline(claim, claim.id)), *account(claim, corrections), *evidence(claim)]
 
 
-def outcome(claim: Finding) -> Line:
-    return [Status(claim.status), "" if claim.ok else f" (expected {claim.expected})"]
-
-
 def headline(claim: Finding, name: str) -> Line:
-    return [outcome(claim), " ", name, f", {claim.where}" * bool(claim.where)]
+    return [outcome(claim), " ", name, f", {claim.where}" if claim.where else ""]
 
 
 def in_brief(claim: Finding) -> Line:
@@ -37,7 +34,7 @@ def account(claim: Finding, corrections: Line) -> list[Block]:
             Code(sharpest.constant),
             " = ",
             bracket(sharpest.best)[0],
-            f", for the printed {sharpest.printed}",
+            f" is the limit of this argument, for the printed {sharpest.printed}",
         ]
     rows: list[tuple[str, Line]] = [
         ("for", typeset.conditions(statement) if statement else ""),
@@ -48,7 +45,8 @@ def account(claim: Finding, corrections: Line) -> list[Block]:
             "" if is_evident else claim.reason,
         ),
         ("assumes", ", ".join(claim.assumes)),
-        ("best proved", best),
+        ("constant", best),
+        ("no error", claim.excused),
         ("note", claim.note),
         *[("warning", note) for note in claim.notes],
         ("effect", claim._effect),

@@ -19,7 +19,7 @@ _VIEWS = {
     "Constants": "catalogue_blocks.constants_blocks",
     "Spectrum": "data_reports.spectrum_blocks",
     "Certification": "data_reports.certification_blocks",
-    "Audit": "audit_report.audit_overview",
+    "Audit": "audit_report.audit_blocks",
     "Finding": "finding_blocks.finding_blocks",
 }
 

@@ -39,8 +39,8 @@ def test_an_unexpected_verdict_fails_and_the_json_has_its_witness(claims_file, c
     assert (slip["status"], slip["expected"], list(slip["witness"])) == ("refuted", "proved", ["x"])
 
 
-def test_the_view_puts_errata_first_and_keeps_text_as_text(claims_file, capsys):
-    main(["audit", str(claims_file(PAPER)), "--jobs", "1"])
+def test_the_listing_puts_errata_first_and_keeps_text_as_text(claims_file, capsys):
+    main(["audit", str(claims_file(PAPER)), "--jobs", "1", "--all"])
     out = capsys.readouterr().out
     assert out.index("[red]slip") < out.index("Use 2.") < out.index("fine")
     assert "[bold]Notes" in out and "\x1b" not in out
@@ -60,19 +60,95 @@ def test_a_refutation_by_an_undefined_side_says_what_is_undefined(claims_file, c
     assert "division by zero" in capsys.readouterr().out
 
 
-def test_errata_are_grouped_by_effect_and_summed_up_at_the_end(claims_file, capsys):
-    path = claims_file("""
-        claim = [
-            { id = "a", where = "(7)", statement = "1 > 2", expect = "refuted", falls = "step" },
-            { id = "b", where = "Theorem 1", statement = "1 > 3", expect = "refuted", falls = "theorem" },
-            { id = "c", where = "(9)", statement = "1 > 4", expect = "refuted", falls = "step" },
-        ]""")
-    main(["audit", str(path), "--jobs", "1"])
-    errata, _, summary = capsys.readouterr().out.partition("Summary")
-    assert errata.index("as printed (1)") < errata.index("1 > 3") < errata.index("proof falls (2)")
-    assert "as printed: paper Theorem 1 Only a step of the proof falls: paper (7); (9)" in " ".join(
-        summary.split()
-    )
+SLIPS = """
+    slip = [
+        { summary = "A typo.", minor = true, claims = "typo" },
+        { where = "Section 2", summary = "A square is lost.", outcome = "Put it back.", claims = ["a", "b"] },
+    ]
+    claim = [
+        { id = "typo", where = "(1)", statement = "1 > 5", expect = "refuted", falls = "theorem" },
+        { id = "c", where = "(9)", statement = "1 > 4", expect = "refuted", falls = "step" },
+        { id = "a", where = "(7)", statement = "1 > 2", expect = "refuted", falls = "remark" },
+        { id = "b", where = "Theorem 1", statement = "1 > 3", expect = "refuted", falls = "theorem" },
+        { id = "usual", statement = "x/x = 1", expect = "refuted", excused = "Nobody means x = 0." },
+        { id = "copy", statement = "2*x = x + x", transcription = true },
+    ]"""
+
+
+def shown(capsys, *arguments):
+    main(["audit", *map(str, arguments), "--jobs", "1"])
+    return " ".join(capsys.readouterr().out.split())
+
+
+def in_order(text, *marks):
+    places = [text.index(mark) for mark in marks]
+    return places == sorted(places)
+
+
+def test_a_file_leads_with_what_needs_attention_and_leaves_out_what_holds(claims_file, capsys):
+    out = shown(capsys, claims_file(PAPER))
+    assert in_order(out, "Needs attention", "(expected proved) [red]slip", "fails at x =", "Use 2.", "--all")
+    assert "fine" not in out and "What is wrong" not in out and "\x1b" not in out
+    assert out.endswith("1 not as expected.")
+
+
+def test_the_first_screen_of_a_long_file_counts_what_it_leaves_out(claims_file, capsys):
+    claims = ", ".join(f'{{ id = "c{n}", statement = "{n} < 0" }}' for n in range(13))
+    path = claims_file(f"claim = [{claims}]")
+    out = shown(capsys, path)
+    assert "c9" in out and "c10" not in out and "And 3 more." in out
+    assert "c12" in shown(capsys, path, "--quiet")
+
+
+def test_slips_are_counted_and_ranked_in_the_place_of_their_claims(claims_file, capsys):
+    out = shown(capsys, claims_file(SLIPS))
+    assert in_order(out, "3 slips", "as printed", "Section 2: A square is lost. Put it back.", "1 > 4", "(1)")
+    assert "5 refuted, 1 of them through no error" in out and "usual" not in out
+    assert "1 proved, 1 of them only checking" in out
+
+
+def test_the_listing_keeps_excused_claims_and_transcriptions_apart(claims_file, capsys):
+    out = shown(capsys, claims_file(SLIPS), "--all")
+    marks = "A square is lost.", "1 > 2", "1 > 3", "1 > 4", "A typo.", "no error (1)", "Nobody means"
+    assert in_order(out, *marks, "Transcription checks", "copy")
+
+
+def test_the_json_has_the_slips_and_only_those_that_were_checked(claims_file, capsys):
+    answer = json.loads(shown(capsys, claims_file(SLIPS), "--json"))
+    slips = [(slip["claims"], slip["falls"], slip["where"]) for slip in answer["slips"]]
+    assert slips == [
+        (["a", "b"], "theorem", "Section 2"),
+        (["c"], "step", "(9)"),
+        (["typo"], "theorem", "(1)"),
+    ]
+    assert [claim["id"] for claim in answer["claims"] if claim["excused"]] == ["usual"]
+    assert [claim["id"] for claim in answer["claims"] if claim["transcription"]] == ["copy"]
+    (slip,) = json.loads(shown(capsys, claims_file(SLIPS), "--json", "--only", "a"))["slips"]
+    assert (slip["claims"], slip["falls"]) == (["a"], "remark")
+
+
+def test_a_slip_whose_claim_turns_out_true_is_not_reported(claims_file, capsys):
+    out = shown(capsys, claims_file(SLIPS.replace("1 > 5", "5 > 1")))
+    assert "proved (expected refuted) typo" in out and "2 slips" in out and "minor" not in out
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('claims = "typo"', 'claims = "typos"', "'typo'"),
+        ('claims = "typo"', 'claims = "copy"', "records no mistake"),
+        ('claims = "typo"', 'claims = "usual"', "records no mistake"),
+        ('claims = "typo"', 'claims = "a"', "already belongs"),
+        ('claims = "typo"', "claims = []", "needs 'claims'"),
+        ('summary = "A typo.", ', "", "'summary' is missing"),
+        ("minor = true", 'minor = "yes"', "true or false"),
+        ('expect = "refuted", excused', "excused", 'expect = "refuted"'),
+        ("excused", 'falls = "step", excused', "cannot have 'falls'"),
+    ],
+)
+def test_a_faulty_account_of_a_slip_gets_one_message(claims_file, capsys, old, new, message):
+    assert main(["audit", str(claims_file(SLIPS.replace(old, new)))]) == 2
+    assert message in capsys.readouterr().err
 
 
 def test_a_name_as_the_view_prints_it_selects_one_claim_of_one_file(claims_file, capsys):
@@ -122,6 +198,7 @@ def test_a_narrow_terminal_breaks_a_long_product_between_its_factors(claims_file
             str(claims_file(f'claim = [{{ id = "a", statement = "{"*".join(factors)} > 0" }}]')),
             "--jobs",
             "1",
+            "--all",
         ]
     )
     assert set(factors) <= set(capsys.readouterr().out.split())

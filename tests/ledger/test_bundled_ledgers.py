@@ -15,6 +15,7 @@ from symbounds.kernel.terms import Term, num
 from symbounds.ledger import bundled, running
 from symbounds.ledger.keeping import Keep
 from symbounds.ledger.reading import read_claims
+from symbounds.render.audit import show_overview
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +32,33 @@ def test_both_papers_replay_as_expected_without_a_search(papers):
 
 
 def test_each_erratum_says_what_falls_and_what_to_use_instead(papers):
-    assert {claim.id for claim in papers if claim.status == "refuted"} <= {c.id for c in papers.errata}
+    refuted = {claim.id for claim in papers if claim.status == "refuted" and not claim.excused}
+    assert refuted <= {claim.id for claim in papers.errata}
     for claim in papers.errata:
         assert claim.erratum.falls and claim.erratum.instead, claim.id
         assert all(papers[name].status in ("proved", "tested") for name in claim.erratum.corrected_by)
+
+
+def test_each_slip_is_one_sentence_and_each_serious_one_says_what_becomes_of_the_result(papers):
+    for slip in papers.slips:
+        assert slip.summary.endswith(".") and ". " not in slip.summary, slip.claims
+        assert slip.minor or slip.outcome, slip.claims
+
+
+def test_a_check_of_a_sign_is_never_offered_as_the_correction_of_a_theorem(papers):
+    corrections = [papers[name] for claim in papers.errata for name in claim.erratum.corrected_by]
+    assert [fix.id for fix in corrections if fix.written.endswith((") >= 0", ") >= 1"))] == []
+
+
+@pytest.mark.parametrize(("columns", "most"), [(80, 60), (100, 52)])
+def test_the_first_screen_has_the_constants_and_each_serious_slip(papers, monkeypatch, capsys, columns, most):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    show_overview(papers)
+    out = capsys.readouterr().out
+    serious = [slip.summary for slip in papers.slips if not slip.minor]
+    marks = ["172.66", "11051", "1382", *serious, "no error of the authors", "--all"]
+    places = [" ".join(out.split()).index(mark) for mark in marks]
+    assert places == sorted(places) and len(out.splitlines()) <= most
 
 
 @pytest.mark.parametrize(

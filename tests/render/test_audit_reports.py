@@ -72,9 +72,18 @@ def report(tmp_path_factory):
 
 
 @pytest.mark.parametrize("suffix", [".html", ".md", ".tex"])
-def test_errata_come_first_then_constants_then_proofs(report, suffix):
+def test_the_first_screen_is_followed_by_errata_constants_and_proofs(report, suffix):
     text = report(suffix).read_text(encoding="utf-8")
-    marks = ["Errata", "bad link", "fails at", "along x", "Sharpest constants", "Other claims", "tangent"]
+    marks = [
+        "What is wrong",
+        "and not checked",
+        "Errata",
+        "Slip 1",
+        "along x",
+        "Limits of the arguments",
+        "Other claims",
+        "tangent",
+    ]
     places = [text.index(mark) for mark in marks]
     assert places == sorted(places)
     assert NOTE not in text
@@ -87,7 +96,7 @@ def test_the_page_holds_the_plot_the_proof_and_the_authors_words(report):
     proof = sb.audit(path.with_name("paper.toml"))["tangent"].verdict.explain()
     assert page.count("<img") == 1 and proof in text and NOTE in text
     links = re.findall('href="#(.*?)"', page)
-    assert len(links) == 3 and set(links) <= set(re.findall(' id="(.*?)"', page))
+    assert len(set(links)) == 2 and set(links) <= set(re.findall(' id="(.*?)"', page))
 
 
 def test_the_pictures_of_a_markdown_report_are_beside_it(report):
