@@ -43,9 +43,10 @@ class Context:
 
     def _take(self, facts: Iterable[Fact]) -> None:
         check_time()
+        facts = tuple(facts)
+        self.facts += facts
+        self.variables = self.variables.union(*[fact.term.variables for fact in facts])
         for fact in facts:
-            self.facts += (fact,)
-            self.variables |= fact.term.variables
             for term in subterms(fact.term, bodies=False):
                 if term not in self._defined and term.args:
                     self._defined.add(term)
@@ -70,6 +71,7 @@ class Context:
 
     def _narrow(self, term: Term, values: Interval) -> bool:
         """Record that the defined `term` lies in `values`."""
+        check_time()
         if self.is_integer(term):
             values = values.integers()
         scale, core, shift = _affine(term)
@@ -115,6 +117,7 @@ class Context:
         result = self._enclosures.get(term)
         if result is not None:
             return result
+        check_time()
         if term.op == "var":
             result = REALS
         elif not term.variables and (not term.args or enclose_constant(term).sign(strict=False)):
@@ -213,6 +216,7 @@ def _side(fact: Fact) -> Interval:
 @lru_cache(maxsize=2**15)
 def _linear(term: Term) -> tuple[dict[tuple[Term, ...], fmpq], fmpq]:
     """The term as a constant plus multiples of products, so that a fact is found however it is arranged."""
+    check_time()
     if term.op == "num":
         return {}, term.data
     if term.op == "add":

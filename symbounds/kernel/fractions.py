@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from symbounds.kernel.limits import TooLarge, check_time
+from symbounds.kernel.subprocesses import interruptibly
 from symbounds.kernel.terms import Term, add, call, mul, num
 
 Polynomial = Any  # an fmpq_mpoly
@@ -14,6 +16,8 @@ Polynomial = Any  # an fmpq_mpoly
 MAX_MONOMIALS = 3000
 MAX_DEGREE = 400
 MAX_ATOMS = 200
+_MAX_PRODUCT_WORK = 10**8  # pairs of monomials times bits, in one call that cannot be interrupted
+_SLOW_FACTORING, _SLOW_GCD = 10**5, 10**6  # monomials times bits, from which one call can take long
 _MAX_FACTORED = (300, 60)  # monomials and degree: a larger polynomial is left whole
 
 
@@ -86,7 +90,7 @@ class Field:
             if slot in self._surds and (n := bottom.term_content().degrees()[slot]):
                 filler = self.ring.gen(slot) ** (degree - n)
                 top, bottom = self._reduced(top * filler), self._reduced(bottom * filler)
-        common = top.gcd(bottom)
+        common = _gcd(top, bottom)
         top, bottom = top / common, bottom / common
         scale = bottom.leading_coefficient()
         return Ratio(top / scale, bottom / scale)
@@ -94,14 +98,14 @@ class Field:
     def plus(self, a: Ratio, b: Ratio) -> Ratio:
         if a.bottom == b.bottom:
             return self.ratio(a.top + b.top, a.bottom)
-        common = a.bottom.gcd(b.bottom)
+        common = _gcd(a.bottom, b.bottom)
         a_lacks, b_lacks = b.bottom / common, a.bottom / common
-        return self.ratio(a.top * a_lacks + b.top * b_lacks, a.bottom * a_lacks)
+        return self.ratio(_product(a.top, a_lacks) + _product(b.top, b_lacks), _product(a.bottom, a_lacks))
 
     def times(self, a: Ratio, b: Ratio) -> Ratio:
         if len(a.top) * len(b.top) + len(a.bottom) * len(b.bottom) > 100 * MAX_MONOMIALS:
             raise TooLarge("a polynomial is too large")
-        return self.ratio(a.top * b.top, a.bottom * b.bottom)
+        return self.ratio(_product(a.top, b.top), _product(a.bottom, b.bottom))
 
     def scaled(self, a: Ratio, factor: Any) -> Ratio:
         return Ratio(a.top * factor, a.bottom) if factor else self.constant(0)
@@ -111,7 +115,7 @@ class Field:
             return self.power(self.ratio(a.bottom, a.top), -exponent)
         if exponent <= 1:
             return a if exponent else self.constant(1)
-        if max([c.height_bits() for c in a.top.coeffs() + a.bottom.coeffs()]) * exponent > 10**6:
+        if max(_height(a.top), _height(a.bottom)) * exponent > 10**6:
             raise TooLarge("a number is too large")
         half = self.power(a, exponent // 2)
         return self.times(self.times(half, half), a) if exponent % 2 else self.times(half, half)
@@ -128,7 +132,8 @@ class Field:
             rest = polynomial / content * content.leading_coefficient()
             size, degree = len(rest), rest.total_degree()
             if degree > 1 and size <= _MAX_FACTORED[0] and degree <= _MAX_FACTORED[1]:
-                scale, found = rest.factor()
+                slow = size * _height(rest) > _SLOW_FACTORING
+                scale, found = interruptibly(methodcaller("factor"), rest) if slow else rest.factor()
             else:
                 scale, found = fmpq(1), [(rest, 1)]
             for piece, n in pieces + found:
@@ -143,6 +148,7 @@ class Field:
         """Coefficients and factors, in an order that does not depend on the order of the atoms."""
         result = []
         for powers, coefficient in polynomial.terms():
+            check_time()
             factors = [_raised(atom, int(powers[slot])) for slot, atom in self.atoms.items() if powers[slot]]
             result.append((coefficient, sorted(factors, key=lambda t: (t.depth, t.digest))))
         return sorted(result, key=lambda part: (-len(part[1]), [t.digest for t in part[1]]))
@@ -152,6 +158,28 @@ class Field:
             return add(*[mul(*[num(c)] * (c != 1), *factors) for c, factors in self.monomials(a.top)])
         lead = self.monomials(a.bottom)[0][0]
         return self.term(self.whole(a.top / lead)) / self.term(self.whole(a.bottom / lead))
+
+
+def _height(polynomial: Polynomial) -> int:
+    return max([c.height_bits() for c in polynomial.coeffs()], default=0)
+
+
+def _gcd(a: Polynomial, b: Polynomial) -> Polynomial:
+    slow = min(len(a), len(b)) > 2 and sum([len(p) * (256 + _height(p)) for p in (a, b)]) > _SLOW_GCD
+    return interruptibly(methodcaller("gcd", b), a) if slow else a.gcd(b)
+
+
+def _product(a: Polynomial, b: Polynomial) -> Polynomial:
+    """a * b, a monomial at a time if that is long work, so that the time limit is seen."""
+    pairs = len(a) * len(b)
+    if pairs <= 32 or pairs * (64 + _height(a) + _height(b)) <= _MAX_PRODUCT_WORK:
+        return a * b
+    ring = a.context()
+    total = ring.constant(0)
+    for powers, coefficient in a.terms():
+        check_time()
+        total += ring.term(coefficient, powers) * b
+    return total
 
 
 def _raised(atom: Term, n: int) -> Term:

@@ -1,13 +1,17 @@
 """Precision, time and size: what keeps the kernel from hanging. None of it affects soundness."""
 
+import functools
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from threading import RLock
+from typing import Any, TypeVar
 
 from flint import ctx
+
+T = TypeVar("T")
 
 MAX_TERM_DEPTH = 1000
 MAX_TERM_SIZE = 10**6  # nodes, counted with repeats; a long number or name counts as several
@@ -38,13 +42,23 @@ class OutOfTime(Exception):
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
     """Arb's working precision and series length. They are global, so they are locked and then put back."""
-    with _precision_lock:
-        saved = ctx.prec, ctx.cap
+    while not _precision_lock.acquire(timeout=0.05):
+        check_time()
+    saved = ctx.prec, ctx.cap
+    try:
         ctx.prec, ctx.cap = bits, MAX_TAYLOR_ORDER + 1
-        try:
-            yield
-        finally:
-            ctx.prec, ctx.cap = saved
+        yield
+    finally:
+        ctx.prec, ctx.cap = saved
+        _precision_lock.release()
+
+
+class cached_property(functools.cached_property[T]):
+    """Without the lock that Python 3.11 shares among all instances, which deadlocks with `precision`."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        super().__init__(compute)
+        self.lock: Any = nullcontext()
 
 
 @contextmanager
@@ -54,6 +68,10 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         _deadline.reset(token)
+
+
+def seconds_left() -> float:
+    return _deadline.get() - time.monotonic()
 
 
 def check_time() -> None:

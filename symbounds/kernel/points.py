@@ -21,12 +21,17 @@ from symbounds.kernel.limits import (
     precision,
 )
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import BINDERS, ONE, Term, num, substitute
+from symbounds.kernel.subprocesses import interruptibly
+from symbounds.kernel.terms import BINDERS, ONE, Term, num, substitute, subterms
 
 Value = Any  # an fmpq or a finite arb
 
 MAX_SIGN_BITS = 2**15
 _ENTIRE = frozenset(("exp", "erf", "erfc", "sin", "cos", "atan", "sinh", "cosh", "tanh"))
+# Above these precisions one call into Arb can take half a second: of a special function, and of any other.
+_SPECIAL = frozenset(("erf", "erfc", "factorial", "binomial"))
+_SLOW_SPECIAL_BITS, _SLOW_BITS = 40_000, 400_000
+_ARITHMETIC = frozenset(("num", "var", "add", "mul", "neg", "inv", "abs", "min", "max", *BINDERS))
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 
 
@@ -43,6 +48,14 @@ class Undefined(Exception):
 
 def evaluate(term: Term, bits: int, at: Mapping[str, Value] = {}) -> Value:
     """One pass at the given precision. A variable that is a ball stands for all the points in it."""
+    if bits > _SLOW_SPECIAL_BITS:
+        ops = {part.op for part in subterms(term)}
+        if ops & _SPECIAL or (bits > _SLOW_BITS and ops - _ARITHMETIC):
+            return interruptibly(_evaluate, term, bits, dict(at))
+    return _evaluate(term, bits, at)
+
+
+def _evaluate(term: Term, bits: int, at: Mapping[str, Value]) -> Value:
     with precision(bits):
         return _Evaluation(at, min(MAX_EXACT_BITS, 64 * bits), [MAX_SUMMANDS]).value(term)
 
@@ -121,6 +134,7 @@ class _Evaluation:
         return result
 
     def _tidy(self, value: Value) -> Value:
+        check_time()
         if isinstance(value, fmpq):
             return value if value.height_bits() <= self.exact_bits else arb(value)
         if not value.is_finite():
@@ -175,7 +189,6 @@ class _Evaluation:
                 x = self._tidy(x + other if op == "add" else x * other)
             return x
         if op in _ENTIRE:
-            check_time()
             return getattr(arb(x), op)()
         match op:
             case "neg":
@@ -231,7 +244,6 @@ class _Evaluation:
         return result
 
     def _power(self, term: Term, base: Term, exponent: Term) -> Value:
-        check_time()
         a, b = self.value(base), self.value(exponent)
         natural = isinstance(b, fmpq) and b.q == 1 and b > 0
         if natural and isinstance(a, arb) and not (a > 0 or a < 0):
@@ -281,7 +293,6 @@ class _Evaluation:
             raise TooLarge(f"sums and products are limited to {MAX_SUMMANDS:,} terms")
         total = fmpq(0 if term.op == "sum" else 1)
         for index in range(first, last + 1):
-            check_time()
             part = _Evaluation({**self.at, term.data: fmpq(index)}, self.exact_bits, self.summands_left)
             total = self._tidy(total + part.value(body) if term.op == "sum" else total * part.value(body))
         return total

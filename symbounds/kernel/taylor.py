@@ -47,6 +47,7 @@ def _coefficients(term: Term, name: str, point: Mapping[str, Value], length: int
 
     def series(node: Term) -> Any:
         if node not in done:
+            check_time()
             if node.op == "var" and node.data == name:
                 result = arb_series([arb(point[name]), 1], prec=length)
             elif name not in node.variables:

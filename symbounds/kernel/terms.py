@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping
+from threading import RLock
 from typing import Any
 from weakref import WeakValueDictionary
 from zlib import crc32
 
 from flint import fmpq
 
-from symbounds.kernel.limits import MAX_TERM_DEPTH, MAX_TERM_SIZE, TooLarge
+from symbounds.kernel.limits import MAX_TERM_DEPTH, MAX_TERM_SIZE, TooLarge, check_time
 
 UNARY = (
     "neg inv ln log2 log10 exp sqrt abs floor ceil factorial erf erfc sin cos tan atan sinh cosh tanh xlogx"
@@ -31,6 +32,7 @@ class Term:
 
     __slots__ = ("__weakref__", "args", "data", "depth", "digest", "op", "size", "variables")
     _interned: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+    _interning = RLock()  # a weak dictionary's setdefault is not atomic
 
     op: str
     args: tuple[Term, ...]
@@ -47,6 +49,7 @@ class Term:
             return term
         if len(args) != ARITY.get(op) and not (op in ("add", "mul") and len(args) > 2):
             raise ValueError(f"'{op}' does not take {len(args)} arguments")
+        check_time()  # nearly all long work makes terms
         term = object.__new__(cls)
         term.op, term.args, term.data = op, args, data
         term.depth = 1 + max([arg.depth for arg in args], default=0)
@@ -62,7 +65,8 @@ class Term:
         if op in BINDERS:
             free[0] -= {data}
         term.variables = frozenset([data] if op == "var" else ()).union(*free)
-        return cls._interned.setdefault(key, term)
+        with cls._interning:
+            return cls._interned.setdefault(key, term)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Term, (self.op, self.args, self.data)

@@ -11,6 +11,7 @@ from symbounds.numeric.enclosure import Enclosure, bits_for
 
 MAX_DIGITS = 100_000
 MAX_LOST_BITS = 2**19  # to cancellation: about 158,000 digits
+_MAX_EXPONENT_BITS = 2**17  # writing a longer exponent in decimal takes seconds
 _FIRST_SPARE_BITS = 40
 
 
@@ -33,6 +34,10 @@ def check_digits(digits: int) -> int:
     return int(digits)
 
 
+def _exponent_bits(ball: arb) -> int:
+    return max(part.man_exp()[1].bit_length() for part in (ball.mid(), ball.rad()))
+
+
 def refine(compute: Callable[[int], fmpq | arb], digits: int) -> Enclosure:
     """Calls `compute(bits)` with rising precision until its relative width is well below 10^-digits.
 
@@ -48,6 +53,8 @@ def refine(compute: Callable[[int], fmpq | arb], digits: int) -> Enclosure:
             if is_last or isinstance(failure, TooLarge):
                 raise
         else:
+            if isinstance(value, arb) and value.is_finite() and _exponent_bits(value) > _MAX_EXPONENT_BITS:
+                raise TooLarge("the value's exponent is too long to write")
             if not isinstance(value, arb) or value.is_finite() and value.rel_accuracy_bits() >= needed:
                 return Enclosure.of(value, digits)
             if is_last:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from random import Random
 
-from symbounds.kernel.limits import precision
+from symbounds.kernel.limits import check_time, precision
 from symbounds.kernel.terms import ONE, Term, add, call
 from symbounds.search.forms import summands
 from symbounds.search.regions import Region, is_free
@@ -16,6 +16,7 @@ Row = list[float]  # a point's coordinates in the region
 Placed = tuple[Row, Point]
 
 _REACH = 10.8  # as a coordinate: about 10^10000
+_MAX_AXES = 20  # tried in one step
 _MODERATE = 2.5  # about 400
 
 
@@ -26,7 +27,7 @@ class Descent:
         self.tightest: tuple[float, Point] | None = None
 
     def drawn(self, per_variable: int) -> list[Row]:
-        count = per_variable * len(self.region.order) or 1
+        count = self.region.batch(per_variable * len(self.region.order))
         return [self.region.draw(self.random, (4, 7, _REACH)[i % 3]) for i in range(count)]
 
     def placed(self, rows: list[Row]) -> list[Placed]:
@@ -70,13 +71,15 @@ class Descent:
     def _moves(self, step: float, momentum: Row) -> Iterator[Row]:
         """Random steps of three sizes, a step along each axis, and more of what has worked."""
         axes = range(len(momentum))
+        tried = axes if len(axes) <= _MAX_AXES else self.random.sample(axes, _MAX_AXES)
         for size in (step / 4, step, step * 4):
-            yield from [[size * self.random.gauss(0, 1) for _ in axes] for _ in axes]
-        yield from [[side * step * (i == axis) for i in axes] for axis in axes for side in (1, -1)]
+            yield from [[size * self.random.gauss(0, 1) for _ in axes] for _ in tried]
+        yield from [[side * step * (i == axis) for i in axes] for axis in tried for side in (1, -1)]
         yield from [[times * m for m in momentum] for times in (1, 4)]
 
 
 def _moved(row: Row, move: Row) -> Row:
+    check_time()
     return [max(-_REACH, min(_REACH, s + d)) if is_free(s) else s for s, d in zip(row, move)]
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 
 from flint import fmpq
 
 from symbounds.kernel.algebra import with_algebra
 from symbounds.kernel.context import Context
 from symbounds.kernel.fractions import Polynomial
+from symbounds.kernel.limits import cached_property
 from symbounds.kernel.terms import BINDERS, ONE, ZERO, Term, add, call, mul, num, subterms, var
 
 DISCRETE = frozenset(("floor", "ceil", "factorial", "binomial", "entry", *BINDERS))

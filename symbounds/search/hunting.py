@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, islice, product
+from itertools import chain, combinations, islice, product
 
 from flint import arb, fmpq
 
@@ -23,6 +23,8 @@ from symbounds.search.witnesses import FAILS, Witness, Witnesses
 _BITS = 320
 _FINE_BITS = 12_000  # for points as near as 10^-3000 to an edge other than zero
 _NEAR_EDGES = (-9.5, -8, -6.5, 0, 6.5, 8, 9.5)
+_FEW = 6  # variables, whose simple values the grid can combine
+_DIAGONAL = (1, 2, -1, 10, -10, 1000, -1000)
 _SCANNED = 3000  # the first integers, each tried
 
 
@@ -43,8 +45,11 @@ class Hunt:
         choices = [
             self.witnesses.simple_values(name)[: max(2, int(100 ** (1 / len(names))))] for name in names
         ]
-        indices = sorted(islice(product(*[range(len(values)) for values in choices]), 128), key=sum)
+        size = self.region.batch(128)
+        indices = sorted(islice(product(*[range(len(values)) for values in choices]), size), key=sum)
         grid = [{name: values[i] for name, values, i in zip(names, choices, row)} for row in indices]
+        if len(names) > _FEW:
+            grid += [dict.fromkeys(names, num(value)) for value in _DIAGONAL]
         if witness := self.witnesses.first_confirmed(grid):
             return self.witnesses.simpler_together(witness) or witness
         return self.witnesses.among(self.region.samples)
@@ -122,7 +127,7 @@ class Hunt:
         with suppress(Undecided):
             for factor, _ in Form(term.args[0] if term.op == "abs" else term, context).factors[1]:
                 roots += self._roots(Form(factor, context))
-        for name, root in roots + [(a, var(b)) for a, b in combinations(names, 2)]:
+        for name, root in chain(roots, ((a, var(b)) for a, b in combinations(names, 2))):
             others = [other for other in names if other != name]
             choices = product(*[self.witnesses.simple_values(other)[:4] for other in others])
             rests = [dict(zip(others, values)) for values in islice(choices, 16)]

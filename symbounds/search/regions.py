@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from flint import arb
 
 from symbounds.kernel.context import Context
 from symbounds.kernel.intervals import is_finite
-from symbounds.kernel.limits import Undecided, precision
+from symbounds.kernel.limits import Undecided, cached_property, check_time, precision
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, num, var
 from symbounds.search.forms import Form, negated, quotient
@@ -30,6 +30,7 @@ _LINE = [
 ]
 _FAR = (4.6, -4.6, 5.6, -5.6, 7.2, -7.2, 9.0, -9.0)
 _SIMPLE = (0, 1, 2, 3, -1, 0.5, 4, -2)
+_MAX_COORDINATES = 100_000  # in one batch of points, so that many variables do not fill the memory
 _ZERO_MARK = 1000.0  # a coordinate of 1000 + n asks for the value n itself
 
 
@@ -59,35 +60,56 @@ class Region:
                 continue
         return found
 
+    @cached_property
+    def _facts_about(self) -> dict[str, list[Fact]]:
+        found: dict[str, list[Fact]] = {name: [] for name in self.names}
+        for fact in self.facts:
+            for name in fact.term.variables:
+                found[name].append(fact)
+        return found
+
     def edges(self, name: str) -> list[Edge]:
         """The facts that are linear in the variable, solved for it."""
         if name not in self._edges:
-            self._edges[name] = []
-            for fact, form in self.forms.items():
-                line = form.linear(var(name))
+            found = []
+            for fact in dict.fromkeys(self._facts_about.get(name, ())):
+                line = self.forms[fact].linear(var(name)) if fact in self.forms else None
                 side = self.context.enclose(line[0]).sign(strict=True) if line else 0
                 if line and side:
                     value = Form(quotient(negated(line[1]), line[0]), self.context).term
-                    self._edges[name].append(
-                        Edge(value, side, fact, line[0] if side > 0 else negated(line[0]))
-                    )
+                    found.append(Edge(value, side, fact, line[0] if side > 0 else negated(line[0])))
+            self._edges[name] = found
         return self._edges[name]
 
     @cached_property
     def order(self) -> list[str]:
         """Variables in the order of drawing: last come those that the most facts can be solved for."""
 
-        def freedom(name: str) -> tuple[int, bool, int]:
-            holding = [f for f in self.facts if name in f.term.variables and f.term.variables <= set(left)]
-            solved = [edge for edge in self.edges(name) if edge.fact in holding]
+        def rank(name: str) -> tuple[int, bool, int, str]:
+            check_time()
+            holding = [fact for fact in self._facts_about[name] if fact not in settled]
+            solved = [edge for edge in self.edges(name) if edge.fact not in settled]
             linked = sum(len(edge.fact.term.variables) > 1 for edge in solved)
-            return len(solved) - len(holding), name not in self.integers, linked
+            return len(holding) - len(solved), name in self.integers, -linked, name
 
-        left, order = list(self.names), list[str]()
-        while left:
-            order.insert(0, max(left, key=freedom))
-            left.remove(order[0])
-        return order
+        settled, order = set[Fact](), list[str]()
+        ranks = {name: rank(name) for name in self.names}
+        queue = sorted(ranks.values())
+        while queue:
+            best = heapq.heappop(queue)
+            if ranks.get(name := best[-1]) == best:
+                order.append(name)
+                del ranks[name]
+                facts = set(self._facts_about[name]) - settled
+                settled |= facts
+                for other in {other for fact in facts for other in fact.term.variables if other in ranks}:
+                    ranks[other] = rank(other)
+                    heapq.heappush(queue, ranks[other])
+        return order[::-1]
+
+    def batch(self, wanted: int) -> int:
+        """How many of the wanted points to take at once."""
+        return max(1, min(wanted, _MAX_COORDINATES // max(1, len(self.names))))
 
     def place(self, coordinates: Sequence[Coordinates], bits: int = 192) -> list[Point | None]:
         """The point for each row of coordinates, or None where a fact fails.
@@ -95,14 +117,15 @@ class Region:
         A coordinate runs over the reals on a doubly logarithmic scale; an infinite one means the edge.
         """
         points: list[dict[str, arb]] = [{} for _ in coordinates]
+        drawn: set[str] = set()
         with precision(bits):
             for index, name in enumerate(self.order):
-                ends = [
-                    (end, side) for end, side in self.ends(name) if end.variables <= set(self.order[:index])
-                ]
+                ends = [(end, side) for end, side in self.ends(name) if end.variables <= drawn]
+                drawn.add(name)
                 table = Samples(points, bits)
                 lows, highs = [[table.values(end) for end, s in ends if s == side] for side in (1, -1)]
                 for row, point in enumerate(points):
+                    check_time()
                     lo = max([column[row] for column in lows], key=arb.mid, default=None)
                     hi = min([column[row] for column in highs], key=arb.mid, default=None)
                     point[name] = _along(coordinates[row][index], lo, hi, name in self.integers)
@@ -114,8 +137,9 @@ class Region:
     def holds_at(self, table: Samples) -> list[bool]:
         """Whether each point seems to satisfy the facts. On an edge, a fact is a ball around zero."""
         inside = [True] * len(table.points)
+        edges = {edge.fact for name in self.names for edge in self.edges(name)}
         for fact in self.facts:
-            is_edge = any(edge.fact == fact for name in fact.term.variables for edge in self.edges(name))
+            is_edge = fact in edges
             for row, value in enumerate(table.values(fact.term)):
                 touching = not fact.strict and value.contains(0) and value.is_finite()
                 inside[row] &= value > 0 or (touching and (is_edge or value.rad() < 1e-20))
@@ -136,6 +160,7 @@ class Region:
                 return _ZERO_MARK + random.choice(_SIMPLE)
             return random.gauss(0, 1) if kind < 0.7 else random.uniform(-reach, reach)
 
+        check_time()
         return [coordinate() for _ in self.order]
 
     @cached_property
@@ -160,7 +185,7 @@ class Region:
             rows = [[s] for s in (*_LINE, math.inf, -math.inf, *[_ZERO_MARK + n for n in _SIMPLE])]
             found = {p[self.names[0]].str(40): p for p in self.place(rows) if p is not None}
             return Samples(sorted(found.values(), key=lambda point: point[self.names[0]].mid()))
-        random, points, wanted = Random(1), list[Point](), 45 * len(self.names) or 1
+        random, points, wanted = Random(1), list[Point](), self.batch(45 * len(self.names))
         for _ in range(6):
             points += [
                 p for p in self.place([self.draw(random, 3.3) for _ in range(wanted)]) if p is not None

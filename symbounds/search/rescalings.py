@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from flint import fmpq
 
 from symbounds.kernel.functions import derivative
-from symbounds.kernel.limits import Undecided
+from symbounds.kernel.limits import Undecided, cached_property
 from symbounds.kernel.terms import ONE, Term, mul, subterms, var
 from symbounds.search.forms import Form, is_root, is_transcendental, quotient, signed
 from symbounds.search.tasks import Task

@@ -13,14 +13,16 @@ from symbounds.kernel.limits import OutOfTime, time_limit
 from symbounds.kernel.rules import Proof, Use, check
 from symbounds.kernel.statements import Sequent, Statement
 from symbounds.kernel.terms import var
+from symbounds.search.feasibility import seems_feasible
 from symbounds.search.forms import SEQUENCES, has
 from symbounds.search.guidance import Available, Guide, Hints
 from symbounds.search.hunting import Hunt
-from symbounds.search.paths import ABSURD
+from symbounds.search.paths import ABSURD, BOUND
 from symbounds.search.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.regions import Region
 from symbounds.search.witnesses import Witness
 
+_ACCOUNT_SECONDS = 0.3  # after the time limit
 _EFFORTS = ((1, 25), (2, 150), (3, 400), (4, 1000))  # of each hunt, and the subgoals after which it is due
 
 
@@ -47,6 +49,9 @@ class Search:
     def candidates(self) -> Iterator[Evidence]:
         """Evidence for the kernel to judge. It ends when more effort would change nothing."""
         with suppress(*DEAD_ENDS):
+            if not self.guide.lemmas and self._is_evident():
+                yield Evidence(self.statement, (BOUND,) * len(self.statement.goals()))
+        with suppress(*DEAD_ENDS):
             if not _has_sequences(self.statement):
                 self.hunt = Hunt(self.statement)
                 hinted = dict(self.hints.witness)
@@ -69,6 +74,14 @@ class Search:
                 with suppress(*DEAD_ENDS):
                     yield from self._refutation(self.hunt.deep(efforts.pop(0)[0]))
 
+    def _is_evident(self) -> bool:
+        """Whether interval arithmetic alone proves it, which costs less than sampling many variables."""
+        context = Context(self.statement.integers, self.statement.premises())
+        return all(
+            context.enclose(goal.term).above_zero(goal.strict) and context.defines(goal.term)
+            for goal in self.statement.goals()
+        )
+
     def _refutation(self, witness: Witness | None) -> Iterator[Evidence]:
         if witness is not None:
             yield Evidence(self.statement, witness=tuple(sorted(witness.items())))
@@ -88,24 +101,29 @@ class Search:
     def account(self) -> str:
         """What was tried, where the claim is tightest, and what might help."""
         sentences = [f"{self.prover.goals_tried} subgoals were tried."]
+        with suppress(OutOfTime, *DEAD_ENDS), time_limit(_ACCOUNT_SECONDS):
+            sentences.extend(self._advice())
+        return " ".join(sentences)
+
+    def _advice(self) -> Iterator[str]:
         if self.hunt is None:
-            return f"{sentences[0]} Hints on instances of the laws, or on induction, may help."
-        if not self.hunt.witnesses.satisfiable:
-            return f"{sentences[0]} No point that satisfies the hypotheses was found: check them."
+            if _has_sequences(self.statement):
+                yield "Hints on instances of the laws, or on induction, may help."
+            return
+        if self.statement.given and not (self.hunt.witnesses.satisfiable or seems_feasible(self.hunt.region)):
+            yield "No point that satisfies the hypotheses was found: check them."
+            return
         if self.hunt.descent.tightest:
             margin, point = self.hunt.descent.tightest
             place = ", ".join(f"{name} = {point[name].mid().str(5, radius=False)}" for name in sorted(point))
-            sentences.append(
-                f"The claim is tightest near {place}, where the sides differ by {margin:.2g} of their size."
-            )
+            yield f"The claim is tightest near {place}, where the sides differ by {margin:.2g} of their size."
         context = self.hunt.region.context
         unbounded = [name for name in self.hunt.region.names if not context.enclose(var(name)).bounded]
         if not self.statement.variables or self._sides_agree(self.hunt):
-            sentences.append("The two sides may be equal by an identity that the kernel does not know.")
+            yield "The two sides may be equal by an identity that the kernel does not know."
         else:
             first = f"A bound on {' and '.join(unbounded)}" if unbounded else "A case split"
-            sentences.append(f"{first}, or a step proved first as a lemma, may help.")
-        return " ".join(sentences)
+            yield f"{first}, or a step proved first as a lemma, may help."
 
     def _sides_agree(self, hunt: Hunt) -> bool:
         with suppress(OutOfTime, *DEAD_ENDS), time_limit(0.2):
@@ -133,7 +151,7 @@ def hypotheses_status(statement: Statement) -> str:
     with suppress(OutOfTime, *DEAD_ENDS), time_limit(2):
         if Context(statement.integers, premises).is_empty():
             return "contradictory"
-        if Region(premises, statement.integers, ()).has_point():
+        if seems_feasible(Region(premises, statement.integers, ())):
             return "satisfiable"
         absurd = Sequent(premises, statement.integers, ABSURD)
         check(absurd, Guide(Prover(), (), Hints()).prove(absurd, budget=3))

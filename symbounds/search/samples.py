@@ -126,9 +126,14 @@ class Samples:
         if op in ("add", "mul"):
             total: Any = columns[0]
             for column in columns[1:]:
+                check_time()
                 total = list(map(add if op == "add" else mul, total, column))
             return total
-        return list(map(_OPERATIONS[op], *columns))
+        operation, results = _OPERATIONS[op], []
+        for arguments in zip(*columns):
+            check_time()
+            results.append(operation(*arguments))
+        return results
 
     def _series(self, term: Term, point: Point, first: arb, last: arb) -> arb:
         alone = term.args[0].variables <= {term.data} and not term.args[1].variables

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
-from symbounds.kernel.limits import Undecided
+from symbounds.kernel.limits import Undecided, cached_property
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import Term, subterms
 from symbounds.search.forms import DISCRETE, Form, has, signed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice, product
+from itertools import islice, product, zip_longest
 
 from flint import arb, fmpq
 
@@ -27,6 +27,7 @@ _SIMPLE = [
 ]
 _MAX_EXTREMITY = 30_000  # about 10^13000
 _BATCH = 30
+_MAX_SINGLY = 20  # variables; simplifying more one at a time costs their square
 _JOINT = 300  # points, when all variables change at once
 
 
@@ -108,6 +109,10 @@ class Witnesses:
         return min(options, key=lambda option: option.size)
 
     def simplified(self, witness: Witness) -> Witness:
+        if len(witness) > _MAX_SINGLY:
+            rounded = [islice(roundings(exact(value_at(x, {}))), _BATCH) for x in witness.values()]
+            rows = zip_longest(*rounded, fillvalue=fmpq(0))
+            return self.first_confirmed([dict(zip(witness, map(num, row))) for row in rows]) or witness
         for _ in range(3):
             before = witness
             for name in self.region.order:
