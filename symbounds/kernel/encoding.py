@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
+from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpz
 
@@ -23,6 +24,8 @@ MAX_PROOF_DEPTH = 3000
 _NUMBER = re.compile(r"(-?[0-9]{1,700000})(?:/([1-9][0-9]{0,700000}))?")
 # A variable named like a constant or a function would make the printed statement say something else.
 _RESERVED = ARITY.keys() - {"num", "var", "add", "mul", "neg", "inv", "pow", "entry"}
+# Equal steps are read as one object, so that the kernel knows a lemma that it has already checked.
+_steps: WeakValueDictionary[tuple[Any, ...], Proof] = WeakValueDictionary()
 
 
 class NewerFormat(Rejected):
@@ -210,7 +213,7 @@ class _Reader:
         require(len(_typed(row, list)) > 0 and _typed(row[0], str) in RULES, "a rule is unknown")
         rule = RULES[row[0]]
         parts = _row(row[1:], *[self.by_kind[kind] for _, kind in _kinds(rule)])
-        step = rule(*parts)
+        step = _steps.setdefault((rule, *parts), rule(*parts))
         self.depths[step] = 1 + max(
             [self.depths[part] for part in parts if isinstance(part, Proof)], default=0
         )

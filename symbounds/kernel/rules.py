@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from flint import fmpq
 
@@ -288,10 +289,15 @@ RULES: dict[str, type[Proof]] = {
 }
 
 
+# Steps whose lemma has been proved in this process, and from which granted sequents. A step never changes.
+_established: WeakKeyDictionary[Use, frozenset[Sequent]] = WeakKeyDictionary()
+
+
 def check(sequent: Sequent, proof: Proof, granted: Collection[Sequent] = ()) -> None:
     """Raise Rejected unless the proof establishes the sequent from the granted ones."""
+    granted = frozenset(granted)
     pending = [Obligation(Context(sequent.integers, sequent.premises), sequent.goal, proof)]
-    lemmas: set[tuple[Sequent, Proof]] = set()
+    lemmas: dict[tuple[Sequent, Proof], Use] = {}
     while pending:
         check_time()
         context, goal, step = pending.pop()
@@ -299,7 +305,8 @@ def check(sequent: Sequent, proof: Proof, granted: Collection[Sequent] = ()) -> 
             lemma = step.lemma
             if step.proof is None:
                 require(lemma in granted, "a lemma has no proof and is not an assumption")
-            elif (lemma, step.proof) not in lemmas:  # proofs are finite trees, so no lemma rests on itself
-                lemmas.add((lemma, step.proof))
+            elif (lemma, step.proof) not in lemmas and _established.get(step) != granted:
+                lemmas[lemma, step.proof] = step  # proofs are finite trees, so no lemma rests on itself
                 pending.append(Obligation(Context(lemma.integers, lemma.premises), lemma.goal, step.proof))
         pending.extend(step.premises(context, goal))
+    _established.update(dict.fromkeys(lemmas.values(), granted))  # only now has every obligation been met

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,10 +15,14 @@ from symbounds.kernel.statements import Fact, Relation, Sequent
 from symbounds.kernel.terms import Term, subterms, var
 from symbounds.search.forms import SEQUENCES, has
 from symbounds.search.paths import Path, Stuck
-from symbounds.search.prover import DEAD_ENDS, Prover
+from symbounds.search.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.strategies.integers import induction_step
 
 _MAX_INSTANCES = 4  # of one lemma, found by pattern
+# A certificate holds the proof of each lemma that it uses, so along a chain of claims it would keep growing.
+_LONG_PROOF = 24  # steps of a lemma, beyond which it is worth looking for a proof without it
+_SHORT_SEARCH = 50  # subgoals of a search that is cheap enough to repeat
+_SPARE_GOALS = 10  # that the repeat may try beyond those of the search
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,20 @@ class Guide:
         )
         if self.lemmas or self.hints != Hints(self.hints.witness):
             with suppress(*DEAD_ENDS):
-                return (
-                    self._by_induction(path, self.hints.induction)
-                    if self.hints.induction
-                    else self._by_cases(path)
-                )
+                name = self.hints.induction
+                guided = self._by_induction(path, name) if name else self._by_cases(path)
+                return self._without_lemmas(path) or guided
         return path.prove()
+
+    def _without_lemmas(self, path: Path) -> Proof | None:
+        """A proof that carries no long lemma along, if one is about as easy to find."""
+        spent = self.prover.goals_tried
+        if spent <= _SHORT_SEARCH and any(_is_long(lemma.proof) for lemma in self.lemmas if lemma.proof):
+            prover = Prover()
+            prover.pause_at = spent + _SPARE_GOALS
+            with suppress(Paused, *DEAD_ENDS):
+                return replace(path, solver=prover).prove()
+        return None
 
     def _by_induction(self, path: Path, name: str) -> Proof:
         for edge in sorted(path.region().edges(name), key=lambda edge: -edge.side):
@@ -113,6 +125,13 @@ class Guide:
                 yield from [
                     (lemma, values) for values in islice(_by_pattern(lemma.sequent, path), _MAX_INSTANCES)
                 ]
+
+
+def _is_long(proof: Proof) -> bool:
+    steps = [proof]
+    for step in islice(steps, _LONG_PROOF):
+        steps += [part for part in vars(step).values() if isinstance(part, Proof)]
+    return len(steps) > _LONG_PROOF
 
 
 def _seems_true(path: Path, fact: Fact) -> bool:
