@@ -9,6 +9,7 @@ ID+unsharp.json    the record of one that gave no bracket
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,6 +23,8 @@ from symbounds.proving import Certificate
 
 FORMAT = 1
 MAX_KEPT_BYTES = 10**8
+MAX_STEM_LENGTH = 111  # the longest id, and a digest
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\.|$)")  # to Windows, whatever follows the dot
 
 
 class Damaged(Exception):
@@ -35,7 +38,7 @@ class Keep:
         self._writable = writable
 
     def certificate(self, claim: str) -> Certificate | None:
-        path = self.path(claim)
+        path = self._kept(claim)
         with _reading():
             return Certificate.load(path) if path.is_file() else None
 
@@ -66,16 +69,21 @@ class Keep:
     def forget_failure(self, claim: str, kind: str) -> None:
         if self._writable and not self.folder.is_symlink():
             with suppress(OSError):
-                self.path(claim, kind).unlink()
+                self._kept(claim, kind).unlink()
 
     def path(self, claim: str, kind: str = "") -> Path:
-        # An id is any text, and file names may not tell cases apart.
-        plain = re.sub(r"[^a-z0-9._-]+|^\.", "_", claim.lower())
-        stem = claim if plain == claim else f"{plain}~{_digest(claim)[:10]}"
+        stem = _stem(claim)
+        if _DEVICE.match(stem) or len(stem) > MAX_STEM_LENGTH:
+            stem = f"_{stem[:40]}~{_digest(claim)[:10]}"
         return self.folder / f"{stem}{kind}.json"
 
-    def _record(self, claim: str, kind: str) -> dict[str, Any]:
+    def _kept(self, claim: str, kind: str = "") -> Path:
+        """The file to read. An earlier release may have kept it under a name that Windows forbids."""
         path = self.path(claim, kind)
+        return path if os.path.lexists(path) else self.folder / f"{_stem(claim)}{kind}.json"
+
+    def _record(self, claim: str, kind: str) -> dict[str, Any]:
+        path = self._kept(claim, kind)
         record = json.loads(files.read_bytes(path, limit=MAX_KEPT_BYTES)) if path.is_file() else {}
         return record if record.get("format") == FORMAT else {}
 
@@ -105,6 +113,12 @@ def _reading() -> Iterator[None]:
         yield
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OSError):  # InputError included
         raise Damaged from None
+
+
+def _stem(claim: str) -> str:
+    """An id is any text, and file names may not tell cases apart."""
+    plain = re.sub(r"[^a-z0-9._-]+|^\.", "_", claim.lower())
+    return claim if plain == claim else f"{plain}~{_digest(claim)[:10]}"
 
 
 def _digest(text: str) -> str:

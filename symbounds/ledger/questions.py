@@ -61,6 +61,11 @@ class Question(ABC):
             self.notes.append("The unknown is from an earlier run. --search or another timeout tries again.")
         return reason is not None
 
+    def time_out(self) -> None:
+        reason = f"The time limit of {self.timeout:g} s was reached, and the search was stopped."
+        self.give_up(reason)
+        self._remember("unknown", reason)
+
     def _remember(self, status: str, reason: str) -> None:
         if status == "unknown":
             self.keep.put_failure(self.entry.id, self.FAILURE, self._attempt(), reason)

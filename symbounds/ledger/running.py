@@ -21,10 +21,11 @@ from symbounds.ledger.questions import Question, SharpestQuestion, VerdictQuesti
 from symbounds.ledger.reading import MAX_TIMEOUT, read_claims
 from symbounds.ledger.results import Audit, Erratum, Finding, Sharpest
 from symbounds.ledger.starter import file_in
-from symbounds.ledger.workers import SearchFailed, Workers
+from symbounds.ledger.workers import Overran, SearchFailed, Workers
 from symbounds.syntax import show
 
 MAX_JOBS = 256
+GRACE_SECONDS = 0.7  # a search keeps to its own time, and is killed if it overruns by this much
 Progress = Callable[[int, int], None]  # questions answered, and in all
 
 
@@ -159,11 +160,12 @@ def _answer(questions: Sequence[Question], search: bool, jobs: int | None, progr
                     advance()
                 else:
                     question.searched = True
-                    # A search keeps to its own time. The limit is for one that is stuck.
-                    running[workers.submit(question.search(), limit=2 * question.timeout + 20)] = question
+                    running[workers.submit(question.search(), question.timeout + GRACE_SECONDS)] = question
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 question = running.pop(future)
-                if isinstance(result := future.result(), SearchFailed):
+                if isinstance(result := future.result(), Overran):
+                    question.time_out()
+                elif isinstance(result, SearchFailed):
                     question.give_up(f"The search failed: {result}.")
                 else:
                     question.accept(result)

@@ -8,20 +8,27 @@ from __future__ import annotations
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from queue import LifoQueue
-from typing import Any
+from contextlib import contextmanager, suppress
+from queue import LifoQueue, SimpleQueue
+from typing import IO, Any
 
 MAX_DEFAULT_JOBS = 8  # each worker holds its own copy of the search's libraries
+START_SECONDS = 60  # for a worker to start and read its task
+_PR_SET_PDEATHSIG = 1
 
 
 class SearchFailed(Exception):
-    """The task crashed, or overran its limit and was killed."""
+    """The task crashed, or was killed."""
+
+
+class Overran(SearchFailed):
+    """The task was killed at its limit."""
 
 
 def _default_jobs() -> int:
@@ -41,7 +48,7 @@ class Workers:
             self._idle.put(worker)
 
     def submit(self, task: Callable[[], Any], limit: float) -> Future[Any]:
-        """The future holds the task's result or a SearchFailed."""
+        """The future holds the task's result or a SearchFailed. `limit` counts from the task's own start."""
         if self._threads is not None:
             return self._threads.submit(self._run, pickle.dumps(task), limit)
         future: Future[Any] = Future()
@@ -78,17 +85,24 @@ class _Worker:
                 return SearchFailed("the audit was stopped")
             process = self._process = self._process or _start()
         assert process.stdin is not None and process.stdout is not None
-        watchdog = threading.Timer(limit, process.kill)
-        watchdog.start()
+        overran = threading.Event()
+
+        def stop() -> None:
+            overran.set()
+            process.kill()
+
         try:
-            process.stdin.write(request)
-            process.stdin.flush()
-            return pickle.load(process.stdout)
+            with _watchdog(START_SECONDS, process.kill):
+                _send(process.stdin, request)
+                _receive(process.stdout)
+            with _watchdog(limit, stop):
+                answer = _receive(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.reap()
-            return SearchFailed("its process ran out of time or memory")
-        finally:
-            watchdog.cancel()
+            return Overran() if overran.is_set() else SearchFailed("its process died or ran out of memory")
+        if overran.is_set():  # just as it answered
+            self.reap()
+        return pickle.loads(answer)
 
     def retire(self) -> None:
         with self._lock:
@@ -102,6 +116,26 @@ class _Worker:
         if process is not None:
             with suppress(OSError), process:  # leaving closes the pipes and waits
                 process.kill()
+
+
+@contextmanager
+def _watchdog(seconds: float, action: Callable[[], None]) -> Iterator[None]:
+    timer = threading.Timer(seconds, action)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes:
+    return bytes(pickle.load(pipe))
 
 
 def _start() -> subprocess.Popen[bytes]:
@@ -125,9 +159,24 @@ def _attempt(task: Callable[[], Any]) -> Any:
 
 
 def serve() -> None:
-    """The child's side: answer tasks until the parent closes the pipe."""
+    """The child's side: answer tasks for as long as the parent lives."""
+    if sys.platform == "linux":  # this reaches a task even in a long call that holds the interpreter's lock
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    with suppress(EOFError):
+    requests: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    while True:
+        task = pickle.loads(requests.get())
+        _send(answers, b"started")
+        _send(answers, pickle.dumps(_attempt(task)))
+
+
+def _listen(requests: SimpleQueue[bytes]) -> None:
+    """However the parent ends, its end of the pipe closes. That ends this process, even in mid-task."""
+    try:
         while True:
-            answers.write(pickle.dumps(_attempt(pickle.load(sys.stdin.buffer))))
-            answers.flush()
+            requests.put(_receive(sys.stdin.buffer))
+    finally:
+        os._exit(0)

@@ -1,12 +1,15 @@
 import json
 import os
+import select
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
@@ -256,3 +259,81 @@ def test_a_law_takes_a_fixed_number_as_an_entry(claims_file):
         ]
     """)
     assert [claim.status for claim in sb.audit(path).claims] == ["proved", "unknown"]
+
+
+def test_no_id_gives_a_file_name_that_windows_forbids(claims_file, tmp_path):
+    ids = ["con", "nul", "con.x", "Aux.1", "COM1", "lpt9.a.b", "prn.", "a.", "a ", "İ" * 100, "x" * 100]
+    path = claims_file("".join(f'[[claim]]\nid = "{name}"\nstatement = "1 < 9"\n' for name in ids))
+    audit(path)
+    names = [file.name for file in (tmp_path / "paper.certificates").iterdir()]
+    assert len(names) == len(ids) and max(map(len, names)) < 128
+    assert not any(PureWindowsPath(name).is_reserved() for name in names)
+    assert searched(audit(path)) == []
+
+
+def test_a_certificate_kept_under_a_devices_name_still_replays(claims_file, tmp_path):
+    (tmp_path / "paper.certificates").mkdir()
+    sb.prove("1 < 9").certificate.save(tmp_path / "paper.certificates" / "con.json")
+    assert searched(audit(claims_file('claim = [{ id = "con", statement = "1 < 9" }]'))) == []
+
+
+PARENT = """
+import sys
+from functools import partial
+from symbounds.ledger.workers import Workers
+task = f"import os; os.dup2(os.open({sys.argv[1]!r}, os.O_WRONLY), 9); os.write(9, b'!'); {sys.argv[2]}"
+Workers(2).submit(partial(exec, task), 60).result()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a worker first finishes its current operation")
+@pytest.mark.parametrize(
+    ("name", "work"),
+    [
+        ("SIGTERM", "sum(range(10**10))"),
+        ("SIGKILL", "sum(range(10**10))"),
+        ("SIGHUP", "os.read(os.pipe()[0], 1)"),
+    ],
+)
+def test_a_busy_worker_ends_with_its_parent(tmp_path, name, work):
+    os.mkfifo(tmp_path / "alive")
+    parent = subprocess.Popen([sys.executable, "-c", PARENT, tmp_path / "alive", work])
+    with open(tmp_path / "alive", "rb", buffering=0) as alive:
+        assert alive.read(1) == b"!"
+        parent.send_signal(getattr(signal, name))
+        parent.wait()
+        assert select.select([alive], [], [], 10)[0] and alive.read(1) == b""
+
+
+def test_a_search_that_ignores_its_timeout_is_stopped_and_remembered(claims_file, monkeypatch):
+    monkeypatch.setattr(questions.VerdictQuestion, "search", lambda _: partial(time.sleep, 600))
+    path = claims_file('claim = [{ id = "a", statement = "1 < 2" }]')
+    first, second = [sb.audit(path, timeout=0.1, jobs=2) for _ in range(2)]
+    assert first["a"].status == "unknown" and "time limit of 0.1 s" in first["a"].reason
+    assert searched(second) == []
+
+
+def test_audits_run_from_several_threads_at_once(claims_file):
+    path = claims_file(CITING.replace("timeout = 1", "timeout = 30"))
+    with ThreadPoolExecutor(3) as threads:
+        results = list(threads.map(lambda jobs: sb.audit(path, jobs=jobs, search=True), [1, 1, 2]))
+    assert all(result.ok for result in results)
+
+
+def test_certificates_do_not_grow_along_a_chain_of_lemmas_that_are_not_needed(claims_file, tmp_path):
+    claim = '[[claim]]\nid = "c{0}"\nstatement = "ln(1 + x) <= x + {0}"\nuses = {1}\n'.format
+    path = claims_file(
+        'given = "x >= 0"\n' + "".join(claim(i, [f"c{i - 1}"] if i else []) for i in range(30))
+    )
+    assert audit(path).ok
+    kept = [tmp_path / "paper.certificates" / f"c{i}.json" for i in range(30)]
+    sizes = [file.stat().st_size for file in kept]
+    assert max(sizes[15:]) < 1.3 * max(sizes[:15])
+    assert sb.verify(kept[-1]).status == "proved"
+
+
+def test_a_lemma_checked_from_an_assumption_is_not_taken_as_checked_without_it(claims_file):
+    certificate = audit(claims_file(CITING))["below-3"].verdict.certificate
+    honest = sb.Certificate.loads(certificate.dumps())
+    bare = sb.Certificate.loads(json.dumps({**json.loads(certificate.dumps()), "assumptions": []}))
+    assert [sb.verify(each).status for each in (honest, bare, bare)] == ["proved", "rejected", "rejected"]
