@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from sympy import Symbol
 
-from symbounds.catalogue import ep99, improved, improved_vgamma, named, wsss99, wsss99_spectral
-from symbounds.catalogue.notation import U, d, expand_log2, k, k_star
-from symbounds.catalogue.theorem import Constant, Expr, Search, Theorem
-from symbounds.kernel.terms import substitute
-from symbounds.syntax import Definition, as_term
+from symbounds.catalogue import ep99, improved, improved_vgamma, named, standard, wsss99, wsss99_spectral
+from symbounds.catalogue.notation import U, c, d, expand_log2, k, k_star
+from symbounds.catalogue.theorem import Constant, Expr, Hypothesis, Search, Theorem
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import Term, substitute
+from symbounds.syntax import Definition, as_relations, as_term
 
 _WSSS99 = (named.ALPHA0, *named.CHAIN)
 
@@ -114,3 +116,36 @@ def definitions() -> Mapping[str, Definition]:
             body = substitute(body, {constant.name: as_term(constant.default)})
         table[name] = Definition(parameters, body)
     return table
+
+
+def standard_definitions() -> Mapping[str, Definition]:
+    """The standard bounds that have a closed form, by their listed names."""
+    closed = [entry for entry in standard.ENTRIES if not entry.where]
+    return {entry.name: Definition(entry.input_names, as_term(entry.formula)) for entry in closed}
+
+
+class Root(NamedTuple):
+    """A bound with no closed form. Under the conditions, `excess` has the sign of p minus the bound."""
+
+    inputs: tuple[str, ...]
+    integers: tuple[str, ...]
+    conditions: tuple[Relation, ...]
+    excess: Term
+
+
+def _root(entry: Theorem, excess: Term) -> Root:
+    texts = [item.statement if isinstance(item, Hypothesis) else item for item in entry.hypotheses]
+    integers = tuple(item.name for item in entry.inputs if item.kind == "integer")
+    return Root(entry.input_names, integers, as_relations(" and ".join([*texts, "0 < p < 1"])), excess)
+
+
+@cache
+def roots() -> Mapping[str, Root]:
+    # From p = q on, the relative entropy rises strictly from 0. The binomial tail falls strictly, or is 1.
+    entropy = as_term("min(p - q, xlogx(q) + xlogx(1 - q) - q*ln(p) - (1 - q)*ln(1 - p) - c)")
+    excesses = {
+        standard.KL_INVERSE: entropy,
+        standard.PAC_BAYES: substitute(entropy, {"c": as_term(standard.PAC_BAYES.where[c])}),
+        standard.TEST_SET: as_term("delta - sum(binomial(n, j)*p^j*(1 - p)^(n - j), j, 0, k)"),
+    }
+    return {entry.name: _root(entry, excess) for entry, excess in excesses.items()}

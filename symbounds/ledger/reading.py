@@ -14,7 +14,7 @@ from symbounds.ledger import bundled
 from symbounds.ledger.entries import Check, ClaimsFile, Entry, Sharpening
 from symbounds.ledger.errata import ERRATUM_KEYS, read_erratum, read_slips
 from symbounds.ledger.results import Paper
-from symbounds.ledger.scopes import Scope
+from symbounds.ledger.scopes import Scope, Shared
 from symbounds.ledger.shorthands import CONCLUSION_KEYS, read_point, read_term, read_variable
 from symbounds.ledger.tables import Table
 from symbounds.numeric import enclose
@@ -42,13 +42,12 @@ def read_claims(path: Path) -> ClaimsFile:
     top = Table.parse(text, str(path))
     _check_top(top)
     ledger = bundled.ledger_at(path)
-    names_catalogue = any(re.search(rf"\b{name}\.\w", text) for name in bundled.ledgers())
-    scope = Scope.of_file(top, catalogue=names_catalogue)
+    shared = Shared(top, text)
     claims = _claims_by_id(top)
     entries: dict[str, Entry] = {}
     for name, claim in claims.items():
         _check_references(claim, claims, entries)
-        entries[name] = _read_entry(name, claim, scope, entries, ledger)
+        entries[name] = _read_entry(name, claim, shared, entries, ledger)
     let = top.table("let")
     paper = Paper(
         name=ledger or path.stem,
@@ -110,13 +109,11 @@ def _check_references(claim: Table, claims: Mapping[str, Table], earlier: Mappin
 
 
 def _read_entry(
-    name: str, claim: Table, scope: Scope, earlier: Mapping[str, Entry], ledger: str | None
+    name: str, claim: Table, shared: Shared, earlier: Mapping[str, Entry], ledger: str | None
 ) -> Entry:
     form = _form(claim)
-    scope = scope.within(claim)
-    statement, written, given = (
-        (None, claim.require(form), ()) if form == "text" else scope.statement(claim, form)
-    )
+    scope = Scope(shared, claim)
+    statement, written, given = (None, claim.require(form), ()) if form == "text" else scope.statement()
     expected = next((kind for kind in ("cited", "tested") if kind in claim), "")
     expected = expected or claim.choice("expect", ("proved", "refuted", "unknown"), "proved")
     timeout = scope.top.number("timeout", DEFAULT_TIMEOUT, most=MAX_TIMEOUT)
@@ -132,7 +129,7 @@ def _read_entry(
         uses=claim.texts("uses"),
         hints=_hints(claim, scope, statement, earlier) if statement else Hints(),
         timeout=claim.number("timeout", timeout, most=MAX_TIMEOUT),
-        sharpening=_sharpening(claim, scope, form) if "sharpen" in claim else None,
+        sharpening=_sharpening(claim, scope) if "sharpen" in claim else None,
         note=claim.text("note"),
         erratum=read_erratum(claim),
     )
@@ -177,7 +174,7 @@ def _check(claim: Table, ledger: str | None) -> Check | None:
         return bundled.find_check(ledger, name)
 
 
-def _sharpening(claim: Table, scope: Scope, form: str) -> Sharpening:
+def _sharpening(claim: Table, scope: Scope) -> Sharpening:
     if isinstance(claim.values["sharpen"], dict):
         options = claim.table("sharpen")
         options.allow(("constant", "digits"))
@@ -194,7 +191,7 @@ def _sharpening(claim: Table, scope: Scope, form: str) -> Sharpening:
         raise claim.error(
             "sharpen", f"Give '{name}' its printed value first: let = {{ {name} = 1.5 }}.{advice}"
         )
-    statement = scope.without(name).statement(claim, form)[0]
+    statement = scope.statement_in(name)
     if name not in statement.variables:
         raise claim.error("sharpen", f"The claim does not depend on '{name}'.")
     printed = let.text(key)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from symbounds.errors import suggestion
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ONE, ZERO, Term, fresh_name, substitute, var
+from symbounds.ledger.catalogued import respelt
 from symbounds.ledger.tables import Table
 from symbounds.syntax import Vocabulary, as_name, as_relations, as_term, show
 
@@ -39,7 +40,7 @@ def _monotone(table: Table, direction: str, vocabulary: Vocabulary) -> Conclusio
     def complete(frame: Statement) -> Statement:
         later = fresh_name(f"{name}_next", frame.variables | formula.variables)
         moved = {name: var(later)}
-        given = (*frame.given, Relation(var(name), "<", var(later)), *_at(frame.given, moved))
+        given = (*frame.given, Relation(var(name), "<", var(later)), *relations_at(frame.given, moved))
         return replace(
             frame,
             conclusions=(Relation(formula, op, substitute(formula, moved)),),
@@ -47,7 +48,7 @@ def _monotone(table: Table, direction: str, vocabulary: Vocabulary) -> Conclusio
             integers=frame.integers | ({later} if name in frame.integers else set()),
         )
 
-    written = f"{table.text('formula')} is {'strictly ' * strictly}{direction} in {name}"
+    written = f"{table.text('formula')} is {'strictly ' if strictly else ''}{direction} in {name}"
     return Conclusion(written, (formula,), complete)
 
 
@@ -75,16 +76,21 @@ def _invariant(table: Table, _: str, vocabulary: Vocabulary) -> Conclusion:
             "scale", "'invariant' needs the power of each input, as in scale = { x = 1, y = 2 }."
         )
 
+    taken = inputs.union(*[power.variables for power in powers.values()])
+
     def complete(frame: Statement) -> Statement:
-        taken = frame.variables.union(inputs, *[power.variables for power in powers.values()])
-        factor = var(fresh_name("scale", taken))
+        factor = var(fresh_name("scale", taken | frame.variables))
         scaled = {name: _power(factor, power) * var(name) for name, power in powers.items()}
-        same = _at(condition, scaled) or (Relation(substitute(mentions[0], scaled), "=", mentions[0]),)
+        same = relations_at(condition, scaled) or (
+            Relation(substitute(mentions[0], scaled), "=", mentions[0]),
+        )
         return replace(frame, conclusions=same, given=(*frame.given, *condition, Relation(factor, ">", ZERO)))
 
-    changes = [f"{name} by {show(_power(var('scale'), power))}" for name, power in powers.items()]
+    shown = var(fresh_name("scale", taken))
+    changes = [f"{name} by {show(_power(shown, power))}" for name, power in powers.items()]
     subject = table.text("formula") or table.text("condition")
-    return Conclusion(f"{subject} is unchanged on multiplying {', '.join(changes)}", mentions, complete)
+    written = f"{subject} is unchanged on multiplying {', '.join(changes)}"
+    return Conclusion(written, (*mentions, *powers.values()), complete)
 
 
 def _power(base: Term, exponent: Term) -> Term:
@@ -98,13 +104,13 @@ CONCLUSION_KEYS = ("statement", *_SHORTHANDS)
 def read_term(table: Table, key: str, vocabulary: Vocabulary) -> Term:
     text = table.require(key)
     with table.blame(key):
-        return as_term(text, vocabulary)
+        return as_term(respelt(text, vocabulary), vocabulary)
 
 
 def _relations(table: Table, key: str, vocabulary: Vocabulary) -> tuple[Relation, ...]:
     text = table.require(key)
     with table.blame(key):
-        relations = as_relations(text, vocabulary)
+        relations = as_relations(respelt(text, vocabulary), vocabulary)
     if any(relation.op == "!=" for relation in relations):
         raise table.error(key, "'!=' belongs in hypotheses only. Write abs(a - b) > 0.")
     return relations
@@ -120,10 +126,14 @@ def read_variable(table: Table, key: str, text: str, variables: frozenset[str]) 
 
 def read_point(table: Table, variables: frozenset[str], vocabulary: Vocabulary) -> dict[str, Term]:
     """A table from variables to formulas."""
-    return {
-        read_variable(table, key, key, variables): read_term(table, key, vocabulary) for key in table.values
-    }
+    point: dict[str, Term] = {}
+    for key in table.values:
+        name = read_variable(table, key, key, variables)
+        if name in point:
+            raise table.error(key, f"'{name}' is given twice.")
+        point[name] = read_term(table, key, vocabulary)
+    return point
 
 
-def _at(relations: tuple[Relation, ...], values: Mapping[str, Term]) -> tuple[Relation, ...]:
+def relations_at(relations: tuple[Relation, ...], values: Mapping[str, Term]) -> tuple[Relation, ...]:
     return tuple(Relation(substitute(r.left, values), r.op, substitute(r.right, values)) for r in relations)

@@ -124,8 +124,9 @@ def logarithm(argument: Term, base: Term) -> Term:
 
 
 def instantiate(term: Term, values: Mapping[str, Term]) -> Term:
+    changed = {name: value for name, value in values.items() if value is not var(name)}
     try:
-        return within_size(substitute(term, values))
+        return within_size(substitute(term, changed))
     except TooLarge:
         limits = f"{MAX_EXPANDED_SIZE:,} symbols, or is nested more than {MAX_TERM_DEPTH:,} deep"
         raise InputError(f"Written out in full, the formula exceeds the limit of {limits}.") from None
@@ -141,6 +142,8 @@ def within_size(term: Term) -> Term:
 
 def check_printable(*terms: Term) -> None:
     """Few symbols can still make a vast text, if a definition repeats a long number or name."""
+    if 32 * sum(term.size for term in terms) <= MAX_EXPANDED_LENGTH:  # no unit of size counts for more below
+        return
     lengths: dict[Term, int] = {}
     for term in subterms(*terms):
         own = term.data.height_bits() // 4 if term.op == "num" else len(term.data or "")
