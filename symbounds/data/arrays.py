@@ -21,8 +21,9 @@ from symbounds.errors import InputError
 
 NPY_SIGNATURE = b"\x93NUMPY"
 
-_FEATURE_KEYS = ("X", "x", "data", "features", "K", "arr_0")
-_LABEL_KEYS = ("y", "Y", "labels", "label", "target", "arr_1")
+_MAX_HEADER = 10**6  # bytes; NumPy's default of 10,000 is too few for some 500 named fields
+_FEATURE_KEYS = ("X", "x", "data", "features", "K")
+_LABEL_KEYS = ("y", "Y", "labels", "label", "target")
 
 
 def from_array(table: Any, source: str, layout: Layout) -> Dataset:
@@ -72,6 +73,7 @@ def from_array(table: Any, source: str, layout: Layout) -> Dataset:
         names=tuple(names[column] for column in roles.features) if names else None,
         label_name=names[label] if names and label is not None else None,
         notes=roles.notes,
+        columns=tuple(roles.features),
     )
 
 
@@ -122,12 +124,9 @@ def _numbers(values: Any, source: str, column: str) -> Floats:
 
 def load_npy(content: bytes, source: str) -> Any:
     """The array of a .npy file. Its header is read first, so that nothing is unpickled or over-allocated."""
-    stream, npy = io.BytesIO(content), np.lib.format
+    stream = io.BytesIO(content)
     try:
-        read_header = (
-            npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-        )
-        shape, by_columns, dtype = read_header(stream)
+        shape, by_columns, dtype = _read_header(stream)
         if not dtype.hasobject:
             flat = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
             return flat.reshape(shape, order="F" if by_columns else "C")
@@ -136,6 +135,19 @@ def load_npy(content: bytes, source: str) -> Any:
     raise InputError(
         f"{source} holds pickled Python objects, which are never loaded. Save an array of numbers."
     )
+
+
+def _read_header(stream: io.BytesIO) -> tuple[tuple[int, ...], bool, Any]:
+    npy = np.lib.format
+    version = npy.read_magic(stream)
+    if version == (1, 0):
+        return npy.read_array_header_1_0(stream, _MAX_HEADER)
+    if version == (3, 0):
+        # Version 2 in UTF-8, with no public reader. The header is a Python literal, so escapes will do.
+        header = stream.read(int.from_bytes(stream.read(4), "little"))
+        escaped = header.decode().encode("ascii", "backslashreplace")
+        stream = io.BytesIO(len(escaped).to_bytes(4, "little") + escaped)
+    return npy.read_array_header_2_0(stream, _MAX_HEADER)
 
 
 def is_npz(content: bytes) -> bool:
@@ -156,10 +168,7 @@ def parse_npz(content: bytes, source: str, layout: Layout) -> Dataset:
         raise InputError(f"{source} is a damaged or truncated .npz file.") from None
     if {"format", "shape", "data"} <= arrays.keys():
         raise InputError(f"{source} holds a SciPy sparse matrix. Save it as a dense array or as LIBSVM text.")
-    label = str(layout.label) if layout.label in arrays else None
-    if label is None and (layout.label is None or layout.label_optional):
-        label = _choose(arrays, _LABEL_KEYS, 1) if len(arrays) > 1 else None
-    features = _choose({key: arrays[key] for key in arrays if key != label}, _FEATURE_KEYS, 2)
+    features, label = _choose(arrays, layout)
     names_no_column = label is None and len(arrays) > 1 and not str(layout.label or 0).lstrip("-").isdecimal()
     if features is None or names_no_column:
         raise InputError(
@@ -172,11 +181,32 @@ def parse_npz(content: bytes, source: str, layout: Layout) -> Dataset:
     return data if label is None else with_labels(data, arrays[label], f"{source} ({quoted(label)})")
 
 
-def _choose(arrays: dict[str, Any], usual_keys: Sequence[str], dimensions: int) -> str | None:
-    fitting = [key for key, array in arrays.items() if array.ndim == dimensions or len(arrays) == 1]
-    if len(fitting) == 1:
-        return fitting[0]
-    return next((key for key in usual_keys if key in arrays), None)
+def _choose(arrays: dict[str, Any], layout: Layout) -> tuple[str | None, str | None]:
+    """The keys of the features and of the labels. Names decide before shapes do."""
+    label = str(layout.label) if layout.label in arrays else None
+    features = _named([key for key in arrays if key != label], _FEATURE_KEYS)
+    if label is None and len(arrays) > 1 and (layout.label is None or layout.label_optional):
+        others = [key for key in arrays if key != features]
+        columns = [key for key in others if arrays[key].ndim and arrays[key].shape[1:] in ((), (1,))]
+        label = _named(columns, _LABEL_KEYS)
+        if label is None and features is None and {"arr_0", "arr_1"} <= set(columns):
+            features, label = "arr_0", "arr_1"  # savez(file, X, y), where the shapes cannot tell
+        vectors = [key for key in columns if features or arrays[key].ndim == 1]
+        label = label or _only(vectors) or _named(others, (*_LABEL_KEYS, "arr_1"))
+    rest = [key for key in arrays if key != label]
+    matrices = [key for key in rest if arrays[key].ndim == 2]
+    return features or _only(rest) or _only(matrices) or _named(rest, ["arr_0"]), label
+
+
+def _named(keys: list[str], usual: Sequence[str]) -> str | None:
+    """The first usual name among the keys, or else the only key like X_train or train_labels."""
+    words = {name.lower() for name in usual}
+    alike = [key for key in keys if not words.isdisjoint(key.lower().split("_"))]
+    return next((name for name in usual if name in keys), _only(alike))
+
+
+def _only(keys: list[str]) -> str | None:
+    return keys[0] if len(keys) == 1 else None
 
 
 def exact_list(content: bytes, source: str) -> list[str]:

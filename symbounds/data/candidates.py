@@ -4,28 +4,30 @@ The list of candidates, and so the share of delta that each gets in `best`, foll
 called and never from the sample. A candidate that the sample then rules out still takes its share.
 """
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from symbounds.data import rademacher
-from symbounds.data.dataset import Dataset, Floats
+from symbounds.data import rademacher, repeats
+from symbounds.data.dataset import Dataset
 from symbounds.data.decimals import decimal_above
 from symbounds.data.rounding import root_above
-from symbounds.data.routes import distinct_rows
 from symbounds.data.spectra import Spectrum
 from symbounds.data.subjects import Subject
 
-_TUNED_KERNEL = (
-    "gamma='scale' computes the kernel from the sample, and the bound needs a kernel that is fixed in "
-    "advance. Refit with a number for gamma."
-)
 _LEARNED_BIAS = "The theorem needs a threshold that is fixed in advance, and this model learned its bias."
 _NOT_REBUILT = "The model was fitted on the whole sample, not rebuilt from its support points alone."
+
+
+_SHARED_BY_ACCIDENT = 2  # real data with no other repeats often has a pair or two
+
+
+class Holdout(NamedTuple):
+    data: Dataset
+    errors: int
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Candidate:
 
 
 def candidates(
-    subject: Subject, spectrum: Callable[[], Spectrum], test: Dataset | None, surprise: float
+    subject: Subject, spectrum: Callable[[], Spectrum], test: Holdout | None, surprise: float
 ) -> list[Candidate]:
     """`surprise` is about ln(2/delta)."""
     found = [*_margin_bounds(subject, spectrum), _compression(subject), _rademacher(subject, surprise)]
@@ -73,7 +75,7 @@ def _margin_bounds(subject: Subject, spectrum: Callable[[], Spectrum]) -> list[C
             return Candidate(name, obstacle=obstacle)
         return Candidate(name, _margin_inputs(subject, spectrum))
 
-    tuned = _TUNED_KERNEL * subject.tuned_kernel
+    tuned = subject.tuned_kernel
     return [
         candidate("wsss99.thm5.2", _LEARNED_BIAS if has_bias else tuned),
         candidate("improved.margin-bias" if has_bias else "improved.margin", tuned),
@@ -84,6 +86,8 @@ def _compression(subject: Subject) -> Candidate:
     name, size = "compression", len(subject.data.points)
     if not subject.fitted_here:
         return Candidate(name, obstacle=_NOT_REBUILT, compared=False)
+    if subject.tuned_kernel:
+        return Candidate(name, obstacle=subject.tuned_kernel, compared=False)
     if subject.support is None:
         return Candidate(name, obstacle="It needs the hard-margin classifier, which support points rebuild.")
     if subject.support == size:
@@ -97,7 +101,7 @@ def _compression(subject: Subject) -> Candidate:
 def _rademacher(subject: Subject, surprise: float) -> Candidate:
     name, function, points = "rademacher-margin", subject.function, subject.data.points
     if subject.tuned_kernel:
-        return Candidate(name, obstacle=_TUNED_KERNEL, compared=False)
+        return Candidate(name, obstacle=subject.tuned_kernel, compared=False)
     margins, trace = subject.margins, function.kernel.trace_above(points)
     choice = rademacher.choose(margins.each, margins.squared_norm, function.bias, trace, surprise)
     inputs = {
@@ -111,25 +115,25 @@ def _rademacher(subject: Subject, surprise: float) -> Candidate:
     return Candidate(name, inputs, remark=remark, share=choice.share)
 
 
-def _test_set(subject: Subject, test: Dataset) -> Candidate:
-    name, size = "test-set", len(test.points)
-    errors, seen = subject.classifier._errors(test), _seen_in_training(subject.data.points, test.points)
-    # Discrete data repeats its points, but then it does so within the training sample too.
-    if seen == size and 2 * distinct_rows(subject.data.points) > len(subject.data.points):
-        return Candidate(
-            name, obstacle="Every test example is a training example. The bound needs fresh ones."
+def _test_set(subject: Subject, test: Holdout) -> Candidate:
+    name, size, errors = "test-set", len(test.data.points), test.errors
+    overlap = repeats.overlap(subject.data.points, test.data.points)
+    seen = int(np.count_nonzero(overlap.seen))
+    if overlap.beyond_chance:
+        fault = (
+            "Every test example is a training example"
+            if seen == size
+            else f"{seen:,} of the {size:,} test examples are training examples, more than chance explains"
         )
+        return Candidate(name, obstacle=f"{fault}. The bound needs fresh ones.")
     remark = f"{errors:,} error{'s' * (errors != 1)} in {size:,} test examples."
-    if seen:
+    if seen > _SHARED_BY_ACCIDENT and not overlap.discrete:
+        # Leaving out successes only raises the bound, so it holds whether or not they were fresh.
+        size = max(size - seen, errors, 1)
+        remark += f" {seen:,} of them also occur in the training data, and are not counted as successes."
+    elif seen:
         remark += f" {seen:,} of them also occur in the training data: check that they were drawn afresh."
     return Candidate(name, {"n": size, "k": errors}, remark=remark)
-
-
-def _seen_in_training(training: Floats, test: Floats) -> int:
-    unseen = Counter(row[: training.shape[1]].tobytes() for row in test)
-    for row in training[np.isin(training[:, 0], test[:, 0])]:
-        unseen.pop(row.tobytes(), None)
-    return len(test) - unseen.total()
 
 
 def _dimensions(subject: Subject, spectrum: Callable[[], Spectrum]) -> list[Candidate]:

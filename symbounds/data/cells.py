@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from symbounds import files
@@ -17,6 +18,7 @@ SAMPLE_ROWS = 60  # the layout is judged from this many rows, and every later ro
 _DELIMITERS = "\t;|, "
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's hint
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LONE_EMPTY_CELL = re.compile(r'[\r\n]""[ \t]*(?![^\r\n])')
 _FOREIGN_FORMATS = {
     b"PK\x03\x04": "a zip archive or an Excel workbook",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -54,30 +56,75 @@ def lines(text: str) -> Iterator[str]:
 
 def rows(text: str, delimiter: str, source: str) -> Iterator[Row]:
     """The rows that are not blank, with each cell stripped. A space stands for any run of white space."""
-    feed = lines(text)
-    if delimiter == " ":
-        feed = (line.replace("\t", " ").strip() for line in feed)
-    reader = csv.reader(feed, delimiter=delimiter, skipinitialspace=True)
+    # The csv module reads "2"5 as 25 and closes an open quote at the end. Its strict mode refuses "2" , too.
+    mark = re.escape(delimiter)
+    field = rf' *+(?:"(?:[^"]|"")*+"(?:(?!{mark})\s)*+|(?!")[^{mark}]*+)'
+    well_quoted = re.compile(rf"{field}(?:{mark}{field})*+")
+    above_data = True
+    for row, raw in _records(text, delimiter, source):
+        above_data = above_data and not any(map(is_number, row.cells))
+        if any('"' in line for line in raw) and not well_quoted.fullmatch("".join(raw)):
+            is_prose = raw[0].startswith("#") or (above_data and row.cells[0][:1].isalpha())
+            if len(raw) > 1 or not is_prose:
+                raise InputError(
+                    f"{source}, line {row.line}: a quote opens here and does not close at the end of a cell."
+                )
+        yield row
+
+
+def _records(text: str, delimiter: str, source: str) -> Iterator[tuple[Row, list[str]]]:
+    """Each row, with the lines that it was read from."""
+    consumed: list[str] = []
+
+    def feed() -> Iterator[str]:
+        for line in lines(text):
+            consumed.append(line.replace("\t", " ").strip() + "\n" if delimiter == " " else line)
+            yield consumed[-1]
+
     hint = _DECLARED_DELIMITER.match(text)
     line = 1
     try:
-        for raw in reader:
-            cells = list(map(str.strip, raw))
+        for record in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
+            cells, raw = list(map(str.strip, record)), consumed.copy()
+            consumed.clear()
             if any(cells) and not (hint and line == 1):
-                if reader.line_num > line and any(
-                    cell.count(delimiter) > 1 for cell in cells if "\n" in cell
-                ):
+                if len(raw) > 1 and _are_rows(raw, delimiter, len(cells)):
                     raise InputError(f"{source}, line {line}: a quote opens here and swallows the next rows.")
-                yield Row(line, cells)
-            line = reader.line_num + 1
+                yield Row(line, cells), raw
+            line += len(raw)
     except csv.Error as error:
         raise InputError(f"{source}, line {line}: {error}. Is a quote left open?") from None
 
 
-def refuse_lone_empty_cell(text: str, source: str) -> None:
-    """In a file of one column, a missing value is written as "" to tell it from a blank row."""
-    if match := re.search(r'[0-9A-Za-z"]\s*[\r\n]""[ \t]*(?![^\r\n])', text):
-        raise InputError(f"{source}, line {sum(1 for _ in lines(text[: match.end()]))}: the cell is empty.")
+def _are_rows(raw: list[str], delimiter: str, width: int) -> bool:
+    """Whether lines that quotes join into one row would be rows themselves, as between two stray quotes."""
+    first, *later = (line.split(None if delimiter == " " else delimiter) for line in raw)
+    return len(first) >= width and any(
+        len(cells) == len(first) and any(is_number(cell.strip()) for cell in cells) for cells in later
+    )
+
+
+def lone_empty_cells(text: str, source: str) -> list[str]:
+    """Notes on the rows "" under a title. Elsewhere that is how one column shows a missing value: refused."""
+    if not _LONE_EMPTY_CELL.search(text):
+        return []
+    filled = [(number, line.strip()) for number, line in enumerate(lines(text), 1) if line.strip()]
+    notes, above = [], ""
+    for (number, line), (_, below) in pairwise([*filled, (0, "")]):
+        if line != '""':
+            above = line
+        elif above:
+            # One word above a number is a header, and then the first value is missing.
+            ends_title = _is_wording(below) or " " in above or above.startswith("#")
+            if not (ends_title and all(_is_wording(top) for at, top in filled[:number] if at < number)):
+                raise InputError(f"{source}, line {number}: the cell is empty.")
+            notes.append(f'Took the "" of line {number} of {source} as a blank row, not a missing value.')
+    return notes
+
+
+def _is_wording(line: str) -> bool:
+    start = line.lstrip('"')[:1]
+    return line == '""' or start.isalpha() or start in ("#", "%")
 
 
 def filled_width(cells: list[str]) -> int:
@@ -96,14 +143,19 @@ def detect_delimiter(text: str, source: str, decimal: str | None, remedy: str) -
     if hint := _DECLARED_DELIMITER.match(text):
         return hint[1]
 
-    def merit(delimiter: str) -> float:
-        sample = _trial_rows(text, delimiter, source)
-        split = [[cell for cell in row.cells[:200] if cell] for row in sample if len(row.cells) > 1]
-        counts = [(sum(map(is_number, cells)), len(cells)) for cells in split]
-        return sum(numbers / size for numbers, size in counts if numbers)
-
-    merits = {delimiter: merit(delimiter) for delimiter in _DELIMITERS if delimiter in text[:1_000_000]}
+    shares = {
+        delimiter: _numeric_shares(_trial_rows(text, delimiter, source))
+        for delimiter in _DELIMITERS
+        if delimiter in text[:1_000_000]
+    }
+    merits = {delimiter: sum(by_line.values()) for delimiter, by_line in shares.items()}
     best = max(merits, key=merits.__getitem__, default=",")
+    # Spaces split what tabs split, and titles such as "Run 3" besides: only the rows with tabs count.
+    if best == " " and (tabbed := shares.get("\t")):
+        others = [line for line in shares[" "] if line not in tabbed]
+        is_outside = len(others) <= len(tabbed) or all(shares[" "][line] < 1 for line in others)
+        if is_outside and all(share >= shares[" "].get(line, 0) for line, share in tabbed.items()):
+            return "\t"
     # "1,5;a" also splits at its comma, but no comma-separated file has a semicolon or tab in most rows.
     for delimiter in "\t;":
         if best == "," and merits.get(delimiter, 0) >= merits.get(best, 0) / 2 > 0:
@@ -120,12 +172,20 @@ def detect_delimiter(text: str, source: str, decimal: str | None, remedy: str) -
     return best if merits.get(best) else ","
 
 
+def _numeric_shares(sample: list[Row]) -> dict[int, float]:
+    """By line, the share of numbers among the cells of each row that splits and has any."""
+    split = {row.line: [cell for cell in row.cells[:200] if cell] for row in sample if len(row.cells) > 1}
+    counts = {line: sum(map(is_number, cells)) for line, cells in split.items()}
+    return {line: count / len(split[line]) for line, count in counts.items() if count}
+
+
 def _trial_rows(text: str, delimiter: str, source: str) -> list[Row]:
-    """The first rows under a delimiter that may be the wrong one; none if it cannot read them."""
-    try:
-        return list(islice(rows(text, delimiter, source), SAMPLE_ROWS))
-    except InputError:
-        return []
+    """The first rows under a delimiter that may be the wrong one, as far as it can read them."""
+    sample = []
+    with suppress(InputError):
+        for row, _ in islice(_records(text, delimiter, source), SAMPLE_ROWS):
+            sample.append(row)
+    return sample
 
 
 def _with_decimal_commas(sample: list[Row]) -> Row | None:

@@ -1,22 +1,19 @@
 """`certify`: one classifier, and every bound on its error that applies."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import Any
 
-from symbounds.data import reading, subjects
-from symbounds.data.candidates import candidates
+from symbounds.data import counters, models, reading, repeats, subjects
+from symbounds.data.candidates import Holdout, candidates
 from symbounds.data.classifiers import Classifier
 from symbounds.data.dataset import Column, Dataset, Layout
+from symbounds.data.decimals import decimal_above
 from symbounds.data.kernel_options import KernelOptions
 from symbounds.data.kernels import Kernel, Precomputed
-from symbounds.data.labels import Classes, find_classes
-from symbounds.data.numerals import quoted
+from symbounds.data.labels import Classes, find_classes, refuse_unseen_labels
 from symbounds.data.parameters import closed_term, sign_of
-from symbounds.data.routes import plan
 from symbounds.data.rows import BoundRow, evaluate_row
-from symbounds.data.spectra import Spectrum, assemble
+from symbounds.data.spectra import LazySpectrum, Spectrum
 from symbounds.display import Displayed
 from symbounds.errors import InputError
 from symbounds.kernel.terms import Term, call
@@ -28,6 +25,10 @@ _VOUCH = (
     "The kernel, its parameters, the features and their scaling were fixed before seeing the examples.",
 )
 _VOUCH_FOR_TEST = "The test examples played no part in choosing the classifier."
+_DEFAULT_GAMMA = (
+    "With LIBSVM text the default gamma follows the largest index in the sample, and the bound needs a "
+    "kernel that is fixed in advance. Pass --kernel-gamma."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +40,7 @@ class Certification(Displayed):
     assumes: tuple[str, ...]  # what the user must vouch for
     notes: tuple[str, ...]
     _subject: subjects.Subject
-    _spectrum: Callable[[], Spectrum]
+    _spectrum: LazySpectrum
     _delta: str
     _compared: int
 
@@ -65,9 +66,9 @@ class Certification(Displayed):
         return self._spectrum()
 
     def __repr__(self) -> str:
-        best = (
-            f"best {self.best.name} = {Enclosure.of(self.best.value, 4)}" if self.best else "no bound applies"
-        )
+        best = "no bound applies"
+        if self.best and self.best.value:
+            best = f"best {self.best.name} = {decimal_above(self.best.value.upper, 4)}"
         return f"<Certification: m = {self.m}, delta = {self._delta}, {best}>"
 
     def to_json(self) -> dict[str, Any]:
@@ -114,25 +115,40 @@ def certify(
     if y is not None and label is not None:
         raise InputError("Give the labels as y or as label=, not both.")
     options, layout = KernelOptions(kernel, kernel_gamma, degree, coef0), Layout(label=label)
-    data = reading.load(X, layout, labels=y)
-    fresh = load_test(test, layout)
     if model is None:
+        data = reading.load(X, layout, labels=y)
+        fresh = load_test(test, replace(layout, fitted_names=data.names, fitted_width=data.points.shape[1]))
         return certify_data(data, fresh, options, positive=positive, delta=delta, max_rank=max_rank)
     if given := options.given() + ["positive"] * (positive is not None):
         raise InputError(
             f"A fitted model brings its own kernel and classes, so leave out {', '.join(given)}."
         )
-    confidence, subject = _confidence(delta), subjects.adopt(model, data)
-    spectrum = _spectrum_on_demand(subject.function.kernel, subject.data, max_rank)
-    fresh = _checked_test(fresh, subject.data, subject.function.kernel, subject.classifier._classes)
-    return _conclude(subject, spectrum, fresh, confidence, [])
+    names, width = models.model_names(model)
+    layout = replace(layout, fitted_names=names, fitted_width=width)
+    data = reading.load(X, layout, labels=y)
+    return _certify_model(model, data, load_test(test, layout), _confidence(delta), max_rank)
+
+
+def _certify_model(
+    model: Any, data: Dataset, test: Dataset | None, delta: Term, max_rank: int | None
+) -> Certification:
+    subject = subjects.adopt(model, data)
+    function, classes = subject.function, subject.classifier._classes
+    spectrum = LazySpectrum(function.kernel, subject.data, max_rank)
+    holdout = None
+    if test := _checked_test(test, subject.data, function.kernel, classes):
+        # Within rounding of 0 the model and the exact function may differ. The larger count bounds both.
+        errors = models.own_errors(model, function, test, classes.signs(test))
+        holdout = Holdout(test, max(errors, subject.classifier._errors(test)))
+    return _conclude(subject, spectrum, holdout, delta, [])
 
 
 def load_test(test: Any, layout: Layout) -> Dataset | None:
     if test is None:
         return None
     points, labels = test if isinstance(test, tuple) and len(test) == 2 else (test, None)
-    data = reading.load(points, layout if labels is None else Layout(), labels=labels, name="the test X")
+    layout = layout if labels is None else replace(layout, label=None)
+    data = reading.load(points, layout, labels=labels, name="the test X")
     if data.labels is None:
         raise InputError(f"There are no labels in {data.source}. Pass test=(X, y), or name a label column.")
     return data
@@ -149,10 +165,17 @@ def certify_data(
 ) -> Certification:
     """Everything that can be refused is refused before the fit starts."""
     confidence, classes = _confidence(delta), find_classes(data, positive)
+    if options.reads_features(data):
+        counters.refuse_unnamed_counters(data)
+        data = counters.without_named_counters(data)
     kernel, notes = options.for_data(data)
     test = _checked_test(test, data, kernel, classes)
-    spectrum = _spectrum_on_demand(kernel, data, max_rank)
-    return _conclude(subjects.fit(kernel, data, classes), spectrum, test, confidence, notes)
+    spectrum = LazySpectrum(kernel, data, max_rank)
+    subject = subjects.fit(kernel, data, classes)
+    if options.depends_on_sample(data):
+        subject = replace(subject, tuned_kernel=_DEFAULT_GAMMA)
+    holdout = None if test is None else Holdout(test, subject.classifier._errors(test))
+    return _conclude(subject, spectrum, holdout, confidence, notes)
 
 
 def _confidence(delta: Formula) -> Term:
@@ -167,28 +190,15 @@ def _checked_test(test: Dataset | None, data: Dataset, kernel: Kernel, classes: 
         test = reading.aligned(test, data.names, data.points.shape[1])
         kernel.check_range(test)
         classes.signs(test)
-        # Against the rest, any label would count as negative.
-        if test.labels and set(test.labels).isdisjoint(data.labels or ()):
-            raise InputError(
-                f"No label of {test.source}, such as {quoted(test.labels[0])}, occurs in {data.source}. "
-                "Spell the classes alike in both."
-            )
+        if classes.negative is None:
+            refuse_unseen_labels(test, data)
     return test
-
-
-def _spectrum_on_demand(kernel: Kernel, data: Dataset, max_rank: int | None) -> Callable[[], Spectrum]:
-    """No bound needs the spectrum if the classifier makes training errors."""
-    enclose = plan(kernel, data, max_rank)
-    spectrum = cache(lambda: assemble(kernel, enclose()))
-    if isinstance(kernel, Precomputed):
-        spectrum()  # refuses a matrix that is not positive semidefinite
-    return spectrum
 
 
 def _conclude(
     subject: subjects.Subject,
-    spectrum: Callable[[], Spectrum],
-    test: Dataset | None,
+    spectrum: LazySpectrum,
+    test: Holdout | None,
     delta: Term,
     notes: list[str],
 ) -> Certification:
@@ -200,7 +210,10 @@ def _conclude(
     shared = [evaluate_row(candidate, delta, size, parts=len(compared)) for candidate in compared]
     best = min((row for row in shared if row.value is not None), key=_upper, default=None)
 
-    notes = [*subject.data.notes, *(test.notes if test else ()), *notes]
+    samples = [subject.data, test.data] if test else [subject.data]
+    notes = [*(note for data in samples for note in (*data.notes, *repeats.notes(data))), *notes]
+    if not isinstance(subject.function.kernel, Precomputed):
+        notes += counters.warnings(subject.data)
     if subject.margins.separated:
         notes += spectrum().notes
     assumes = _VOUCH + (_VOUCH_FOR_TEST,) * (test is not None)

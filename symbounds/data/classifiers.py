@@ -93,6 +93,7 @@ class Classifier:
         """New examples, with their features in this classifier's order."""
         if layout.label is None:
             layout = replace(layout, label=self._label_name, label_optional=True)
+        layout = replace(layout, fitted_names=self._names, fitted_width=self._features)
         data = reading.aligned(reading.load(X, layout), self._names, self._features)
         self._function.kernel.check_range(data)
         return data
@@ -103,8 +104,9 @@ class Classifier:
         errors, notes = None, data.notes
         if data.labels is not None:
             try:
-                errors = int(np.count_nonzero(is_positive != (classes.signs(data) > 0)))
-                if classes.negative is None and classes.positive not in data.labels:
+                is_labelled_positive = classes.signs(data) > 0
+                errors = int(np.count_nonzero(is_positive != is_labelled_positive))
+                if classes.negative is None and not is_labelled_positive.any():
                     notes += (f"No example of {data.source} has the label {quoted(classes.positive)}.",)
             except InputError as error:  # LIBSVM text needs labels, so unlabelled rows carry placeholders
                 notes += (f"Errors were not counted. {error}",)

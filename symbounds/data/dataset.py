@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbounds.data.cells import counts_rows
-from symbounds.data.numerals import quoted
+from symbounds.data.numerals import quoted, unquoted
 from symbounds.errors import InputError, suggestion
 
 Floats = NDArray[np.float64]
@@ -17,6 +17,7 @@ Indices = NDArray[np.intp]
 Column = str | int
 
 MAX_MAGNITUDE = 2.0**200  # keeps every sum of products clear of overflow
+FEWEST_TO_COUNT = 10  # fewer rows than this can count up by chance
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _INDEX_NAMES = {
@@ -33,7 +34,6 @@ _INDEX_NAMES = {
     "nr",
     "#",
 }
-_SUSPICIOUS_COUNT = 10  # fewer rows than this can count up by chance
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class Layout:
     index: bool | None = None
     decimal: str | None = None
     label_optional: bool = False  # a table to predict on may lack the label column
+    fitted_names: tuple[str, ...] | None = None  # a classifier's features, none of which is an index
+    fitted_width: int | None = None  # their number
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Dataset:
     label_name: str | None = None
     sparse: bool = False  # LIBSVM text: a feature that is not named is 0
     notes: tuple[str, ...] = ()  # whatever was skipped or interpreted
+    columns: tuple[int, ...] = ()  # where each feature stood in a table or an array, from 0
+    keeps_index: bool = False  # a column that counts the rows is meant as a feature
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,10 @@ def assign_roles(
     notes = []
     if len(features) > 1 and features[0] == columns[0]:
         name = names[columns[0]] if names else None
-        if _is_index(name, first_column, source) if layout.index is None else layout.index:
+        is_index = layout.index
+        if is_index is None:
+            is_index = not _was_fitted(name, len(features), layout) and _is_index(name, first_column, source)
+        if is_index:
             notes.append(
                 f"Left out {describe_column(features.pop(0), names)} of {source}: it is a row index."
             )
@@ -133,7 +140,14 @@ def _find_column(column: Column, columns: list[int], names: Sequence[str] | None
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFC", unquoted(name)).casefold()
+
+
+def _was_fitted(name: str | None, width: int, layout: Layout) -> bool:
+    """Whether the classifier takes the first of `width` columns as a feature."""
+    if name is not None and layout.fitted_names:
+        return name in layout.fitted_names
+    return name != "" and width == layout.fitted_width
 
 
 def _is_index(name: str | None, cells: Sequence[str], source: str) -> bool:
@@ -149,7 +163,7 @@ def _is_index(name: str | None, cells: Sequence[str], source: str) -> bool:
             whole or not any("." in cell or "," in cell for cell in cells)
         )
     counts = counts_rows(list(cells))
-    if name is None and counts and len(cells) >= _SUSPICIOUS_COUNT:
+    if name is None and counts and len(cells) >= FEWEST_TO_COUNT:
         raise InputError(
             f"The first column of {source} counts the rows, so it may be a saved "
             "index. Pass --index to leave it out, or --no-index to keep it."

@@ -53,17 +53,26 @@ class KernelOptions:
         coef0 = parameter("coef0", 0 if self.coef0 is None else self.coef0, zero_allowed=True)
         return Polynomial(gamma, coef0, int(degree))
 
+    def depends_on_sample(self, data: Dataset) -> bool:
+        return data.sparse and self.kernel_gamma is None and self.kernel in ("poly", "rbf")
+
+    def reads_features(self, data: Dataset) -> bool:
+        """Whether the data is more than a Gram matrix, whose columns may well count up."""
+        return self.kernel != "precomputed" or data.points.shape[1] > len(data.points)
+
     def for_data(self, data: Dataset) -> tuple[Kernel, list[str]]:
         """The kernel, checked against the data, and notes on how the options were taken."""
-        kernel = (
-            precomputed_kernel(data) if self.kernel == "precomputed" else self.build(data.points.shape[1])
-        )
+        kernel: Kernel
+        if self.kernel == "precomputed":
+            kernel, notes = precomputed_kernel(data)
+        else:
+            kernel, notes = self.build(data.points.shape[1]), []
         kernel.check_range(data)
         settings = kernel.settings()
-        notes = [
+        notes += [
             f"The {kernel.name} kernel does not use {name}." for name in self.given() if name not in settings
         ]
-        if data.sparse and self.kernel_gamma is None and "kernel_gamma" in settings:
+        if self.depends_on_sample(data):
             notes.append(
                 "LIBSVM text does not state its number of features, so the default gamma follows the largest "
                 "index in the sample. Pass --kernel-gamma to fix it in advance."

@@ -10,17 +10,18 @@ from decimal import Decimal
 import numpy as np
 
 from symbounds.data.dataset import Dataset, Floats
-from symbounds.data.numerals import is_missing, quoted
+from symbounds.data.numerals import is_missing, quoted, unquoted
 from symbounds.errors import InputError, suggestion
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,30}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?")
+_PLAIN_INTEGER = re.compile(r"[+−-]?(?:0|[1-9][0-9]*)(?:[.,]0{0,2})?")
+_TRUTH_VALUES = {"False": "0", "True": "1", "0": "False", "1": "True"}
 _CLASS_WORDS = {"-", "none", "null"}  # missing values among numbers, but ordinary names for a class
 
 
 def canonical(label: object) -> str:
     """One spelling for each value: 1, +1 and 1.0 are the same label, as are TRUE and True."""
-    text = (label.decode(errors="replace") if isinstance(label, bytes) else str(label)).strip()
-    text = unicodedata.normalize("NFC", text)
+    text = _text(label)
     if _NUMBER.fullmatch(number := text.replace("−", "-")):
         digits = format(Decimal(number.replace(",", ".")), "f")
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
@@ -28,9 +29,15 @@ def canonical(label: object) -> str:
     return text.capitalize() if text.lower() in ("true", "false") else text
 
 
+def _text(label: object) -> str:
+    text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
+    return unicodedata.normalize("NFC", unquoted(text.strip()))
+
+
 def canonical_labels(values: Iterable[object], place: Callable[[int], str]) -> list[str]:
-    """The labels in their canonical spelling; `place` names the row of a missing one."""
+    """The labels in their canonical spelling; `place` names the row of a missing or doubtful one."""
     spellings: dict[object, str] = {}
+    first_spellings: dict[str, str] = {}
     labels = []
     for row, value in enumerate(values):
         key = value if isinstance(value, str) else str(value)
@@ -38,8 +45,21 @@ def canonical_labels(values: Iterable[object], place: Callable[[int], str]) -> l
             label = spellings[key] = canonical(value)
             if value is None or (is_missing(label) and label.lower() not in _CLASS_WORDS):
                 raise InputError(f"{place(row)}: the label is {f'missing ({label})' if label else 'empty'}.")
+            text = _text(value)
+            first = first_spellings.setdefault(label, text)
+            if _may_be_two_codes(first, text):
+                raise InputError(
+                    f"{place(row)}: the labels {quoted(first)} and {quoted(text)} are one number, but may "
+                    "be two classes. Spell them alike, or give them names that are not numbers."
+                )
         labels.append(spellings[key])
     return labels
+
+
+def _may_be_two_codes(first: str, second: str) -> bool:
+    """Of two spellings of one label. Sections 1.1 and 1.10 differ, and so do the codes 01 and 001."""
+    is_plain = all(_PLAIN_INTEGER.fullmatch(text) for text in (first, second))
+    return first != second and not is_plain and _NUMBER.fullmatch(canonical(first)) is not None
 
 
 @dataclass(frozen=True)
@@ -55,20 +75,44 @@ class Classes:
 
     def signs(self, data: Dataset) -> Floats:
         labels = _labels_of(data)
+        # A saved classifier may spell its labels in quotes.
+        sides = {self.positive: 1.0, canonical(self.positive): 1.0}
+        if self.negative is not None:
+            sides = {canonical(self.negative): -1.0, **sides, self.negative: -1.0}
+            if sides.keys() in ({"0", "1"}, {"False", "True"}):  # scikit-learn turns pandas' booleans to 0, 1
+                sides |= {_TRUTH_VALUES[label]: side for label, side in sides.items()}
         for label in dict.fromkeys(labels):
-            if label in (self.positive, self.negative):
+            if label in sides:
                 continue
-            place = f"{data.source}, example {labels.index(label) + 1}"
             if self.negative is not None:
-                raise InputError(
-                    f"{place}: the label {quoted(label)} is neither {quoted(self.positive)} "
-                    f"nor {quoted(self.negative)}."
-                )
-            if label.casefold() == self.positive.casefold():
-                raise InputError(
-                    f"{place}: the label {quoted(label)} differs from {quoted(self.positive)} only in case."
-                )
-        return np.where(np.fromiter(map(self.positive.__eq__, labels), bool, len(labels)), 1.0, -1.0)
+                fault = f"is neither {quoted(self.positive)} nor {quoted(self.negative)}"
+            elif label.casefold() == self.positive.casefold():
+                fault = f"differs from {quoted(self.positive)} only in case"
+            else:
+                sides[label] = -1.0
+                continue
+            raise InputError(f"{_place(data, label)}: the label {quoted(label)} {fault}.")
+        return np.fromiter(map(sides.__getitem__, labels), np.float64, len(labels))
+
+
+def refuse_unseen_labels(test: Dataset, training: Dataset) -> None:
+    """Against the rest, a misspelt positive label would count as negative and hide the errors on it."""
+    known, labels = set(_labels_of(training)), _labels_of(test)
+    unseen = next((label for label in labels if label not in known), None)
+    if unseen is None:
+        return
+    if known.isdisjoint(labels):
+        fault = f"No label of {test.source}, such as {quoted(unseen)}, occurs in {training.source}"
+    else:
+        fault = f"{_place(test, unseen)}: the label {quoted(unseen)} does not occur in {training.source}"
+    raise InputError(
+        f"{fault}.{suggestion(unseen, sorted(known)[:1000])} Spell the classes alike in both, and give a "
+        "class that is new the label of another negative one."
+    )
+
+
+def _place(data: Dataset, label: str) -> str:
+    return f"{data.source}, example {_labels_of(data).index(label) + 1}"
 
 
 def find_classes(data: Dataset, positive: object = None) -> Classes:

@@ -13,7 +13,7 @@ from symbounds.data.labels import canonical_labels
 from symbounds.data.numerals import Numerals, is_number, quoted
 from symbounds.errors import InputError
 
-_EXAMPLE = re.compile(r"\s*[^\s,;:#]+(?:\s+qid:\d+)?(?:\s+\d+:[^\s:;]+)+\s*(?:#.*)?", re.DOTALL)
+_EXAMPLE = re.compile(r"\s*[^\s,;:#]+(?:,\d+)*(?:\s+qid:\d+)?(?:\s+\d+:[^\s:;]+)+\s*(?:#.*)?", re.DOTALL)
 _LONE_LABEL = re.compile(r"\s*[^\s,;|:#]+\s*(?:#.*)?", re.DOTALL)
 _PAIR = re.compile(r"\s\d+:")
 
@@ -46,6 +46,10 @@ def parse_libsvm(text: str, source: str) -> Dataset:
             raise InputError(f"{source}, line {number}: the label is missing before {quoted(words[0])}.")
         if len(words) == 1 and not _LONE_LABEL.fullmatch(words[0]):
             raise InputError(f"{source}, line {number}: {quoted(words[0])} is not a label of LIBSVM text.")
+        if "," in words[0]:
+            raise InputError(
+                f"{source}, line {number}: {quoted(words[0])} is a list of labels. Give each example one."
+            )
         seen = set()
         for word in words[1:]:
             index, colon, cell = word.partition(":")

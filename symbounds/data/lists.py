@@ -12,7 +12,7 @@ from symbounds.data.cells import (
     counts_rows,
     detect_delimiter,
     lines,
-    refuse_lone_empty_cell,
+    lone_empty_cells,
     rows,
 )
 from symbounds.data.numerals import detect_numerals, is_missing, is_number, quoted
@@ -131,7 +131,7 @@ def _may_be_an_entry(headings: list[Row]) -> bool:
 
 def _entries(text: str, source: str, notes: list[str]) -> list[tuple[int, int, str]]:
     """The (line, column, cell) of each entry; the column is 0 where there is only one."""
-    refuse_lone_empty_cell(text, source)
+    notes += lone_empty_cells(text, source)
     delimiter = detect_delimiter(text, source, None, _REMEDY)
     table = list(rows(text, delimiter, source))
     body = list(dropwhile(_is_heading, table))

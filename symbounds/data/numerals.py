@@ -43,6 +43,11 @@ def quoted(cell: str) -> str:
     return repr(cell if len(cell) <= 40 else cell[:37] + "...")
 
 
+def unquoted(cell: str) -> str:
+    """The cell without the single quotes that Weka, SQL and Python put around text."""
+    return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
+
+
 @dataclass(frozen=True)
 class Numerals:
     """One file's way to write numbers. Unless the user declared it, 1,234 is never taken for 1234."""

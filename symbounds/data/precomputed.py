@@ -3,16 +3,20 @@
 import numpy as np
 
 from symbounds.data.dataset import Dataset
+from symbounds.data.decimals import decimal_above
 from symbounds.data.kernels import Precomputed
 from symbounds.errors import InputError
 
 TOLERANCE = 2.0**-46  # relative to the largest entry: some 60 units in the last place
 
+# Of sqrt(K_ii K_jj). Single precision stays below it, as does |x|^2 - 2 x.y + |y|^2 far from the origin.
+_MAX_ASYMMETRY = 2.0**-18
+
 _REFUSAL = "is not positive semidefinite, so it is not a Gram matrix"
 
 
-def precomputed_kernel(data: Dataset) -> Precomputed:
-    """The kernel of a square matrix that passes the checks of single entries and of pairs."""
+def precomputed_kernel(data: Dataset) -> tuple[Precomputed, list[str]]:
+    """The kernel of a square matrix that passes the checks of single entries and of pairs, and notes."""
     matrix, source = data.points, data.source
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(
@@ -25,12 +29,13 @@ def precomputed_kernel(data: Dataset) -> Precomputed:
     diagonal = matrix.diagonal()
     for i in np.flatnonzero(diagonal < -tolerance)[:1]:
         raise InputError(f"{source} {_REFUSAL}: row {i + 1}, column {i + 1} is {diagonal[i]}, below 0.")
-    for i, row in enumerate(matrix):
-        for j in np.flatnonzero(np.abs(row - matrix[:, i]) > tolerance)[:1]:
-            raise InputError(
-                f"{source} is not symmetric: row {i + 1}, column {j + 1} is {row[j]}, but row {j + 1}, "
-                f"column {i + 1} is {matrix[j, i]}."
-            )
+    notes = []
+    if (asymmetry := _asymmetry(data, tolerance)) > tolerance:
+        tolerance = 2 * asymmetry
+        notes.append(
+            f"Mirrored entries of {source} differ by up to {decimal_above(asymmetry, 2)}. That was taken as "
+            "rounding: the results hold for every symmetric matrix within twice that of it."
+        )
     lengths = np.sqrt(diagonal + 2 * tolerance)
     for i, row in enumerate(matrix):
         for j in np.flatnonzero(np.abs(row) > lengths[i] * lengths + 2 * tolerance)[:1]:
@@ -38,7 +43,22 @@ def precomputed_kernel(data: Dataset) -> Precomputed:
                 f"{source} {_REFUSAL}: row {i + 1}, column {j + 1} is {row[j]}, beyond the geometric mean of "
                 f"the diagonal entries {diagonal[i]} and {diagonal[j]}."
             )
-    return Precomputed(float(tolerance))
+    return Precomputed(float(tolerance)), notes
+
+
+def _asymmetry(data: Dataset, tolerance: float) -> float:
+    """The largest difference of two mirrored entries. More than rounding explains is refused."""
+    matrix, largest = data.points, 0.0
+    lengths = np.sqrt(np.abs(matrix.diagonal()))
+    for i, row in enumerate(matrix):
+        differences = np.abs(row - matrix[:, i])
+        for j in np.flatnonzero(differences > tolerance + _MAX_ASYMMETRY * lengths[i] * lengths)[:1]:
+            raise InputError(
+                f"{data.source} is not symmetric: row {i + 1}, column {j + 1} is {row[j]}, but row {j + 1}, "
+                f"column {i + 1} is {matrix[j, i]}. If that is only rounding, pass (K + K.T) / 2."
+            )
+        largest = max(largest, float(differences.max()))
+    return largest
 
 
 def negative_eigenvalue(data: Dataset, kernel: Precomputed, estimate: float) -> InputError:
@@ -50,7 +70,12 @@ def negative_eigenvalue(data: Dataset, kernel: Precomputed, estimate: float) -> 
     place = f" Its Cholesky factorisation first fails at row {failed_at}, column {failed_at}." * (
         failed_at > 0
     )
-    rounded = " If it was saved with few digits, save all 17." * (-estimate < 1e-4 * float(data.points.max()))
+    remedy = ""
+    if -estimate < 1e-4 * float(data.points.max()):
+        remedy = (
+            " If it was saved with few digits, save all 17. If it was computed so, pass the features and "
+            f"the kernel's name, or add {decimal_above(-2 * estimate, 1)} to the diagonal."
+        )
     return InputError(
-        f"{data.source} {_REFUSAL}: it has an eigenvalue of about {estimate:.3g}.{place}{rounded}"
+        f"{data.source} {_REFUSAL}: it has an eigenvalue of about {estimate:.3g}.{place}{remedy}"
     )

@@ -24,9 +24,10 @@ def load(data: Any, layout: Layout, *, labels: Any = None, name: str = "X") -> D
     if isinstance(data, Dataset):
         dataset = data
     elif isinstance(data, str | os.PathLike):
-        dataset = _read(data, layout)
+        dataset = replace(_read(data, layout), keeps_index=layout.index is False)
     else:
         dataset = arrays.from_array(data, name, layout)
+        dataset = replace(dataset, keeps_index=dataset.names is None)  # a bare array is meant as it is
     return dataset if labels is None else arrays.with_labels(dataset, labels, name.replace("X", "y"))
 
 
@@ -83,8 +84,11 @@ def aligned(data: Dataset, names: tuple[str, ...] | None, width: int) -> Dataset
                 )
         unused = [quoted(name) for name in data.names if name not in names]
         notes = (f"Did not use {', '.join(unused)} of {data.source}.",) if unused else ()
-        points = data.points[:, [data.names.index(name) for name in names]]
-        return replace(data, points=points, names=names, notes=data.notes + notes)
+        chosen = [data.names.index(name) for name in names]
+        columns = tuple(data.columns[feature] for feature in chosen)
+        return replace(
+            data, points=data.points[:, chosen], names=names, columns=columns, notes=data.notes + notes
+        )
     if data.points.shape[1] != width:
         raise InputError(
             f"{data.source} has {data.points.shape[1]} feature columns, but the classifier takes {width}."

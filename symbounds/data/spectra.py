@@ -1,13 +1,13 @@
 """`spectrum`: enclosures of all the eigenvalues of a Gram matrix."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from symbounds.data import memory, reading
+from symbounds.data import counters, memory, reading
 from symbounds.data.dataset import Column, Dataset, Floats, Layout
 from symbounds.data.eigenvalues import Brackets
 from symbounds.data.kernel_options import KernelOptions
@@ -36,6 +36,10 @@ class Spectrum(Displayed):
 
     def __post_init__(self) -> None:
         self.lower.flags.writeable = self.upper.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Through the constructor, so that a copy is read-only too."""
+        return Spectrum, tuple(getattr(self, field.name) for field in fields(self))
 
     @property
     def m(self) -> int:
@@ -94,15 +98,33 @@ def spectrum(
 
 
 def spectrum_of(data: Dataset, options: KernelOptions, digits: int | None, max_rank: int | None) -> Spectrum:
+    if options.reads_features(data):
+        data = counters.without_named_counters(data)
     kernel, notes = options.for_data(data)
     if digits is None:
-        result = assemble(kernel, plan(kernel, data, max_rank)())
+        result = _assemble(kernel, plan(kernel, data, max_rank)())
     else:
         result = _precise_spectrum(kernel, data, check_digits(digits))
     return replace(result, notes=(*data.notes, *notes, *result.notes))
 
 
-def assemble(kernel: Kernel, enclosed: Enclosed) -> Spectrum:
+class LazySpectrum:
+    """A spectrum that is computed when first called for. A job that would not fit is refused at once."""
+
+    def __init__(self, kernel: Kernel, data: Dataset, max_rank: int | None) -> None:
+        self._kernel, self._data, self._max_rank = kernel, data, max_rank
+        self._spectrum: Spectrum | None = None
+        plan(kernel, data, max_rank)
+        if isinstance(kernel, Precomputed):
+            self()  # refuses a matrix that is not positive semidefinite
+
+    def __call__(self) -> Spectrum:
+        if self._spectrum is None:
+            self._spectrum = _assemble(self._kernel, plan(self._kernel, self._data, self._max_rank)())
+        return self._spectrum
+
+
+def _assemble(kernel: Kernel, enclosed: Enclosed) -> Spectrum:
     return Spectrum(*enclosed.brackets, enclosed.notes, str(kernel), enclosed.route)
 
 

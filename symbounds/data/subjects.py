@@ -11,7 +11,7 @@ from symbounds.data.expansions import Expansion
 from symbounds.data.kernels import Kernel
 from symbounds.data.labels import Classes
 from symbounds.data.margins import Margins, certify_margins, margin_ceiling
-from symbounds.data.models import import_model, model_names
+from symbounds.data.models import import_model, model_names, own_errors
 from symbounds.data.soft_margin import fit_soft_margin
 from symbounds.errors import InputError
 
@@ -25,7 +25,7 @@ class Subject:
     origin: str  # in words
     fitted_here: bool = True
     support: int | None = None  # the number of examples that it was rebuilt from, if it was
-    tuned_kernel: bool = False
+    tuned_kernel: str = ""  # how the kernel was computed from the sample, if it was
     unseparated: str = ""  # why no separating classifier was found
 
     @property
@@ -58,8 +58,10 @@ def adopt(model: Any, data: Dataset) -> Subject:
         )
     function, classes, tuned_kernel = import_model(model, data)
     origin = f"scikit-learn {type(model).__name__}, {'no' if function.bias is None else 'learned'} bias"
-    subject = _subject(function, data, classes, classes.signs(data), origin)
-    return replace(subject, fitted_here=False, tuned_kernel=tuned_kernel)
+    signs = classes.signs(data)
+    errors = own_errors(model, function, data, signs)
+    subject = _subject(function, data, classes, signs, origin)
+    return replace(subject, errors=max(errors, subject.errors), fitted_here=False, tuned_kernel=tuned_kernel)
 
 
 def _subject(function: Expansion, data: Dataset, classes: Classes, signs: Floats, origin: str) -> Subject:

@@ -15,7 +15,7 @@ from symbounds.data.cells import (
     counts_rows,
     detect_delimiter,
     filled_width,
-    refuse_lone_empty_cell,
+    lone_empty_cells,
     rows,
     usual_width,
 )
@@ -44,7 +44,7 @@ def parse_table(text: str, source: str, layout: Layout) -> Dataset:
     top = _read_top(sample, layout, source)
     names, notes = top.names, list(top.notes)
     if top.width == 1:
-        refuse_lone_empty_cell(text, source)
+        notes += lone_empty_cells(text, source)
     columns = [c for c in range(top.width) if (names and names[c]) or any(_cell(row, c) for row in top.body)]
     roles = assign_roles(columns, names, [_cell(row, columns[0]) for row in top.body], layout, source)
 
@@ -90,6 +90,7 @@ def parse_table(text: str, source: str, layout: Layout) -> Dataset:
         names=tuple(names[column] for column in roles.features) if names else None,
         label_name=names[label] if names and label is not None else None,
         notes=(*notes, *roles.notes),
+        columns=tuple(roles.features),
     )
 
 

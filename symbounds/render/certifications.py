@@ -1,7 +1,7 @@
 """The result of `certify` in the terminal, and the wording that its reports share."""
 
 from symbounds.data.certification import Certification
-from symbounds.data.decimals import decimal_above
+from symbounds.data.decimals import decimal_above, decimal_below
 from symbounds.data.rows import BoundRow
 from symbounds.numeric import Enclosure
 from symbounds.render.terminal import emit, fields, status_text, table, text
@@ -37,15 +37,25 @@ def facts(result: Certification) -> list[tuple[str, str]]:
     subject, classes = result._subject, result.classifier._classes
     source = f" of {subject.data.source}" if subject.data.source != "X" else ""
     support = "" if subject.support is None else f", {subject.support:,} support points"
-    margin = "none: the function is 0" if result.margin is None else str(Enclosure.of(result.margin, 12))
     return [
         ("data", f"{result.m:,} examples{source}, {subject.data.points.shape[1]:,} features"),
         ("classes", f"{classes.positive} against {classes.negative or 'the rest'}"),
         ("kernel", str(subject.function.kernel)),
         ("classifier", subject.origin + support),
         ("training errors", f"{subject.errors:,}"),
-        ("margin", margin),
+        ("margin", _margin(result.margin)),
     ]
+
+
+def _margin(margin: Enclosure | None) -> str:
+    """Rounded down, since a margin that is copied into a bound must not be too large."""
+    if margin is None:
+        return "none: the function is 0"
+    lower, upper = margin.lower, margin.upper
+    for digits in range(12, 2, -1):
+        if (upper - lower) * 10**digits <= abs(lower):
+            return decimal_below(lower, digits)
+    return f"[{decimal_below(lower, 3)}, {decimal_above(upper, 3)}]"
 
 
 def conclusion(result: Certification) -> str:

@@ -60,6 +60,12 @@ SAME_TABLE = {
     "commented header": "# " + CLEAN,
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "quotes": "\n".join(",".join(f'"{cell}"' for cell in line.split(",")) for line in CLEAN.split()),
+    "spaces after quotes": CLEAN.replace("0.25", '"0.25" ').replace(",b", ', "b" '),
+    "labels in single quotes": CLEAN.replace(",a", ",'a'").replace(",b", ",'b'"),
+    "title with quotes": '"Spring" survey\n' + CLEAN,
+    "tabs under a title with a number": "Measurements, run 3\n" + CLEAN.replace(",", "\t"),
+    "tabs under many titles": "Run 3\nLab 4\nDay 5 of 6\nRoom 7, east\n" + CLEAN.replace(",", "\t"),
+    "a line break in a name": CLEAN.replace("length", '"length,\nin cm, or mm, roughly"'),
     "no header": BODY,
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "empty first column": "".join(f",{line}\n" for line in CLEAN.split()),
@@ -97,6 +103,17 @@ def test_the_label_column_is_found_by_name_or_number(read, label):
         (CLEAN.replace("3e2,", ""), "line 3: the row has 2 cells, but the table has 3"),
         (CLEAN.replace(",b", ",b,7"), "line 3: the row has 4 cells"),
         (CLEAN.replace("0.25", '"0.25'), "line 3: a quote opens"),
+        (CLEAN.replace("3e2", '"3"5'), "line 3: a quote opens"),
+        (GERMAN.replace("3e2", '"3"5'), "line 3: a quote opens"),
+        (CLEAN.replace(",b", ',"b"c'), "line 3: a quote opens"),
+        ('x,y\n1,p\n2,"q\n3,p\n', "line 3: a quote opens"),
+        ('x,y\n1,p\n2,"q\n3,p"\n4,q\n', "line 3: a quote opens"),
+        ('x y\n1 p\n2 "q\n3 p"\n4 q\n', "line 3: a quote opens"),
+        ('x,y\n1,p\n2,"q', "line 3: a quote opens"),
+        ("3 1:1\n4 1:2\n3,4 1:3\n", "line 3: '3,4' is a list of labels"),
+        ("0,1,5 1:1\n2,3 1:2\n", "line 1: '0,1,5' is a list of labels"),
+        ("x,y\n5,2.1\n7,2.10\n", "line 3, .* '2.1' and '2.10' are one number"),
+        ("x,y\n5,01\n7,001\n", "line 3, .* '01' and '001' are one number"),
         (CLEAN + "Total,,\n", "line 5, column 1"),
         (BODY.replace("1.5", "oops", 1), "line 1, column 1: 'oops' is not a number"),
         (BODY.replace("1.5,", "", 1), "line 1: the row has 2 cells"),
@@ -182,6 +199,31 @@ def test_libsvm_text_leaves_unnamed_features_at_zero(read):
     assert aligned(read("1 2:5 4:1\n"), training.names, 3).points.tolist() == [[0, 5, 0, 1]]
 
 
+@pytest.mark.parametrize("note", ["big, round, red\nand ripe", "one\ntwo, 3", 'a "b",\n\nc, d, e'])
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_quoted_cell_may_hold_line_breaks(read, note, place):
+    frame = pd.read_csv(io.StringIO(CLEAN))
+    frame.insert(place, "note", [note, "none", note])
+    assert read(frame.to_csv(index=False), label="kind", ignore=["note"]).points.tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    ("features", "labels"),
+    [("X", "y"), ("x", "Y"), ("data", "target"), ("X_train", "y_train"), ("arr_0", "arr_1"), ("X", "kind")],
+)
+@pytest.mark.parametrize("shapes", [(-1, (-1, 1)), ((-1, 1), -1), (-1, -1), ((-1, 1), (-1, 1))])
+def test_the_names_in_an_npz_file_decide_before_the_shapes(read, features, labels, shapes):
+    arrays = {labels: np.reshape([1, 0, 1], shapes[1]), features: np.reshape([5, 6, 8], shapes[0])}
+    data = read(saved(np.savez, **arrays))
+    assert (data.points.tolist(), data.labels) == ([[5], [6], [8]], ["1", "0", "1"])
+
+
+def test_a_npy_file_of_version_3_keeps_its_field_names(read):
+    table = np.array([(1.5, 2, 1), (2.5, 3, 0)], [("λ", "f8"), ("größe𝒩", "i4"), ("类别", "i4")])
+    data = read(saved(np.lib.format.write_array, table, version=(3, 0)), label="类别")
+    assert (data.points.tolist(), data.names) == ([[1.5, 2], [2.5, 3]], ("λ", "größe𝒩"))
+
+
 def test_numpy_files_are_read(read):
     table = np.column_stack([POINTS, [1, 0, 1]])
     for content, label in [
@@ -252,6 +294,8 @@ def test_test_columns_are_matched_by_name(read):
         (["10", "9", "+10.0"], None, [1, -1, 1]),
         ([True, False, True], "false", [-1, 1, -1]),
         (["caf\u00e9", "cafe\u0301", "tea"], "caf\u00e9", [1, 1, -1]),
+        (["'-1'", "'1'", "'-1'"], 1, [-1, 1, -1]),
+        (["'-1'", "'1'", "'-1'"], "'-1'", [1, -1, 1]),
         ([0, 4, 7], "4.0", [-1, 1, -1]),
     ],
 )
