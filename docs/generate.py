@@ -67,6 +67,13 @@ def errata_page() -> str:
         Table(("where", "claim", "why not"), [(f"{c.paper} {c.where}", _id(c), c.excused) for c in excused]),
         Heading("Limits of the arguments"),
         *limits_table(audit, _id),
+        Bullets(
+            [
+                [_id(claim), f", {claim.where}: {claim.note}"]
+                for claim in audit
+                if claim.sharpest and claim.note
+            ]
+        ),
         Heading("The evidence"),
     ]
     for number, (slip, claims) in enumerate(slips, 1):

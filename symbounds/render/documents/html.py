@@ -59,7 +59,7 @@ def _body(blocks: Sequence[model.Block]) -> str:
 def _block(block: model.Block) -> str:
     match block:
         case model.Heading(text, level, anchor):
-            name = f' id="{escape(anchor)}"' * bool(anchor)
+            name = f' id="{escape(anchor)}"' if anchor else ""
             return f"<h{level + 1}{name}>{_line(text)}</h{level + 1}>"
         case model.Paragraph(text):
             return f"<p>{_line(text)}</p>"
@@ -87,7 +87,7 @@ def _listed(line: str) -> str:
 
 
 def _table(table: model.Table) -> str:
-    aligned = [' class="right"' * (header in table.right) for header in table.headers]
+    aligned = [' class="right"' if header in table.right else "" for header in table.headers]
 
     def row(tag: str, cells: Sequence[model.Line]) -> str:
         return (

@@ -46,7 +46,7 @@ def page(document: model.Document, album: Album) -> str:
 def _block(block: model.Block, album: Album) -> str:
     match block:
         case model.Heading(text, level, anchor):
-            target = rf"\hypertarget{{{anchor}}}{{}}" * bool(anchor)
+            target = rf"\hypertarget{{{anchor}}}{{}}" if anchor else ""
             return rf"\{'sub' * level}section*{{{target}{_line(text)}}}"
         case model.Paragraph(text):
             return _line(text)

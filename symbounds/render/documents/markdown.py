@@ -38,7 +38,8 @@ def fragment(blocks: Sequence[model.Block], album: Album | None = None) -> str:
 def _block(block: model.Block, album: Album | None) -> str:
     match block:
         case model.Heading(text, level, anchor):
-            return f'<a id="{anchor}"></a>\n\n' * bool(anchor) + f"{'#' * (level + 1)} {_line(text)}"
+            target = f'<a id="{anchor}"></a>\n\n' if anchor else ""
+            return f"{target}{'#' * (level + 1)} {_line(text)}"
         case model.Paragraph(text):
             return _line(text)
         case model.Display(text):
@@ -78,7 +79,7 @@ def _span(span: model.Span) -> str:
         case model.Math(latex):
             return f"${_math(latex)}$"
         case model.Code(text):
-            fence, gap = _fence(text, 1), " " * ("`" in text)
+            fence, gap = _fence(text, 1), " " if "`" in text else ""
             return fence + gap + _one_line(text) + gap + fence
         case model.Strong(text) | model.Status(text):
             return f"**{_text(text).strip()}**"

@@ -135,4 +135,4 @@ def indentation(line: str) -> int:
 
 
 def joined(lines: Iterable[Line], separator: str = ", ") -> Line:
-    return [[separator * (place > 0), line] for place, line in enumerate(filter(spans, lines))]
+    return [[separator if place else "", line] for place, line in enumerate(filter(spans, lines))]
