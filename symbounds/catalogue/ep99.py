@@ -95,7 +95,7 @@ THM_3_BIAS = Theorem(
                 Hypothesis(
                     "(p*B*M*A/gamma)^2 >= 1/2",
                     "The printed formula falls below 2, yet a bias alone can shatter 2 points. "
-                    "Use improved.vgamma-bias.",
+                    "The authors set such small cases aside, by assuming N > 4. Use improved.vgamma-bias.",
                 ),
             ),
         ),

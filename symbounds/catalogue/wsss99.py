@@ -195,7 +195,7 @@ PROP_4_2 = Theorem(
     constants=(ALPHA0,),
     hypotheses=(
         "0 < delta < 1",
-        Hypothesis(f"1 <= U <= {COVER_RATIO}*m", "The proposition is false for large U."),
+        Hypothesis(f"1 <= U <= {COVER_RATIO}*m", "It fails for large U. The paper uses it only up to 2m."),
         alpha_bound_holds(delta),
     ),
     formula=1 + U * double_sample(delta),
