@@ -7,6 +7,7 @@ import re
 import secrets
 import shutil
 import stat
+import sys
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -189,6 +190,8 @@ def write_whole(path: PathLike, content: str | bytes) -> None:
     file, descriptor = Path(path), _descriptor(path)
     with writing(f"'{path}'"):
         if descriptor is not None:
+            if descriptor == 1 and sys.stdout:
+                sys.stdout.flush()  # what was printed earlier comes first
             with open(descriptor, "wb", closefd=False) as stream:
                 stream.write(data)
         elif file.exists() and not file.is_file():

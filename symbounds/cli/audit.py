@@ -2,8 +2,9 @@
 
 import click
 
+from symbounds.cli import paths
 from symbounds.cli.framework import DONE, FAILED, Answer, subcommand
-from symbounds.cli.options import output_option
+from symbounds.cli.options import report_option
 
 
 @subcommand(
@@ -12,13 +13,13 @@ from symbounds.cli.options import output_option
     "symbounds audit ep99 --only factor-5 --explain",
     "symbounds audit my-paper.toml --report audit.html",
 )
-@click.argument("sources", nargs=-1, metavar="[wsss99 | ep99 | improved | FILE.toml]...")
+@click.argument("sources", nargs=-1, type=paths.CLAIMS, metavar="[wsss99 | ep99 | improved | FILE.toml]...")
 @click.option("--all", "in_full", is_flag=True, help="List every claim, and not only the first screen.")
 @click.option("--search", is_flag=True, help="Ignore the kept certificates, and find them again.")
 @click.option("--only", multiple=True, metavar="ID", help="Check this claim and those it uses. Repeatable.")
 @click.option("--explain", is_flag=True, help="Print each proof as well, and each statement in full.")
 @click.option("--quiet", is_flag=True, help="Print only what is not as expected, and the summary line.")
-@output_option("--report", help="Write a report as .html, .md or .tex.")
+@report_option()
 @click.option("--timeout", type=float, metavar="SECONDS", help="Search each claim for this long.")
 @click.option("--jobs", type=int, metavar="N", help="Searches to run at once.  [default: one a core]")
 def command(
@@ -38,11 +39,9 @@ def command(
     """
     from symbounds.ledger import audit
     from symbounds.render.audit import show_listing, show_overview
-    from symbounds.render.documents import report_format, write_report
+    from symbounds.render.documents import write_report
     from symbounds.render.terminal import progress
 
-    if report is not None:
-        report_format(report)
     with progress("Auditing", 1) as share:
         result = audit(
             *sources,

@@ -102,6 +102,7 @@ def test_an_input_is_not_overwritten_under_any_name(run, name):
 @pytest.mark.parametrize(
     "arguments",
     [
+        ["audit", "in.md", "--report", "in.md"],
         ["certify", "in.md", "--save", "in.md"],
         ["certify", "other.csv", "--test", "in.md", "--report", "in.md"],
         ["spectrum", "in.md", "--report", "in.md"],
