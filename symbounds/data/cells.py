@@ -15,10 +15,12 @@ from symbounds.errors import InputError
 
 SAMPLE_ROWS = 60  # the layout is judged from this many rows, and every later row is held to it
 
+COMMENT_MARKS = ("#", "%", "//")
+
 _DELIMITERS = "\t;|, "
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's hint
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_LONE_EMPTY_CELL = re.compile(r'[\r\n]""[ \t]*(?![^\r\n])')
+_LONE_EMPTY_CELL = re.compile(r'(?:^|[\r\n])""[ \t]*(?![^\r\n])')
 _FOREIGN_FORMATS = {
     b"PK\x03\x04": "a zip archive or an Excel workbook",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -64,7 +66,7 @@ def rows(text: str, delimiter: str, source: str) -> Iterator[Row]:
     for row, raw in _records(text, delimiter, source):
         above_data = above_data and not any(map(is_number, row.cells))
         if any('"' in line for line in raw) and not well_quoted.fullmatch("".join(raw)):
-            is_prose = raw[0].startswith("#") or (above_data and row.cells[0][:1].isalpha())
+            is_prose = raw[0].startswith(COMMENT_MARKS) or (above_data and not row.cells[0][:1].isdigit())
             if len(raw) > 1 or not is_prose:
                 raise InputError(
                     f"{source}, line {row.line}: a quote opens here and does not close at the end of a cell."
@@ -113,9 +115,9 @@ def lone_empty_cells(text: str, source: str) -> list[str]:
     for (number, line), (_, below) in pairwise([*filled, (0, "")]):
         if line != '""':
             above = line
-        elif above:
+        else:
             # One word above a number is a header, and then the first value is missing.
-            ends_title = _is_wording(below) or " " in above or above.startswith("#")
+            ends_title = _is_wording(below) or " " in above or above.startswith(COMMENT_MARKS)
             if not (ends_title and all(_is_wording(top) for at, top in filled[:number] if at < number)):
                 raise InputError(f"{source}, line {number}: the cell is empty.")
             notes.append(f'Took the "" of line {number} of {source} as a blank row, not a missing value.')
@@ -123,8 +125,8 @@ def lone_empty_cells(text: str, source: str) -> list[str]:
 
 
 def _is_wording(line: str) -> bool:
-    start = line.lstrip('"')[:1]
-    return line == '""' or start.isalpha() or start in ("#", "%")
+    text = line.lstrip('"')
+    return line == '""' or text[:1].isalpha() or text.startswith(COMMENT_MARKS)
 
 
 def filled_width(cells: list[str]) -> int:

@@ -86,13 +86,19 @@ class Classes:
                 continue
             if self.negative is not None:
                 fault = f"is neither {quoted(self.positive)} nor {quoted(self.negative)}"
-            elif label.casefold() == self.positive.casefold():
-                fault = f"differs from {quoted(self.positive)} only in case"
+            elif _as_seen(label) == _as_seen(self.positive):
+                fault = f"differs from {quoted(self.positive)} only in case or spacing"
             else:
                 sides[label] = -1.0
                 continue
             raise InputError(f"{_place(data, label)}: the label {quoted(label)} {fault}.")
         return np.fromiter(map(sides.__getitem__, labels), np.float64, len(labels))
+
+
+def _as_seen(label: str) -> str:
+    """The label with no case, one space for any run of them, and no invisible characters."""
+    visible = "".join(letter for letter in label if unicodedata.category(letter) != "Cf")
+    return " ".join(visible.casefold().split())
 
 
 def refuse_unseen_labels(test: Dataset, training: Dataset) -> None:

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from symbounds.data.dataset import Dataset, Floats
 
 _SIGNIFICANCE = 1e-3
-_BITS = (53, 24)  # a copy may have passed through single precision, or through a file with fewer digits
-_ENTRIES_A_BLOCK = 2**18
+_DROPPED_BITS = (0, 29)  # a copy may have passed through single precision, or a file with fewer digits
+_ENTRIES_A_BLOCK = 2**16
 
-Keys = NDArray[np.int64]
+Keys = NDArray[np.uint64]
 
 
 class Overlap(NamedTuple):
@@ -25,23 +25,24 @@ class Overlap(NamedTuple):
 
 
 def notes(data: Dataset) -> list[str]:
-    size, distinct = len(data.points), len(np.unique(_keys(data.points, _BITS[0])))
+    size, distinct = len(data.points), _distinct(_keys(data.points))
     if distinct == size:
         return []
     return [
-        f"{size - distinct:,} of the {size:,} examples of {data.source} repeat an earlier one, which leaves "
-        f"{distinct:,} distinct. If they are copies and not independent draws, the bounds do not hold."
+        f"Only {distinct:,} of the {size:,} examples of {data.source} are distinct (repeats: "
+        f"{size - distinct:,}). If rows were copied and not drawn independently, the bounds do not hold."
     ]
 
 
 def overlap(training: Floats, test: Floats) -> Overlap:
-    found = [_overlap(_keys(training, bits), _keys(test[:, : training.shape[1]], bits)) for bits in _BITS]
+    test = test[:, : training.shape[1]]
+    found = [_overlap(_keys(training, bits), _keys(test, bits)) for bits in _DROPPED_BITS]
     return next((each for each in found if each.beyond_chance), found[0])
 
 
 def _overlap(training: Keys, test: Keys) -> Overlap:
     seen = np.isin(test, training)
-    distinct_training, distinct_test = len(np.unique(training)), len(np.unique(test))
+    distinct_training, distinct_test = _distinct(training), _distinct(test)
     copies = np.unique(np.concatenate([training, test]), return_counts=True)[1]
     shared = distinct_training + distinct_test - len(copies)
     # A small test set is too little for statistics, but it is not fresh if none of it is.
@@ -66,11 +67,23 @@ def _chance(shared: int, copies: NDArray[np.intp], test_share: float) -> float:
     return math.exp(-len(copies) * divergence)
 
 
-def _keys(points: Floats, bits: int) -> Keys:
-    """A hash of each row, with its numbers rounded to so many bits."""
-    keys, step = np.empty(len(points), np.int64), _ENTRIES_A_BLOCK // points.shape[1] + 1
+def _distinct(keys: Keys) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(keys))))
+
+
+def _keys(points: Floats, dropped_bits: int = 0) -> Keys:
+    """A hash of each row, with the last bits of its numbers rounded away."""
+    salts = _mixed(np.arange(1, points.shape[1] + 1, dtype=np.uint64))
+    keys, step = np.empty(len(points), np.uint64), _ENTRIES_A_BLOCK // points.shape[1] + 1
     for start in range(0, len(points), step):
-        mantissas, exponents = np.frexp(points[start : start + step])
-        rounded = np.ldexp(np.rint(mantissas * 2.0**bits), exponents - bits) + 0.0  # -0.0 becomes 0.0
-        keys[start : start + step] = [hash(row.tobytes()) for row in rounded]
+        words = (points[start : start + step] + 0.0).view(np.uint64)  # adding 0 turns -0.0 into 0.0
+        rounded = (words + np.uint64(2**dropped_bits // 2)) >> np.uint64(dropped_bits)
+        keys[start : start + step] = _mixed(rounded ^ salts).sum(axis=1)
     return keys
+
+
+def _mixed(words: Keys) -> Keys:
+    """The finaliser of SplitMix64, in which each bit of a word reaches every other."""
+    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return words ^ (words >> np.uint64(31))

@@ -10,6 +10,7 @@ import numpy as np
 
 from symbounds.data import memory, progress
 from symbounds.data.cells import (
+    COMMENT_MARKS,
     SAMPLE_ROWS,
     Row,
     counts_rows,
@@ -99,7 +100,7 @@ def _cell(row: Row, column: int) -> str:
 
 
 def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith(("#", "%", "//")) and not is_missing(row.cells[0])
+    return row.cells[0].startswith(COMMENT_MARKS) and not is_missing(row.cells[0])
 
 
 def _read_top(sample: list[Row], layout: Layout, source: str) -> _Top:

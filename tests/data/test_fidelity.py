@@ -194,7 +194,7 @@ def test_repeated_rows_are_counted_in_a_note():
     (points, labels), (fresh, fresh_labels) = sample(20), sample(5, seed=1)
     test = np.tile(fresh, (3, 1)), np.tile(fresh_labels, 3)
     training, testing = sb.certify(np.tile(points, (10, 1)), np.tile(labels, 10), test=test).notes
-    assert "180 of the 200" in training and "20 distinct" in training and "10 of the 15" in testing
+    assert "20 of the 200" in training and "repeats: 180" in training and "repeats: 10" in testing
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly"])

@@ -59,6 +59,7 @@ def test_a_numpy_vector_means_its_floats_exactly(tmp_path):
         (b'value\n""\n1\n', "line 2: the cell is empty"),
         (b'The spectrum\n4\n""\n1\n', "line 3: the cell is empty"),
         (b'The spectrum\n""\nvalue\n""\n1\n', "line 4: the cell is empty"),
+        (b'""\n4\n1\n', "line 1: the cell is empty"),
         (b'4\n"2"5\n', "line 2: a quote opens"),
         (b"value\nabout 4\n1\n", "line 2: 'about 4' is not a number"),
         (b"about 4.5\n1\n", "line 1: 'about 4.5' is not a number"),

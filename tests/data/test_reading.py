@@ -311,6 +311,8 @@ def test_any_two_labels_or_one_against_the_rest_become_signs(labels, positive, s
         (["a", "a", "a"], None, "Two classes"),
         (["setosa", "b", "c"], "setos", "Did you mean 'setosa'"),
         (["yes", "Yes", "no"], "yes", "only in case"),
+        (["a b", "a\u00a0b", "c"], "a b", "only in case or spacing"),
+        (["a", "a\u200b", "c"], "a", "only in case or spacing"),
     ],
 )
 def test_labels_that_do_not_make_two_classes_are_refused(labels, positive, message):
