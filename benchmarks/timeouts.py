@@ -1,5 +1,9 @@
-"""How far past its timeout a hard input runs, and how the cost of a claim grows with its variables."""
+"""How far past its timeout a hard input runs, and how the cost of a claim grows with its variables.
 
+All times are processor time, and so is the clock that the timeout reads, so a busy machine changes little.
+"""
+
+import resource
 import sys
 import time
 
@@ -8,6 +12,11 @@ from measure import machine, report, run_python
 import symbounds as sb
 
 TIMEOUT = 1
+COMMAND = """
+import runpy, time, types, symbounds.kernel.limits as limits
+limits.time = types.SimpleNamespace(monotonic=time.process_time)
+runpy.run_module("symbounds", run_name="__main__")
+"""
 
 
 def total(pattern: str, count: int) -> str:
@@ -52,14 +61,21 @@ def cost(family: str, count: int) -> float:
     return time.process_time() - start
 
 
+def run(*arguments: str) -> tuple[float, float]:
+    """The processor seconds and the peak megabytes of one command, with its child processes."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    megabytes = run_python("-c", COMMAND, *arguments, "--timeout", str(TIMEOUT)).megabytes
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, megabytes
+
+
 def main() -> bool:
     print(machine())
-    start_up = min(run_python("-m", "symbounds", "eval", "1").seconds for _ in range(3))
+    start_up = min(run("eval", "1")[0] for _ in range(2))
     met, peak = [], 0.0
     for name, arguments in HARD.items():
-        run = run_python("-m", "symbounds", *arguments, "--timeout", str(TIMEOUT))
-        met.append(report(f"overrun: {name}", run.seconds - start_up - TIMEOUT, at_most=1, unit="s"))
-        peak = max(peak, run.megabytes)
+        seconds, megabytes = run(*arguments)
+        met.append(report(f"overrun: {name}", max(0, seconds - start_up - TIMEOUT), at_most=1, unit="s"))
+        peak = max(peak, megabytes)
     met.append(report("peak memory of those", peak, at_most=500, unit="MB"))
     for family, (most, _) in FAMILIES.items():
         small, large = cost(family, most // 10), cost(family, most)

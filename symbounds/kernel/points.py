@@ -21,16 +21,14 @@ from symbounds.kernel.limits import (
     precision,
 )
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.subprocesses import interruptibly
+from symbounds.kernel.subprocesses import SLOW_BITS, SLOW_SPECIAL_BITS, interruptibly
 from symbounds.kernel.terms import BINDERS, ONE, Term, num, substitute, subterms
 
 Value = Any  # an fmpq or a finite arb
 
 MAX_SIGN_BITS = 2**15
 _ENTIRE = frozenset(("exp", "erf", "erfc", "sin", "cos", "atan", "sinh", "cosh", "tanh"))
-# Above these precisions one call into Arb can take half a second: of a special function, and of any other.
 _SPECIAL = frozenset(("erf", "erfc", "factorial", "binomial"))
-_SLOW_SPECIAL_BITS, _SLOW_BITS = 40_000, 400_000
 _ARITHMETIC = frozenset(("num", "var", "add", "mul", "neg", "inv", "abs", "min", "max", *BINDERS))
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 
@@ -48,9 +46,9 @@ class Undefined(Exception):
 
 def evaluate(term: Term, bits: int, at: Mapping[str, Value] = {}) -> Value:
     """One pass at the given precision. A variable that is a ball stands for all the points in it."""
-    if bits > _SLOW_SPECIAL_BITS:
+    if bits > SLOW_SPECIAL_BITS:
         ops = {part.op for part in subterms(term)}
-        if ops & _SPECIAL or (bits > _SLOW_BITS and ops - _ARITHMETIC):
+        if ops & _SPECIAL or (bits > SLOW_BITS and ops - _ARITHMETIC):
             return interruptibly(_evaluate, term, bits, dict(at))
     return _evaluate(term, bits, at)
 

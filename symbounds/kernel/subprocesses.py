@@ -10,11 +10,14 @@ from collections.abc import Callable
 from io import BytesIO
 from typing import Any, TypeVar
 
-from flint import arb, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import arb, ctx, fmpq_mpoly, fmpq_mpoly_ctx
 
-from symbounds.kernel.limits import OutOfTime, TooLarge, seconds_left
+from symbounds.kernel.limits import OutOfTime, TooLarge, precision, seconds_left
 
 T = TypeVar("T")
+
+# Above these precisions one call into Arb can take half a second: of a special function, and of any other.
+SLOW_SPECIAL_BITS, SLOW_BITS = 40_000, 400_000
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 _LONGEST_WAIT = 10**6  # seconds; the system's timers overflow not far beyond
@@ -23,13 +26,13 @@ _LONGEST_WAIT = 10**6  # seconds; the system's timers overflow not far beyond
 def interruptibly(function: Callable[..., T], *args: Any) -> T:
     """What the call returns or raises, or OutOfTime as soon as the time limit has passed.
 
-    It costs a tenth of a second. The function must set the precision that it needs.
+    It costs a tenth of a second. The function runs at the caller's working precision.
     """
     if seconds_left() == math.inf:
         return function(*args)
     seconds = min(max(seconds_left(), 0), _LONGEST_WAIT)
     command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
-    request = _pickled((function, args, seconds))
+    request = _pickled((function, args, ctx.prec, seconds))
     try:
         child = subprocess.run(command, input=request, capture_output=True, timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
@@ -43,11 +46,12 @@ def interruptibly(function: Callable[..., T], *args: Any) -> T:
 
 
 def _serve() -> None:
-    function, args, seconds = pickle.load(sys.stdin.buffer)
+    function, args, bits, seconds = pickle.load(sys.stdin.buffer)
     faulthandler.dump_traceback_later(seconds + 1, exit=True)  # in case the parent is killed first
     answer: tuple[Any, Exception | None]
     try:
-        answer = function(*args), None
+        with precision(bits):
+            answer = function(*args), None
     except Exception as error:
         answer = None, error
     sys.stdout.buffer.write(_pickled(answer))

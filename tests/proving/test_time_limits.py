@@ -37,7 +37,7 @@ def test_one_long_call_into_arb_is_cut_short(formula):
 
 
 def test_a_value_from_another_process_agrees_with_mpmath(monkeypatch):
-    monkeypatch.setattr(points, "_SLOW_SPECIAL_BITS", 0)
+    monkeypatch.setattr(points, "SLOW_SPECIAL_BITS", 0)
     lower, upper = sb.enclose("erf(1/3)", digits=200, timeout=100).to_mpmath()
     with mpmath.workdps(300):
         assert lower <= mpmath.erf(mpmath.mpf(1) / 3) <= upper < lower + mpmath.mpf(10) ** -200
