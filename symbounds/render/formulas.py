@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def show_calculation(calculation: Calculation) -> None:
     point = ", ".join(f"{name} = {value}" for name, value in calculation.point.items())
-    subject = calculation.formula + f"  at {point}" * bool(point)
+    subject = calculation.formula + (f"  at {point}" if point else "")
     if calculation.value is None:
         headline(calculation.status, subject)
         fields([("reason", calculation.reason)])

@@ -1,20 +1,22 @@
 """LaTeX from a manuscript to the formula language. What a reader could take two ways is refused."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from symbounds.errors import InputError
-from symbounds.kernel.statements import Statement
+from symbounds.kernel.statements import RELATIONS, Statement
 from symbounds.kernel.terms import BINDERS, ONE, Term, call, mul
 from symbounds.syntax.cursor import BRACKETS, CLOSERS
-from symbounds.syntax.latex_names import NAME_STARTS, NameReader
+from symbounds.syntax.latex_dots import filled_in
+from symbounds.syntax.latex_layout import formula_tokens
+from symbounds.syntax.latex_names import NAME_STARTS, OPERAND_STARTS, NameReader
 from symbounds.syntax.names import BUILT_IN, CONSTANTS, USAGE, Vocabulary, logarithm
 from symbounds.syntax.numerals import read_decimal
 from symbounds.syntax.printer import show
 from symbounds.syntax.tokens import Token, ambiguity
 
-_OPERAND_STARTS = {"number", "function", "frac", "binom", "sqrt", "read", *NAME_STARTS, *BINDERS, *CLOSERS}
+_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,13 @@ class Translation:
 
 def from_latex(text: str, vocabulary: Vocabulary = BUILT_IN, functions: Iterable[str] = ()) -> Translation:
     """`functions` names letters that are applied to a bracket after them, not multiplied by it."""
+    tokens = formula_tokens(text)
     # A first reading finds the sequences: sigma_k is a plain variable unless sigma_{k+1} occurs too.
-    scout = _Reader(text, vocabulary, functions, None)
+    scout = _Reader(text, tokens, vocabulary, functions, None)
     scout.whole(scout.formula)
     taken = {*scout.variables, *scout.functions, *CONSTANTS, *USAGE}
     sequences = {stem: f"{stem}_seq" if stem in taken else stem for stem in scout.sequences}
-    reader = _Reader(text, vocabulary, functions, sequences)
+    reader = _Reader(text, tokens, vocabulary, functions, sequences)
     formula = reader.whole(reader.formula)
     if clash := reader.variables & reader.functions:
         raise InputError(f"'{min(clash)}' is used both as a function and as a number. Rename one of them.")
@@ -46,28 +49,40 @@ def from_latex(text: str, vocabulary: Vocabulary = BUILT_IN, functions: Iterable
 class _Reader(NameReader):
     def formula(self) -> str:
         first = self.sum()
+        start = self.next
         links = self.chain(first)
-        if self.next.kind == "line":
-            raise self.error("A second formula starts here. Give one at a time.")
+        if {"<", ">"} <= {link.op[0] for link in links}:
+            raise self.error("These relations point both ways. Give one chain at a time.", start)
         return show(Statement(tuple(links)) if links else first)
 
     def ambiguous(self, token: Token, *readings: Term | str) -> InputError:
         return ambiguity(self.text, token.start, *[r if isinstance(r, str) else show(r) for r in readings])
 
     def add_summand(self, terms: list[Term], sign: Token) -> None:
-        if sign.kind == "+" and (dots := self.take("dots")) and self.take("+"):
-            self.fill_in("sum", terms, dots)
-            return
-        super().add_summand(terms, sign)
-        before = terms[-2]
-        while before.op in ("neg", "mul"):
-            before = before.args[-1]
-        if before.op in BINDERS and before.data in terms[-1].variables and before.data not in self.indices:
-            raise self.error(
-                f"'{before.data}' is used after its {before.op} ends. Bracket the whole term.", sign
-            )
+        if sign.kind == "+" and self.kinds(2) == ["dots", "+"]:
+            self.index += 2
+            self.fill_in("sum", terms, self.tokens[self.index - 2])
+        else:
+            super().add_summand(terms, sign)
+
+    def fill_in(self, op: str, items: list[Term], dots: Token) -> None:
+        """Replaces the run a_1, a_2 at the end of `items`, the dots and the a_k after them by one term."""
+        if self.next.kind in NAME_STARTS:
+            resume, stem = self.index, self.stem() + self.marks()
+            self.index = resume
+            self.sequences.setdefault(stem, stem)
+            last = self.power()
+            if self.is_scout:  # it read the run before the dots showed that it is a sequence
+                return
+            if filled := filled_in(op, items, last):
+                items[:] = filled
+                return
+        raise self.error(rf"Dots are read only between entries of a sequence, counting up. Use \{op}.", dots)
 
     def product(self) -> Term:
+        return mul(*self.factors())
+
+    def factors(self) -> list[Term]:
         starts = [self.next]
         factors = [self.power()]
         while True:
@@ -81,30 +96,47 @@ class _Reader(NameReader):
             elif dots := self.take("dots"):
                 self.take("*")
                 self.fill_in("prod", factors, dots)
-            elif operator or self.adjacent_factor(starts):
-                starts = [self.next] if operator else [*starts, self.next]
-                is_after_number = self.last.kind == "number"
+            elif operator:
+                starts = [self.next]
                 factors.append(self.signed(self.power))
-                self.refuse_mixed_number(starts[-1], factors[-2], factors[-1], is_after_number)
+            elif self.adjacent_factor(starts):
+                starts.append(self.next)
+                factors.append(self.juxtaposed(factors[-1]))
             else:
-                return mul(*factors)
+                return factors
 
     def adjacent_factor(self, starts: Sequence[Token] = ()) -> bool:
-        return self.bar_opens(starts) if self.next.kind == "|" else self.next.kind in _OPERAND_STARTS
+        return self.bar_opens(starts) if self.next.kind == "|" else self.next.kind in OPERAND_STARTS
 
-    def refuse_mixed_number(self, start: Token, first: Term, second: Term, is_after_number: bool) -> None:
-        if is_after_number and first.op == "num":
-            if start.kind == "number":
+    def juxtaposed(self, before: Term) -> Term:
+        """The factor after `before`, with no sign between them."""
+        place, last, start = self.index, self.last, self.visible(self.index)
+        atom = self.atom()
+        if start.kind in BRACKETS and last.kind not in BRACKETS.values():
+            self.refuse_application(before, place, atom)
+        is_number = before.op == "num" and last.kind not in BRACKETS.values()
+        if is_number and start.kind in ("frac", "number") and re.fullmatch(r"\d+/\d+", show(atom)):
+            raise self.ambiguous(start, before + atom, before * atom)
+        if start.kind == "number":
+            touches = last.end == start.start and last.kind in ("name", "number")
+            if is_number or touches and (self.next.kind != "^" or last.kind == "number"):
                 raise self.error("An operator is missing before this number.", start)
-            if start.kind == "frac" and re.fullmatch(r"\d+/\d+", show(second)):
-                raise self.ambiguous(start, first + second, first * second)
+        if start.kind == "(" and atom.op == "num" and self.next.kind == "end" and last.end < start.start:
+            raise self.error(
+                r"This may be an equation's number. Leave it out, or put \cdot before it.", start
+            )
+        if start.kind == "word" and atom.op == "var" and re.match(r"\\(text|mbox)", self.written(start)):
+            raise self.error(r"This may be a remark. Leave it out, or put \cdot before it.", start)
+        return self.raised(atom)
 
     def power(self) -> Term:
-        term = self.atom()
+        return self.raised(self.atom())
+
+    def raised(self, term: Term) -> Term:
         while mark := self.take("!", "^"):
-            base, term = term, self.factorial(term) if mark.kind == "!" else term ** self.script()
-            if mark.kind == "^" and base.op == "var":
-                self.refuse_label(base.data, mark)
+            if mark.kind == "^":
+                self.refuse_label(term)
+            term = self.factorial(term) if mark.kind == "!" else term ** self.script()
             if mark.kind == self.next.kind == "^":
                 raise self.error("A double superscript needs braces.")
         return term
@@ -112,15 +144,25 @@ class _Reader(NameReader):
     def argument(self) -> Term:
         """What TeX takes as one argument: a group, or a single digit or letter."""
         token = self.next
-        if token.kind == "number" and token.text[1:] and token.text.isdigit():
+        if token.kind == "number" and token.text[1:]:
+            if not self.written(token).isdigit():
+                raise self.error("Put this number in braces.")
             self.tokens[self.index] = Token("number", token.text[1:], token.start + 1, token.end)
             return read_decimal(token.text[0])
-        if self.take("name"):
-            return self.variable(token.text)
-        if token.kind not in ("group", "number", "frac", "sqrt", "word"):
+        if token.kind in ("name", "word"):
+            face = self.face(self.index)
+            self.index += 1
+            return self.variable(self.name((face, token.text, "", ""), token.text, token))
+        if token.kind not in ("group", "number", "frac", "sqrt"):
             raise self.error("Expected an argument in braces.")
         with self.inside(token):
-            return self.atom()
+            return self.group(token) if self.take("group") else self.atom()
+
+    def last_argument(self) -> Term:
+        r"""As `argument`, but \sqrt10 and \frac123 are taken for slips."""
+        if self.next.kind == "number" and self.next.text[1:]:
+            raise self.error("TeX takes only the first digit of this number. Put braces in.")
+        return self.argument()
 
     def script(self) -> Term:
         token = self.next
@@ -132,73 +174,165 @@ class _Reader(NameReader):
         return self.argument()
 
     def atom(self) -> Term:
-        if self.next.kind in NAME_STARTS:
+        is_braced_name = self.next.kind == "group" and self.tokens[self.after(self.index)].kind in (
+            "_",
+            "prime",
+        )
+        if self.next.kind in NAME_STARTS or is_braced_name:
             return self.named()
-        token = self.take(*_OPERAND_STARTS)
+        token = self.take(*OPERAND_STARTS)
         if token is None:
             raise self.missing_operand()
         if token.kind == "number":
             return read_decimal(token.text)
-        if token.kind == "read":
-            return self.already_read
         if token.kind in CLOSERS and token.kind != "group":
-            return self.bracketed(token)
+            return self.fenced(token)
         if token.kind == "frac":
-            above, below = self.argument(), self.argument()
+            above, below = self.argument(), self.last_argument()
+            self.refuse_derivative(above, below, token)
             is_plain_product = above.op == "mul" and all(factor.op != "inv" for factor in above.args)
             return mul(*(above.args if is_plain_product else [above]), call("inv", below))
         if token.kind == "binom":
-            return call("binomial", self.argument(), self.argument())
+            return call("binomial", self.argument(), self.last_argument())
         if token.kind == "sqrt":
             degree = self.bracketed(self.last) if self.take("[") else None
-            return self.argument() ** (ONE / degree) if degree else call("sqrt", self.argument())
+            return self.last_argument() ** (ONE / degree) if degree else call("sqrt", self.last_argument())
         with self.inside(token):
             if token.kind == "group":
-                return self.group(token)
+                return self.unprinted_group(token)
             return self.binder(token) if token.kind in BINDERS else self.application(token)
+
+    def fenced(self, opener: Token) -> Term:
+        first, before = self.next, self.tokens[self.index - 2]
+        term = self.bracketed(opener)
+        if "|" in opener.kind and "|" in first.kind and term.args[0].op == "abs":
+            raise self.error("Double bars are a norm, and every name stands for a real number.", opener)
+        if opener.kind in ("[", "{") and term.op == "var" and before.kind != "name":
+            raise self.error("These brackets may mean a set or a part of a number. Leave them out.", opener)
+        return term
+
+    def refuse_derivative(self, above: Term, below: Term, token: Token) -> None:
+        def leading(term: Term) -> object:
+            while term.op in ("mul", "pow"):
+                term = term.args[0]
+            return term.data
+
+        if below.op == "mul" and leading(below) in ("d", "delta") and leading(above) == leading(below):
+            raise self.error("This may be a derivative. If it is a fraction, reorder its factors.", token)
 
     def group(self, opener: Token) -> Term:
         term = self.sum()
         if infix := self.take("over", "choose"):
-            term = term / self.sum() if infix.kind == "over" else call("binomial", term, self.sum())
+            below = self.sum()
+            if infix.kind == "over":
+                self.refuse_derivative(term, below, infix)
+            term = term / below if infix.kind == "over" else call("binomial", term, below)
         self.close(opener)
         return term
 
+    def outer_kinds(self, opener: int) -> list[str]:
+        """The kinds of the tokens in a group, but for those in its own brackets and scripts."""
+        kinds, place = [], opener + 1
+        while place < self.partners.get(opener, 0):
+            kinds.append(self.tokens[place].kind)
+            place = self.after(place + 1 if kinds[-1] in ("^", "_") else place)
+        return kinds
+
+    def unprinted_group(self, opener: Token) -> Term:
+        """Braces that are no command's argument. They must not group what the page shows ungrouped."""
+        place = self.index - 1
+        kinds, before = set(self.outer_kinds(place)), self.tokens[place - 1].kind
+        is_single = self.partners.get(place + 1, place + 1) + 1 == self.partners.get(place)
+        term = self.group(opener)
+        if is_single or kinds & {"over", "choose"}:
+            return term
+        is_raised = self.next.kind in ("^", "!")
+        if kinds & {"+", "-"}:
+            is_misread = before not in ("end", "+", ",", *RELATIONS, *CLOSERS) or is_raised
+            is_misread = is_misread or self.next.kind in ("*", "/") or self.adjacent_factor()
+        else:
+            is_compound = term.op == "mul" and "frac" not in kinds or bool(kinds & {"*", "/", *BINDERS})
+            is_misread = is_compound and (is_raised or before == "/") or is_raised and "function" in kinds
+        if is_misread:
+            raise self.error("This is ambiguous: braces do not show on the page. Put brackets here.", opener)
+        return term
+
     def binder(self, token: Token) -> Term:
-        kinds = [following.kind for following in self.tokens[self.index : self.index + 4]]
+        before = self.tokens[self.index - 2].kind
+        index, first, last = self.limits(token)
+        self.indices.append(index)
+        self.ever_indices.add(index)
+        factors = self.factors()
+        self.indices.pop()
+        term = Term(token.kind, (mul(*factors), first, last), index)
+        # A constant factor may leave a sum, but not a product, a divisor or a function's argument.
+        is_linear = token.kind == "sum" and before != "/" and self.open[-2:-1] != ["function"]
+        if factors[1:] and not is_linear and index not in self.free_in(factors[-1]):
+            shorter = Term(token.kind, (mul(*factors[:-1]), first, last), index)
+            raise self.ambiguous(token, term, shorter * factors[-1])
+        return term
+
+    def limits(self, token: Token) -> tuple[str, Term, Term]:
         misuse = rf"Write the limits as in \{token.kind}_{{i=1}}^{{n}}."
-        if kinds != ["_", "group", "name", "="] or self.tokens[self.index + 2].text in CONSTANTS:
+        last = self.script() if self.take("^") else None
+        if self.kinds(4) != ["_", "group", "name", "="] or self.tokens[self.index + 2].text in CONSTANTS:
             raise self.error(misuse, token)
         index = self.tokens[self.index + 2].text
         self.index += 4
         first = self.sum()
-        if not (self.take("end group") and self.take("^")):
+        if not self.take("end group") or not (last or self.take("^")):
             raise self.error(misuse)
-        last = self.script()
-        self.indices.append(index)
-        self.ever_indices.add(index)
-        is_bracketed = self.next.kind in (*BRACKETS, "frac")
-        body = self.product()
-        self.indices.pop()
-        if (
-            token.kind == "prod"
-            and body.op == "mul"
-            and not is_bracketed
-            and index not in body.args[-1].variables
-        ):
-            shorter = Term("prod", (mul(*body.args[:-1]), first, last), index)
-            raise self.ambiguous(token, Term("prod", (body, first, last), index), shorter * body.args[-1])
-        return Term(token.kind, (body, first, last), index)
+        last = last or self.script()
+        ends = [show(first), show(last)]
+        if all(re.fullmatch(r"-?\d{1,9}", end) for end in ends) and int(ends[1]) < int(ends[0]) - 1:
+            raise self.error("These limits run downward, which authors read in several ways.", token)
+        return index, first, last
 
     def application(self, token: Token) -> Term:
+        applied = self.function(token)
+        place = self.index
+        # SymPy writes \log{\left(x \right)}^{2} for the logarithm's square.
+        is_braced = self.is_bracketed_script()
+        is_sympy = is_braced and self.text.startswith(r"{\left(", self.next.start)
+        self.index += is_braced
+        if opener := self.take(*BRACKETS):
+            arguments = self.listed(opener, single=token.text not in ("min", "max"))
+            self.index += is_braced
+            inside = arguments[0]
+            if self.next.kind == "!" and not arguments[1:]:
+                if is_braced or not inside.args or token.text == "exp":
+                    raise self.ambiguous(
+                        self.next, applied(call("factorial", inside)), f"({show(applied(inside))})!"
+                    )
+                return self.bare_argument(applied, self.raised(inside))
+            # Brackets that the argument needs for itself do not show where the function ends.
+            if inside.args and not arguments[1:] and not is_sympy and token.text != "exp":
+                self.refuse_longer_argument(token, applied, inside)
+            return applied(*arguments)
+        if self.next.kind != "group":
+            return self.bare_argument(applied, self.power())
+        kinds = self.outer_kinds(place)
+        if {"+", "-"} & set(kinds[1:]) and not {"over", "choose"} & set(kinds):
+            raise self.error("This is ambiguous: braces do not show on the page. Put brackets here.")
+        argument = self.argument()
+        if self.next.kind in ("^", "!"):
+            raise self.error(
+                "This is ambiguous: it may apply to the function or to its argument. Add brackets."
+            )
+        return self.bare_argument(applied, argument)
+
+    def function(self, token: Token) -> Callable[..., Term]:
+        """The function that `token` names, with the base and the power that follow it."""
         name, scripts = token.text, {}
         while self.next.kind in ("^", "_") and self.next.kind not in scripts:
             mark = self.next.kind
             if mark == "_" and name != "log":
                 raise self.error(f"'{name}' cannot take a subscript: it is used as {USAGE[name]}.")
             self.index += 1
-            scripts[mark] = self.argument() if mark == "_" else self.script()
-        if "^" in scripts and scripts["^"].op == "neg":
+            if self.is_bracketed_script() and mark == "^":
+                raise self.error("A superscript in brackets may mean that the function is iterated.")
+            scripts[mark] = self.argument() if mark == "_" and self.next.text[:1] != "1" else self.script()
+        if "^" in scripts and show(scripts["^"]).startswith("-"):
             raise self.error("A negative power on a function may mean its inverse or its reciprocal.", token)
 
         def applied(*arguments: Term) -> Term:
@@ -212,16 +346,22 @@ class _Reader(NameReader):
                 raise self.error(str(error), token) from None
             return term ** scripts["^"] if "^" in scripts else term
 
-        if opener := self.take(*BRACKETS):
-            arguments = self.listed(opener, single=name not in ("min", "max"))
-            # Brackets that the argument needs for itself do not show where the function ends.
-            if name != "exp" and not arguments[1:] and arguments[0].args and (caret := self.take("^")):
-                exponent = self.script()
-                raise self.ambiguous(
-                    caret, applied(arguments[0] ** exponent), applied(*arguments) ** exponent
-                )
-            return applied(*arguments)
-        argument, start = self.power(), self.next
+        return applied
+
+    def refuse_longer_argument(self, token: Token, applied: Callable[..., Term], inside: Term) -> None:
+        r"""As in \ln(1 + x)^2 and \sin(n + 1)x."""
+        start = self.next
+        if self.take("^"):
+            exponent = self.script()
+            raise self.ambiguous(start, applied(inside**exponent), applied(inside) ** exponent)
+        is_spaced = "\\" in self.text[self.last.end : start.start]
+        if token.text in _TRIGONOMETRIC and inside.op == "add" and start.kind == "name" and not is_spaced:
+            factor = self.power()
+            raise self.ambiguous(start, applied(inside * factor), applied(inside) * factor)
+
+    def bare_argument(self, applied: Callable[..., Term], argument: Term) -> Term:
+        """A function's value, where no bracket shows the end of its argument."""
+        start = self.next
         if self.take("/"):
             divisor = self.power()
             raise self.ambiguous(start, applied(argument / divisor), applied(argument) / divisor)

@@ -1,14 +1,14 @@
-"""LaTeX to tokens. Spacing, sizing, environments and equation numbers are dropped on the way."""
+"""LaTeX to tokens. Only what cannot change the meaning is dropped, and an unknown command is refused."""
 
 import re
 from difflib import get_close_matches
 
+from symbounds.syntax.latex_notation import GREEK
 from symbounds.syntax.names import ONE_ARGUMENT
 from symbounds.syntax.tokens import SYMBOLS, Token, ambiguity, check_length, error_at
-from symbounds.syntax.typeset import GREEK
 
-_FUNCTIONS = {name: name for name in (*ONE_ARGUMENT, "log", "min", "max")} | {"arctan": "atan"}
-del _FUNCTIONS["sqrt"]
+FUNCTIONS = {name: name for name in (*ONE_ARGUMENT, "log", "min", "max") if name != "sqrt"}
+FUNCTIONS["arctan"] = "atan"
 _SPELLINGS = {
     "<=": "le leq leqslant leqq",
     ">=": "ge geq geqslant geqq",
@@ -16,7 +16,7 @@ _SPELLINGS = {
     ">": "gt",
     "!=": "ne neq",
     "=": "coloneqq triangleq",
-    "*": "cdot times ast star",
+    "*": "cdot times ast",
     "/": "div slash",
     "{": "{ lbrace",
     "}": "} rbrace",
@@ -32,97 +32,122 @@ _SPELLINGS = {
     "frac": "frac dfrac tfrac cfrac nicefrac",
     "binom": "binom dbinom tbinom",
     "dots": "dots cdots ldots dotsb dotsm",
-    "accent": "hat widehat bar overline tilde widetilde mathcal mathfrak mathscr",
-    "line": "\\",
-    **{name: name for name in ("sqrt", "sum", "prod", "over", "choose", "prime")},
+    "accent": "hat widehat bar overline tilde widetilde check breve mathcal mathfrak mathscr",
+    **{name: name for name in ("sqrt", "sum", "prod", "over", "choose", "prime", "star")},
 }
 _COMMANDS = {command: kind for kind, commands in _SPELLINGS.items() for command in commands.split()}
 _CHARACTERS = {
     **{spelling: symbol for spelling, symbol in SYMBOLS.items() if len(spelling) == 1 and symbol != "and"},
+    **{sign: sign for sign in ("_", "&", "<=", ">=")},
     "{": "group",
     "}": "end group",
-    "_": "_",
     "'": "prime",
     "′": "prime",
-    "√": "sqrt",
     "…": "dots",
-    "<=": "<=",
-    ">=": ">=",
     ":=": "=",
     "{,}": ",",
+    ".": "stop",
+    ";": "stop",
 }
+del _CHARACTERS["√"]  # it has no bar to show how far it reaches
 _ADVICE = {
     command: advice
     for commands, advice in {
         "Rightarrow Leftrightarrow implies iff": "Give each relation by itself.",
-        "in forall text": "Leave the conditions out, and give them separately as hypotheses.",
-        "mathbf boldsymbol bm vec langle top |": "Every name stands for a real number, not a vector.",
+        "in forall text mbox": "Leave the words and conditions out, and give hypotheses separately.",
+        "mathbf boldsymbol bm vec langle top intercal nabla | lVert Vert": (
+            "Every name stands for a real number, not a vector."
+        ),
         "infty sup inf lim int": "It has finite sums and products, and min and max of listed values.",
+        "mathbb Pr mid": "It has no sets, probabilities or expectations.",
+        "partial dot ddot": "It has no derivatives.",
+        "pm mp": "Give the formula once for each sign.",
+        "%": "Write a percentage as a number, such as 0.05.",
     }.items()
     for command in commands.split()
 }
 _VARIANTS = ("varepsilon", "vartheta", "varphi", "varrho")
 _LETTERS = (*GREEK.values(), "ell", *_VARIANTS)
-_SIZES = r"\\(?:left|right|[Bb]igg?[lr]?)(?![A-Za-z])"
-_IGNORED = (
-    r"\s|[$&~]|%[^\n]*(?=\n)|\\[][() ,;:!]|\\(?:tag\*?|label|begin|end|hspace)\s*\{[^{}]*\}"
-    r"|\\q?quad\s*\(\d+\)|\\(?:q?quad|(?:display|text)style|(?:no)?limits|nonumber|notag)(?![A-Za-z])"
-)
+_PASTED_LETTERS = GREEK | dict(zip("εϑφϱϵϕℓ", (*_VARIANTS, "epsilon", "phi", "ell"), strict=True))
+_OPENING, _CLOSING = ("(", "[", "{", "⌊", "⌈", "left|"), (")", "]", "}", "⌋", "⌉", "right|")
+_END = "(?![A-Za-z])"
+_BRACED = r"\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+_WORD = r"[A-Za-z](?:[A-Za-z0-9]|\\_)*"
+_SPACE = r"(?:\\[,;:> ]|~)"
 _TOKEN = re.compile(
-    rf"""(?P<bar>\\(?:left|right|[Bb]igg?[lr])\s*(?:\||\\vert(?![A-Za-z])))
-    |(?P<space>{_IGNORED}|{_SIZES})
-    |(?P<number>[0-9]+(?:\\,[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)
-    |\\(?:operatorname|mathrm|mathit|mathsf|text|textrm|mbox)\s*\{{\s*(?P<word>[A-Za-z](?:[A-Za-z0-9]|\\_)*)\s*\}}
-    |(?<![A-Za-z])(?P<unescaped>{"|".join(_FUNCTIONS)})(?![A-Za-z])
+    rf"""(?P<silent>\s|%[^\n]*(?=\n)|\\!|\\(?:tag\*?|label){_BRACED}
+        |\\(?:(?:display|text)style|(?:no)?limits|nonumber|notag|qedhere|allowbreak){_END})
+    |(?P<gap>\\(?:q?quad|enspace|hfill){_END}|\\(?:hspace\*?|h?phantom){_BRACED}|{_SPACE}(?:\s*{_SPACE})+)
+    |(?P<thin>\\,)
+    |(?P<space>{_SPACE})
+    |(?P<line>\\\\\*?(?:\[\s*-?[0-9.]+\s*(?:pt|mm|cm|em|ex|in)\s*\])?)
+    |(?P<shift>\$\$?|\\[][()])
+    |\\begin\s*\{{(?P<begin>[^{{}}]*)\}}
+    |\\end\s*\{{(?P<finish>[^{{}}]*)\}}
+    |\\(?P<size>left|right|[Bb]igg?[lr]?){_END}
+    |(?P<number>(?:[0-9]{{1,3}}(?:\\,[0-9]{{3}}(?![0-9]))+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)
+    |\\(?:mathrm|mathit|mathtt|mathsf|operatorname)\s*\{{\s*(?P<word>{_WORD})\s*\}}
+    |\\(?:text|textrm|mbox)\s*\{{(?P<text>{_WORD})\}}
+    |\{{\s*\\rm\s+(?P<roman>{_WORD})\s*\}}
+    |(?<![A-Za-z])(?P<unescaped>{"|".join(FUNCTIONS)}){_END}
     |\\(?P<command>[A-Za-z]+|.)
-    |(?P<character>[<>:]=|\{{,\}}|.)""",
+    |(?P<character>[<>:!]=|\{{,\}}|.)""",
     re.VERBOSE | re.DOTALL,
 )
+_EXPONENT = re.compile(r"(?:\\,)?(?:[eE]|\\(?:mathrm|text|mathit)\{[eE]\})\{?([-+]?)\}?([0-9]+)")
+_LAYOUT = ("gap", "space", "line", "shift", "begin", "finish", "size")
 
 
 def tokenize_latex(text: str) -> list[Token]:
+    """The tokens, with those of the layout still among them."""
     check_length(text)
-    tokens = [
-        Token(*_meaning(text, match), *match.span())
-        for match in _TOKEN.finditer(text)
-        if match.lastgroup != "space"
-    ]
-    while tokens and tokens[-1].kind in (",", "stop", "line"):
-        tokens.pop()
-    tokens.append(Token("end", "", len(text), len(text)))
-    # A line that starts or ends with an operator continues the one before it.
-    joining = ("<", "<=", ">", ">=", "=", "+", "-", "*")
-    return [
-        token
-        for place, token in enumerate(tokens)
-        if token.kind != "line"
-        or tokens[place + 1].kind not in joining
-        and tokens[place - 1].kind not in joining
-    ]
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup not in ("silent", "thin"):
+            token = Token(*_meaning(text, match), *match.span())
+            tokens.append(
+                _sized(text, tokens.pop(), token) if tokens and tokens[-1].kind == "size" else token
+            )
+    # An author who has only one form of a letter means the letter.
+    letters = {token.text for token in tokens if token.kind == "name"}
+    plain = {variant: variant[3:] for variant in _VARIANTS if variant[3:] not in letters}
+    return [t._replace(text=plain.get(t.text, t.text)) if t.kind == "name" else t for t in tokens]
+
+
+def _sized(text: str, size: Token, token: Token) -> Token:
+    r"""The delimiter after \left, \right or \big."""
+    opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))
+    kind = token.kind
+    if kind == "|" and (opens or closes):
+        kind = "left|" if opens else "right|"
+    if kind not in (_OPENING if opens else _CLOSING if closes else (*_OPENING, *_CLOSING, "|", "/")):
+        raise error_at(text, size.start, f"Expected a bracket that \\{size.text} can stand before.")
+    return Token(kind, token.text, size.start, token.end)
 
 
 def _meaning(text: str, match: re.Match[str]) -> tuple[str, str]:
     group = str(match.lastgroup)
     found: str = match[group]
-    if group == "bar":
-        return ("left|" if re.match(r"\\(left|[Bb]igg?l)", found) else "right|"), "|"
+    if group in _LAYOUT:
+        return group, found
     if group == "number":
-        if power := re.compile(r"e(-?[0-9]+)").match(text, match.end()):
-            apart = f"{found}*e{'*' * power[1].isdigit()}{power[1]}"
-            raise ambiguity(text, match.end(), f"{found}*10^({power[1]})", apart)
+        if power := _EXPONENT.match(text, match.end()):
+            letter = "E" if "E" in power[0] else "e"
+            apart = f"{found}*{letter}{power[1] or '*'}{power[2]}"
+            raise ambiguity(text, match.end(), f"{found}*10^({power[1]}{power[2]})", apart)
         return "number", found.replace(r"\,", "")
-    if found in _FUNCTIONS:
-        return "function", _FUNCTIONS[found]
-    if group == "word":
-        return ("word" if found[1:] else "name"), found.replace(r"\_", "_")
+    if found in FUNCTIONS:
+        return "function", FUNCTIONS[found]
+    if group in ("word", "text", "roman"):
+        return "word", found.replace(r"\_", "_")
     if group == "command":
         return _command(text, found, match.start())
+    if found == "!=":
+        raise ambiguity(text, match.start(), r"\ne", "! =")
     if found in _CHARACTERS:
         return _CHARACTERS[found], found
-    if found in GREEK or found.isascii() and found.isalpha():
-        return "name", GREEK.get(found, found)
-    if found in ".;":
-        return "stop", found
+    if found in _PASTED_LETTERS or found.isascii() and found.isalpha():
+        return "name", _PASTED_LETTERS.get(found, found)
     raise error_at(text, match.start(), f"Unexpected {found!r}.")
 
 
@@ -130,9 +155,9 @@ def _command(text: str, name: str, position: int) -> tuple[str, str]:
     if name in _COMMANDS:
         return _COMMANDS[name], name
     if name in _LETTERS:
-        plain = name.removeprefix("var")
-        return "name", name if f"\\{plain}" in text else plain
+        return "name", name
     # Most unknown commands are sound LaTeX, so only a very near miss is taken for a slip.
-    nearest = get_close_matches(name[:40], [*_COMMANDS, *_LETTERS, *_FUNCTIONS], n=1, cutoff=0.75)
+    nearest = get_close_matches(name[:40], [*_COMMANDS, *_LETTERS, *FUNCTIONS], n=1, cutoff=0.75)
     hint = _ADVICE.get(name, f"Did you mean \\{nearest[0]}?" if nearest else "")
-    raise error_at(text, position, f"The formula language has nothing for \\{name[:40]}. {hint}".strip())
+    shown = name[:40] if name.isprintable() else " "
+    raise error_at(text, position, f"The formula language has nothing for \\{shown}. {hint}".strip())

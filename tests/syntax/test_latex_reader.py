@@ -104,3 +104,62 @@ def test_latex_beyond_the_language_is_refused_with_the_cause(source, cause):
     with pytest.raises(InputError) as refusal:
         from_latex(source)
     assert cause in str(refusal.value)
+
+
+READ = r"""
+\sigma^2_n + {g}_{k}                          | sigma_n^2 + g_k
+\sum^n_{i=1} x^2_i                            | sum(x(i)^2, i, 1, n)
+\log{\left(y + 1 \right)}^{2}                 | log2(y + 1)^2
+\ln (m+1)!                                    | ln(factorial(m + 1))
+\ln{2x} + \exp{-x}                            | ln(2*x) + exp(-x)
+x'_k - x_k'                                   | x_prime_k - x_prime_k
+x^{\prime\prime} + w^\star                    | x_prime_prime + w_star
+\epsilon + \varepsilon + \ell + l             | epsilon + varepsilon + ell + l
+\mathcal N + N + \bar{\hat x}                 | N_cal + N + x_hat_bar
+(1 - \eta)^T + 2^T + e^{-T}                   | (1 - eta)^T + 2^T + e^(-T)
+2^{(n+1)} x^{(n-1)/2}                         | 2^(n + 1)*x^((n - 1)/2)
+q^k (1-q)^{m-k} n 2^n                         | q^k*(1 - q)^(m - k)*n*2^n
+2\pi(n+1) + \sigma^2(1 + x)                   | 2*pi*(n + 1) + sigma^2*(1 + x)
+\frac{d}{d+1} + \frac{d \ln n}{n}             | d/(d + 1) + d*ln(n)/n
+\frac{1-\gamma^T}{L(1 + x)} {x^*}^2           | ((1 - gamma^T)/(L*(1 + x)))*x_star^2
+\bigl| |x| - |y| \bigr|                       | abs(abs(x) - abs(y))
+a_1 \cdot a_2 \cdot \ldots \cdot a_n          | prod(a(i), i, 1, n)
+a_{k+1} + \dots + a_n                         | sum(a(i), i, k + 1, n)
+\[ y \le 2y \qquad (4.1) \]                   | y <= 2*y
+$$ y \;\le\; 2\;z \,. $$                      | y <= 2*z
+\begin{alignat*}{3} u &< v \end{alignat*}     | u < v
+\begin{aligned}[t] u ={}& v \\[1ex] &\quad - w \\ \le{}& z \end{aligned} | u = v - w <= z
+\begin{eqnarray} u &<& v \label{a} \nonumber \\ &<& w. \end{eqnarray}    | u < v < w
+"""
+REFUSED = r"""
+u \le v \quad v > 0           ¦ u \le v \; w \le z         ¦ u \le v ~ (3)         ¦ u \le v \text{ if } w
+u \le v \quad -w \le z        ¦ u &= v \\ -w &= z          ¦ u & v                 ¦ $u$ $v$
+u \le v \ge w                 ¦ u \le 1\,\text{bit}        ¦ u < v, w < z          ¦ 3.14...
+\begin{pmatrix} u \end{pmatrix} ¦ \begin{align} u \end{split} ¦ u \left< v \right> w ¦ u != v
+\mathbb{E}[X]    ¦ E[X + Y]      ¦ E X^2          ¦ E_x[X - 1]     ¦ E|X|           ¦ P(1 - A)
+Var(X + Y)       ¦ Cov(X, Y)     ¦ \mathrm{Var}(X + Y) ¦ \operatorname{tr} A ¦ \mathrm{Var}\,X ¦ nlog n
+O(n + 1)         ¦ \tilde{O}(n)  ¦ o(1)           ¦ \mathcal{L}(w + v) ¦ \ell(y - z) ¦ f\,(x)
+L(w + v)         ¦ u'(x + 1)     ¦ \lambda_{\min}(A + B) ¦ \gamma^T x ¦ rate        ¦ u - \\ - v
+T(n - 1)         ¦ \pi(s)        ¦ \Phi^{-1}(1 - u) ¦ x[k]         ¦ u{\left(x + 1 \right)} ¦ \sigma^2(x)
+w^{(t)}          ¦ w_j^{(k+1)}   ¦ \ln^{(3)} x    ¦ X_{(1)}        ¦ w^T v          ¦ (u - v)^T (u - v)
+w^\top v         ¦ w^{\mathsf T} ¦ w^{ERM}        ¦ w^\text{opt}   ¦ ||w||          ¦ \|w\|
+\frac{d}{dx} x^2 ¦ \frac{d^2 y}{dx^2} ¦ {du \over dv} ¦ y\,\mathrm{d}x ¦ \Delta t    ¦ \sum_{i=1}^\infty i
+2E-3             ¦ 2e+3          ¦ 2\mathrm{e}{-3} ¦ x2            ¦ 1 000          ¦ {2}{3}
+\sqrt10          ¦ \frac123      ¦ \log_10 n      ¦ √2x            ¦ \{x\}          ¦ \text{NaN}
+2{u + v}         ¦ u - {v + w}   ¦ {2u}^2         ¦ 3^{k{-2}}      ¦ \ln{1 + x}     ¦ \ln{(2 + y)}^3
+\ln(x)!          ¦ \sin(n + 1)x  ¦ \mathsf{N} + N ¦ \hat p + p_{hat} ¦ \sum_{i=5}^{2} i ¦ \sum_{k=1}^n b_{kl}
+\sum_{i=1}^n a_i + 1 + b_i ¦ \ln \sum_{i=1}^n a_i / n ¦ 1/\sum_{i=1}^n a_i \cdot b ¦ \prod_{i=1}^n (1 + i) / 2
+b_0 + b_2 + \dots + b_n    ¦ b_n + \dots + b_0        ¦ b_2 + \dots + b_{2n}       ¦ b_1 \cdots b_{2^n}
+"""
+
+
+@pytest.mark.parametrize("row", READ.strip().splitlines())
+def test_an_unambiguous_formula_is_read(row):
+    source, formula = row.rsplit(" | ", 1)
+    assert from_latex(source, BASE_2).formula == formula
+
+
+@pytest.mark.parametrize("source", [cell.strip() for cell in REFUSED.strip().replace("\n", "¦").split("¦")])
+def test_what_may_mean_something_else_is_refused_at_its_place(source):
+    with pytest.raises(InputError, match=r"\^ column \d+"):
+        from_latex(source, BASE_2)

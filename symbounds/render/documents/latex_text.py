@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from symbounds.render.terminal import printable
-from symbounds.syntax.typeset import GREEK
+from symbounds.syntax.latex_notation import GREEK
 
 _SIGN_NAMES = "le ge ne approx in infty to gets times cdot pm surd lfloor rfloor lceil rceil epsilon phi"
 _MATH_SIGNS = dict(zip("≤≥≠≈∈∞→←×·±√⌊⌋⌈⌉ϵϕ", _SIGN_NAMES.split(), strict=True))
