@@ -8,9 +8,10 @@ from symbounds.errors import InputError
 from symbounds.kernel.statements import RELATIONS, Statement
 from symbounds.kernel.terms import BINDERS, ONE, Term, call, mul
 from symbounds.syntax.cursor import BRACKETS, CLOSERS
+from symbounds.syntax.latex_cursor import NAME_STARTS, OPERAND_STARTS
 from symbounds.syntax.latex_dots import filled_in
 from symbounds.syntax.latex_layout import formula_tokens
-from symbounds.syntax.latex_names import NAME_STARTS, OPERAND_STARTS, NameReader
+from symbounds.syntax.latex_names import NameReader
 from symbounds.syntax.names import BUILT_IN, CONSTANTS, USAGE, Vocabulary, logarithm
 from symbounds.syntax.numerals import read_decimal
 from symbounds.syntax.printer import show
