@@ -91,14 +91,15 @@ def growth(folder: Path, names: list[str]) -> list[bool]:
     for shape, size in SIZES.items():
         if names and shape.__name__ not in names:
             continue
-        paths = {folder / f"{shape.__name__}-{count}.toml": count for count in (size // 10, size)}
+        counts = (size // 10, size, size // 10)  # the small one before and after, since speed drifts
+        paths = {folder / f"{shape.__name__}-{turn}.toml": count for turn, count in enumerate(counts)}
         for path, count in paths.items():
             path.write_text(shape(count))
         peak = 0.0
         for stage in STAGES:
-            (small, _), (large, memory) = [measured(stage, path) for path in paths]
+            (before, _), (large, memory), (after, _) = [measured(stage, path) for path in paths]
             what = f"{shape.__name__}, {stage}: {size} ({large:.2f} s) against {size // 10}"
-            met.append(report(what, large / small, at_most=12))
+            met.append(report(what, 2 * large / (before + after), at_most=12))
             peak = max(peak, memory)
         met.append(report(f"{shape.__name__}, memory", peak, at_most=500, unit="MB"))
     return met
