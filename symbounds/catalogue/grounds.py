@@ -14,6 +14,9 @@ THEOREM_A = _own(
 COROLLARY_A1 = _own(
     "Corollary A1, Theorem 4.4 of WSSS99 for 1 <= U <= 2m", "hoeffding-root n-below-line line-below-eps"
 )
+COROLLARY_A2 = _own(
+    "Corollary A2, Lemma 4.3 of WSSS99 for 1 <= U <= 2m", "n-below-short-line short-line-below-lemma"
+)
 THEOREM_G = _own(
     "Theorem G, a covering bound from the Gram spectrum",
     "shift-increases shifted-density psi-is-the-product gaussian-mass",

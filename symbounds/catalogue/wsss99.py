@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sympy import E, Integer, Rational, Symbol, exp, floor
 
-from symbounds.catalogue.grounds import COROLLARY_A1, THEOREM_A
+from symbounds.catalogue.grounds import COROLLARY_A1, COROLLARY_A2
 from symbounds.catalogue.named import ALPHA0, alpha0
 from symbounds.catalogue.notation import (
     CONFIDENCE,
@@ -216,7 +216,7 @@ LEM_4_3 = Theorem(
     hypotheses=("0 < delta < 1", U_AT_MOST_2M, alpha_bound_holds(delta / 2)),
     formula=(U * (1 + double_sample(delta / 2)) + log2(4 / delta)) / m,
     error_bound=True,
-    rests_on=(*ledger("wsss99", "alpha-bound"), *THEOREM_A),
+    rests_on=(*ledger("wsss99", "alpha-bound"), *COROLLARY_A2),
 )
 
 THM_4_4 = Theorem(

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -36,9 +37,11 @@ def command(data: str, positive: str | None, delta: str, test: str | None, **fla
         raise InputError("Only one of DATA and --test can be standard input.")
     layout = data_options.layout(flags)
     with data_options.showing_progress():
+        sample = load(data, layout)
+        fitted = replace(layout, fitted_names=sample.names, fitted_width=sample.points.shape[1])
         result = certify_data(
-            load(data, layout),
-            None if test is None else load(test, layout),
+            sample,
+            None if test is None else load(test, fitted),
             data_options.kernel(flags),
             positive=positive,
             delta=delta,

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from symbounds.render.documents import html, markdown
 from symbounds.render.documents.model import Block
+from symbounds.render.typeset import in_one_notation
 
 # By name, so that showing a number does not load the catalogue or the data package.
 _VIEWS = {
@@ -35,4 +36,4 @@ def as_markdown(result: object) -> str:
 def _blocks(result: object) -> Sequence[Block]:
     view = next(_VIEWS[kind.__name__] for kind in type(result).__mro__ if kind.__name__ in _VIEWS)
     module, function = view.split(".")
-    return getattr(import_module(f"symbounds.render.{module}"), function)(result)
+    return in_one_notation(getattr(import_module(f"symbounds.render.{module}"), function)(result))

@@ -173,3 +173,13 @@ def test_an_extreme_or_lonely_counterexample_is_still_drawn(claim, given, tmp_pa
     figure = counterexample_picture(sb.prove(claim, given=given)).figure
     figure.savefig(tmp_path / "picture.svg")
     assert any(math.isfinite(x + y) for x, y in figure.axes[0].lines[0].get_xydata())
+
+
+def test_names_in_different_claims_of_a_report_are_typeset_apart(tmp_path):
+    claims = tmp_path / "paper.toml"
+    claims.write_text(
+        '[[claim]]\nid = "a"\nstatement = "x1^2 >= 0"\n[[claim]]\nid = "b"\nstatement = "x_1^2 >= 0"\n'
+    )
+    assert main(["audit", str(claims), "--jobs", "1", "--report", str(tmp_path / "report.tex")]) == 0
+    report = (tmp_path / "report.tex").read_text(encoding="utf-8")
+    assert r"\mathtt{x1}" in report and "x_{1}^{2}" in report

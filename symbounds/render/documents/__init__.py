@@ -21,9 +21,11 @@ def report_format(path: files.PathLike) -> str:
 def write_report(document: Document, path: files.PathLike) -> None:
     """In the format that the suffix names. The pictures of NAME.md and NAME.tex go in NAME-figures."""
     from symbounds.render.documents import html, latex, markdown
+    from symbounds.render.typeset import in_one_notation
 
     file, kind = Path(path), report_format(path)
     files.check_output(file)
+    document = Document(document.title, in_one_notation(document.blocks))
     album = Album(_folder_name(file.stem))
     if kind == "html":
         content = html.page(document)
