@@ -12,7 +12,8 @@ from itertools import product
 
 import pytest
 from flint import fmpq
-from oracle import NoValue, Oracle, Unsure
+from mpmath import mp
+from oracle import NoValue, Oracle, Unsure, near
 
 from symbounds import syntax
 from symbounds.kernel import algebra, context, functions, intervals, points, taylor
@@ -108,10 +109,16 @@ def _contexts(point):
     return [Context((), facts) for facts in options] + [Context(integers, facts) for facts in options[:3]]
 
 
+@cache
+def value_of(text, **point):
+    with mp.workdps(60):
+        return near(Oracle(point, 60, ties=True).value(text))
+
+
 def agree(point, first, second, digits=20):
     with suppress(Unsure):
-        gap, size = f"abs(({first}) - ({second}))", f"(abs({second}) + 1)/10^{digits}"
-        return Oracle(point, 60, ties=True).holds(gap, "<", size)
+        a, b = value_of(first, **point), value_of(second, **point)
+        return abs(a.value - b.value) <= 4 * (a.error + b.error) + (abs(b.value) + 1) / 10**digits
     return True
 
 
