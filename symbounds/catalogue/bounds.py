@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any, SupportsIndex
 
 from symbounds.catalogue import evaluating, improving, registry, solving
@@ -14,6 +13,7 @@ from symbounds.catalogue.solution import Solution
 from symbounds.catalogue.theorem import Hypothesis, Input, Theorem
 from symbounds.display import Displayed
 from symbounds.errors import InputError, suggestion
+from symbounds.kernel.limits import cached_property
 from symbounds.kernel.statements import Statement
 from symbounds.kernel.terms import Term
 from symbounds.numeric import check_digits

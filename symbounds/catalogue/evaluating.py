@@ -11,10 +11,13 @@ from symbounds.kernel.points import Undefined
 from symbounds.numeric import Enclosure
 
 
-def evaluate(theorem: Theorem, given: Given, *, digits: int, as_printed: bool, timeout: float) -> Evaluation:
+def evaluate(
+    theorem: Theorem, given: Given, *, digits: int, as_printed: bool, timeout: float, spent: float = 0
+) -> Evaluation:
+    """`spent` is the part of the timeout that earlier work has used."""
     run = Run(theorem, given)
     try:
-        with time_limit(timeout):
+        with time_limit(timeout - spent):
             status, value, reason = _outcome(run, digits, as_printed)
             assumes, grounds = judge_constants(theorem, given.closed())
             details = dict(run.details(digits))

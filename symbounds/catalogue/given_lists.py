@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -18,6 +17,7 @@ from symbounds.catalogue.given_numbers import Unfit, check_number, read_number
 from symbounds.catalogue.lists import Descending
 from symbounds.errors import InputError
 from symbounds.kernel import points
+from symbounds.kernel.limits import cached_property
 from symbounds.kernel.terms import Term, substitute
 from symbounds.syntax.numerals import doubtful_comma
 

@@ -1,5 +1,6 @@
 """A bound as printed, then under each improvement in turn."""
 
+import time
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -91,10 +92,11 @@ def improve(theorem: Theorem, given: Given, *, digits: int, timeout: float) -> I
         for rung in LADDERS.get(theorem.name, ())
     ]
     steps: list[Step] = []
-    previous = None
+    previous, started = None, time.monotonic()
     for label, entry, constants in plan:
         inputs = replace(given, numbers=closed | constants)
-        result = evaluate(entry, inputs, digits=digits, as_printed=False, timeout=timeout)
+        spent = time.monotonic() - started
+        result = evaluate(entry, inputs, digits=digits, as_printed=False, timeout=timeout, spent=spent)
         steps.append(Step(label, result, _ratio(previous, result.value)))
         if constants is not changed:
             previous = result.value or previous

@@ -5,6 +5,7 @@ x - f(x)/f'(X) lies inside X, for an x in X, then f has a root there.
 """
 
 from collections.abc import Callable
+from functools import partial
 from math import isfinite
 
 from flint import arb
@@ -13,6 +14,7 @@ from symbounds.catalogue import binomial
 from symbounds.catalogue.point import Point
 from symbounds.catalogue.theorem import Quantity
 from symbounds.kernel.limits import Undecided, check_time, precision
+from symbounds.kernel.subprocesses import SLOW_SPECIAL_BITS, interruptibly
 from symbounds.kernel.terms import ONE
 
 _MAX_STEPS = 200
@@ -52,7 +54,8 @@ def clopper_pearson(point: Point) -> Quantity:
         working = bits + binomial.guard_bits(n)
         with precision(working):
             level = point.ball("1 - delta" if mirrored else "delta", working)
-            log_odds = _log_odds(n, n - k - 1 if mirrored else k, level, bits)
+            solve = partial(interruptibly, _log_odds) if bits > SLOW_SPECIAL_BITS else _log_odds
+            log_odds = solve(n, n - k - 1 if mirrored else k, level, bits)
             return 1 / (1 + (log_odds if mirrored else -log_odds).exp())
 
     return compute

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 from itertools import accumulate, pairwise
 from math import log, prod
 from typing import Any, TypeAlias
@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from symbounds.catalogue.deciding import float_log
 from symbounds.catalogue.theorem import Quantity
 from symbounds.kernel import points
-from symbounds.kernel.limits import precision
+from symbounds.kernel.limits import cached_property, precision
 from symbounds.kernel.terms import ZERO, Term, mul, num
 
 Entry: TypeAlias = float | fmpq | Term  # a float is meant exactly; a term is closed

@@ -4,6 +4,7 @@ The answer's two sides are certified. That nothing further out meets the target 
 bound is a closed formula and the prover succeeds, and is otherwise reported as a search's finding.
 """
 
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -59,6 +60,7 @@ def solve(
     if goal.variables:
         raise InputError(f"The target must be a number, but has '{min(goal.variables)}' in it.")
     answer = partial(Solution, theorem.name, unknown, show(goal))
+    started = time.monotonic()
     try:
         with time_limit(timeout):
             given = read_inputs(theorem, values, unknown)
@@ -77,10 +79,13 @@ def solve(
         solution = replace(solution, monotone=False, notes=(*solution.notes, turn))
     if solution.met_at is None:
         return solution
+    spent = time.monotonic() - started
     at_answer = given.at(unknown, as_term(solution.met_at))
     return replace(
         solution,
-        evaluation=evaluate(theorem, at_answer, digits=digits, as_printed=False, timeout=timeout),
+        evaluation=evaluate(
+            theorem, at_answer, digits=digits, as_printed=False, timeout=timeout, spent=spent
+        ),
     )
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from symbounds.kernel.limits import cached_property
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
 from symbounds.syntax import as_relations
