@@ -119,7 +119,8 @@ def _from_mpmath(value: Any) -> Term:
 
 
 def _is_sympy(value: Any) -> bool:
-    return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
+    # Another thread may be halfway through importing SymPy.
+    return isinstance(value, getattr(sys.modules.get("sympy"), "Basic", ()))
 
 
 def _kind(value: Any) -> str:

@@ -17,7 +17,6 @@ HUNG = 120  # seconds after which a deadlock fails the test
 MIXED_WORK = """
 import sys, threading
 from concurrent.futures import ThreadPoolExecutor
-import sympy
 import symbounds as sb
 
 deep = {f"d{i}": f"sqrt(1 + d{i + 1})" for i in range(300)} | {"d300": "x^2"}
