@@ -70,7 +70,7 @@ SIZES = {
 
 def time_stage(stage: str, path: Path) -> None:
     from symbounds.ledger import audit
-    from symbounds.ledger.reading import read_claims
+    from symbounds.ledger.claims.read import read_claims
 
     started = time.process_time()
     if stage == "read":

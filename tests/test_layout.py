@@ -11,9 +11,12 @@ import symbounds
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "symbounds"
-OPEN_TO_ALL = {"errors", "files", "display"}
+OPEN_TO_ALL = {"errors", "files", "display", "memory", "progress"}
 # Each may import those before it. The ledger runs the checks that ship in proofs_checks.
-LAYERS = "kernel syntax numeric search proving catalogue data proofs_checks ledger render cli".split()  # noqa: SIM905
+LAYERS = [
+    *["kernel", "syntax", "numeric", "search", "proving", "readers", "bounds", "catalogue"],
+    *["gram", "learning", "proofs_checks", "ledger", "render", "cli"],
+]
 
 
 def folder_of(layer):

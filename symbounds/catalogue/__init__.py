@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from symbounds.catalogue.bounds import Bound, bound
-from symbounds.catalogue.chain import Constants, constants
-from symbounds.catalogue.evaluation import Evaluation
-from symbounds.catalogue.improving import Improvement
+from symbounds.bounds.bound import Bound, bound
+from symbounds.bounds.evaluation import Evaluation
+from symbounds.bounds.improve import Improvement
+from symbounds.bounds.solution import Solution
 from symbounds.catalogue.registry import is_bound_name
-from symbounds.catalogue.solution import Solution
+from symbounds.catalogue.wsss99.derive import Constants, constants
 from symbounds.syntax import Definition
 
 __all__ = [

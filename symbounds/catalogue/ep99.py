@@ -2,10 +2,10 @@
 
 from sympy import Integer, Min, Symbol, ceiling
 
-from symbounds.catalogue.grounds import V1, V2
+from symbounds.bounds.environment import Point
+from symbounds.bounds.theorem import Case, Constant, Hypothesis, Input, Search, Theorem, cited, ledger
 from symbounds.catalogue.notation import EIGENVALUES, A, B, D, M, R, gamma, lambda_, lambda_1, p
-from symbounds.catalogue.point import Point
-from symbounds.catalogue.theorem import Case, Constant, Hypothesis, Input, Search, Theorem, cited, ledger
+from symbounds.catalogue.own_theorems import V1, V2
 from symbounds.errors import InputError
 from symbounds.kernel.terms import ONE, Term
 

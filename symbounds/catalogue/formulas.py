@@ -6,9 +6,15 @@ from typing import NamedTuple
 
 from sympy import Symbol
 
-from symbounds.catalogue import ep99, improved, improved_vgamma, named, standard, wsss99, wsss99_spectral
+from symbounds.bounds.theorem import Constant, Expr, Hypothesis, Search, Theorem
+from symbounds.catalogue import ep99
+from symbounds.catalogue.improved import covering as improved
+from symbounds.catalogue.improved import vgamma as improved_vgamma
 from symbounds.catalogue.notation import U, c, d, expand_log2, k, k_star
-from symbounds.catalogue.theorem import Constant, Expr, Hypothesis, Search, Theorem
+from symbounds.catalogue.standard import classification as standard
+from symbounds.catalogue.wsss99 import constants as named
+from symbounds.catalogue.wsss99 import errors as wsss99
+from symbounds.catalogue.wsss99 import spectral as wsss99_spectral
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import Term, substitute
 from symbounds.syntax import Definition, as_relations, as_term

@@ -2,7 +2,7 @@
 
 from sympy import Function, IndexedBase, Symbol, log, symbols
 
-from symbounds.catalogue.theorem import Expr, Input
+from symbounds.bounds.theorem import Expr, Input
 
 # Symbols carry no assumptions: SymPy must not use what only a certified check may establish.
 A, B, C, D, M, P, R, U = symbols("A B C D M P R U")

@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
-from symbounds.catalogue.theorem import Theorem
+from symbounds.bounds.theorem import Theorem
 from symbounds.errors import InputError, suggestion
 
 
 @cache
 def theorems() -> Mapping[str, Theorem]:
-    from symbounds.catalogue import ep99, improved, improved_vgamma, standard, wsss99, wsss99_spectral
+    from symbounds.catalogue import ep99
+    from symbounds.catalogue.improved import covering as improved
+    from symbounds.catalogue.improved import vgamma as improved_vgamma
+    from symbounds.catalogue.standard import classification as standard
+    from symbounds.catalogue.wsss99 import errors as wsss99
+    from symbounds.catalogue.wsss99 import spectral as wsss99_spectral
 
     modules = (wsss99, wsss99_spectral, ep99, improved, improved_vgamma, standard)
     return {entry.name: entry for module in modules for entry in module.ENTRIES}

@@ -28,10 +28,10 @@ def command(data: str, positive: str | None, delta: str, test: str | None, **fla
 
     DATA is a CSV, TSV, .npy, .npz or LIBSVM file with one example a row, or - for standard input.
     """
-    from symbounds.data.certification import certify_data
-    from symbounds.data.reading import load
-    from symbounds.render import data_plots
+    from symbounds.learning.certify import certify_data
+    from symbounds.readers.load import load
     from symbounds.render.certifications import show_certification
+    from symbounds.render.plots import data as data_plots
 
     if data == test == "-":
         raise InputError("Only one of DATA and --test can be standard input.")

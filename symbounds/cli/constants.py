@@ -14,7 +14,7 @@ def command(inputs: tuple[str, ...], digits: int) -> Answer:
 
     An input that is left out takes the paper's value.
     """
-    from symbounds.catalogue.chain import derive
+    from symbounds.catalogue.wsss99.derive import derive
     from symbounds.render.constants import show_constants
 
     result = derive(assignments(inputs), digits)

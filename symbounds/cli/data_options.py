@@ -9,8 +9,8 @@ import click
 from symbounds.cli.options import F, output_option, report_option, together
 
 if TYPE_CHECKING:
-    from symbounds.data.dataset import Layout
-    from symbounds.data.kernel_options import KernelOptions
+    from symbounds.gram.options import KernelOptions
+    from symbounds.readers.dataset import Layout
 
 
 def layout_options() -> Callable[[F], F]:
@@ -49,7 +49,7 @@ def output_options() -> Callable[[F], F]:
     """Passes `plot` and `report`."""
 
     def kind(path: str) -> str:
-        from symbounds.render.data_plots import picture_format
+        from symbounds.render.plots.data import picture_format
 
         return picture_format(path)
 
@@ -59,21 +59,21 @@ def output_options() -> Callable[[F], F]:
 
 
 def layout(flags: dict[str, Any]) -> "Layout":
-    from symbounds.data.dataset import Layout
+    from symbounds.readers.dataset import Layout
 
     decimal = {"point": ".", "comma": ","}.get(flags["decimal"])
     return Layout(flags["label"], flags["ignore"], flags["header"], flags["index"], decimal)
 
 
 def kernel(flags: dict[str, Any]) -> "KernelOptions":
-    from symbounds.data.kernel_options import KernelOptions
+    from symbounds.gram.options import KernelOptions
 
     return KernelOptions(flags["kernel"], flags["kernel_gamma"], flags["degree"], flags["coef0"])
 
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    from symbounds.data.progress import reported_to
+    from symbounds.progress import reported_to
     from symbounds.render.terminal import progress
 
     bars: dict[tuple[str, int | None], Callable[[float], None]] = {}

@@ -44,7 +44,7 @@ def bound_inputs(values: dict[str, str]) -> dict[str, Any]:
 
 
 def _read_file(name: str, path: str) -> Any:
-    from symbounds.data import lists
+    from symbounds.readers import lists
     from symbounds.render.terminal import printable
 
     read = lists.read_eigenvalues if name == "eigenvalues" else lists.read_list

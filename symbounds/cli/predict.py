@@ -15,7 +15,7 @@ def command(classifier: str, data: str, **flags: Any) -> Answer:
 
     If DATA has labels too, the errors are counted on standard error.
     """
-    from symbounds.data.classifiers import Classifier
+    from symbounds.learning.classifier import Classifier
     from symbounds.render.predictions import show_predictions
 
     with data_options.showing_progress():

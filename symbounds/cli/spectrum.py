@@ -21,9 +21,9 @@ def command(data: str, top: int | None, digits: int | None, **flags: Any) -> Ans
 
     DATA is a CSV, TSV, .npy, .npz or LIBSVM file with one example a row, or - for standard input.
     """
-    from symbounds.data.reading import load
-    from symbounds.data.spectra import spectrum_of
-    from symbounds.render import data_plots
+    from symbounds.gram.spectrum import spectrum_of
+    from symbounds.readers.load import load
+    from symbounds.render.plots import data as data_plots
     from symbounds.render.spectra import show_spectrum
 
     with data_options.showing_progress():

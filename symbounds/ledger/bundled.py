@@ -5,7 +5,7 @@ from pathlib import Path
 
 from symbounds import proofs_checks
 from symbounds.errors import InputError
-from symbounds.ledger.entries import Check
+from symbounds.ledger.claims.model import Check
 
 PAPERS = ("wsss99", "ep99")  # what an audit covers by default
 

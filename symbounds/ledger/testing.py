@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache
 
 from symbounds.files import PathLike
-from symbounds.ledger.reading import read_claims
-from symbounds.ledger.running import audit, locate
+from symbounds.ledger.claims.read import read_claims
+from symbounds.ledger.run import audit, locate
 
 
 def claim_tests(source: PathLike) -> Callable[[str], None]:

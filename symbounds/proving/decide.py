@@ -16,8 +16,8 @@ from symbounds.kernel.terms import Term, substitute
 from symbounds.numeric import enclose_term
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.verdicts import Verdict
-from symbounds.search.guidance import Available, Hints
-from symbounds.search.rounds import Search, hypotheses_status, steps_of
+from symbounds.search.prove.hints import Available, Hints
+from symbounds.search.schedule import Search, hypotheses_status, steps_of
 from symbounds.syntax import misreading, show, tidy
 
 __all__ = ["Hints", "Lemma", "decide", "replay"]

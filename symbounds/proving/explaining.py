@@ -21,9 +21,9 @@ from symbounds.kernel.rules import (
 )
 from symbounds.kernel.statements import Fact, Relation, Sequent
 from symbounds.kernel.terms import ZERO, Term, add, call, mul, num, subterms, var
-from symbounds.search import lemmas
 from symbounds.search.forms import Form, negated, replace, summands
-from symbounds.search.rounds import steps_of
+from symbounds.search.prove import lemmas
+from symbounds.search.schedule import steps_of
 from symbounds.syntax import show, tidy
 
 MAX_LINES = 40

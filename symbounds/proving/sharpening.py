@@ -21,7 +21,7 @@ from symbounds.proving.claims import Claim, checked_timeout, statement_of
 from symbounds.proving.decide import Hints, decide, replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.numbers import closed_forms
-from symbounds.search.thresholds import Threshold, is_allowed, limits_of, with_value
+from symbounds.search.refute.thresholds import Threshold, is_allowed, limits_of, with_value
 from symbounds.syntax import Formula, as_name, show, tidy
 from symbounds.syntax.numerals import decimal_digits
 

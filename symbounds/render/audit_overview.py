@@ -119,7 +119,7 @@ def _account(claim: Finding, name: Namer) -> Iterator[Block]:
 
 
 def _derived_constants() -> Iterator[Block]:
-    from symbounds.catalogue.chain import derive
+    from symbounds.catalogue.wsss99.derive import derive
 
     chain = derive({}, _DERIVED_DIGITS)
     inputs = ", ".join(f"{name} = {value}" for name, value in chain.inputs.items())

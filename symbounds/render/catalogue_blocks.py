@@ -1,10 +1,10 @@
 """The catalogue's entries and results as parts of a document."""
 
+from symbounds.bounds.evaluation import stated
+from symbounds.bounds.theorem import Ground
 from symbounds.catalogue import Bound, Constants, Evaluation, Improvement, Solution
-from symbounds.catalogue.evaluation import stated
-from symbounds.catalogue.theorem import Ground
 from symbounds.numeric import Enclosure
-from symbounds.render import typeset
+from symbounds.render.documents import math as typeset
 from symbounds.render.documents.model import (
     Block,
     Code,

@@ -1,9 +1,9 @@
 """The result of `certify` in the terminal, and the wording that its reports share."""
 
-from symbounds.data.certification import Certification
-from symbounds.data.decimals import decimal_above, decimal_below
-from symbounds.data.rows import BoundRow
+from symbounds.learning.certify import Certification
+from symbounds.learning.rows import BoundRow
 from symbounds.numeric import Enclosure
+from symbounds.numeric.decimals import decimal_above, decimal_below
 from symbounds.render.terminal import emit, fields, status_text, table, text
 
 HEADERS = ("bound", "at most", "status", "remark")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symbounds.render import certifications, data_plots, spectra
+from symbounds.render import certifications, spectra
 from symbounds.render.documents.model import (
     Block,
     Bullets,
@@ -18,11 +18,12 @@ from symbounds.render.documents.model import (
     Strong,
     Table,
 )
+from symbounds.render.plots import data as data_plots
 
 if TYPE_CHECKING:
-    from symbounds.data.certification import Certification
-    from symbounds.data.rows import BoundRow
-    from symbounds.data.spectra import Spectrum
+    from symbounds.gram.spectrum import Spectrum
+    from symbounds.learning.certify import Certification
+    from symbounds.learning.rows import BoundRow
 
 
 def spectrum_blocks(spectrum: Spectrum, top: int | None = None) -> list[Block]:

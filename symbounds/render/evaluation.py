@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from symbounds.catalogue.evaluation import Check, Evaluation, stated
-from symbounds.catalogue.theorem import Ground
+from symbounds.bounds.evaluation import Check, Evaluation, stated
+from symbounds.bounds.theorem import Ground
 from symbounds.render.terminal import fields, glyph, headline, text
 
 _HEADINGS = {"own": "this project's own argument, not peer-reviewed", "cited": "cited, not checked"}

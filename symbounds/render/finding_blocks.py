@@ -1,10 +1,10 @@
 """One claim of an audit as part of a document."""
 
 from symbounds.ledger.results import Finding
-from symbounds.render import typeset
 from symbounds.render.audit_overview import outcome
-from symbounds.render.counterexamples import counterexample_picture
+from symbounds.render.documents import math as typeset
 from symbounds.render.documents.model import Block, Code, Fields, Line, Listing, Paragraph, joined
+from symbounds.render.plots.counterexamples import counterexample_picture
 from symbounds.render.verdict_blocks import bracket, counterexample_rows
 
 

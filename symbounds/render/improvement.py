@@ -1,7 +1,7 @@
 """The terminal view of a bound and its improvements."""
 
+from symbounds.bounds.improve import Step
 from symbounds.catalogue import Improvement
-from symbounds.catalogue.improving import Step
 from symbounds.numeric import Enclosure
 from symbounds.render.evaluation import grounds
 from symbounds.render.terminal import emit, fields, headline, table

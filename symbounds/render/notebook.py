@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from symbounds.render.documents import html, markdown
+from symbounds.render.documents.math import in_one_notation
 from symbounds.render.documents.model import Block
-from symbounds.render.typeset import in_one_notation
 
 # By name, so that showing a number does not load the catalogue or the data package.
 _VIEWS = {
-    "Enclosure": "typeset.enclosure_blocks",
+    "Enclosure": "documents.math.enclosure_blocks",
     "Claim": "verdict_blocks.claim_blocks",
     "Verdict": "verdict_blocks.verdict_blocks",
     "Sharpened": "verdict_blocks.sharpened_blocks",
@@ -35,5 +35,5 @@ def as_markdown(result: object) -> str:
 
 def _blocks(result: object) -> Sequence[Block]:
     view = next(_VIEWS[kind.__name__] for kind in type(result).__mro__ if kind.__name__ in _VIEWS)
-    module, function = view.split(".")
+    module, _, function = view.rpartition(".")
     return in_one_notation(getattr(import_module(f"symbounds.render.{module}"), function)(result))

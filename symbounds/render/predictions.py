@@ -2,7 +2,7 @@
 
 import sys
 
-from symbounds.data.classifiers import Predictions
+from symbounds.learning.classifier import Predictions
 from symbounds.render.terminal import printable
 
 

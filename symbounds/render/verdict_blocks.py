@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symbounds.render import typeset
+from symbounds.render.documents import math as typeset
 from symbounds.render.documents.model import Block, Code, Fields, Line, Paragraph, Status
 from symbounds.syntax import as_term
 

@@ -10,10 +10,10 @@ from symbounds.syntax.convert import (
     to_sympy,
 )
 from symbounds.syntax.definitions import vocabulary
+from symbounds.syntax.latex_writer import latex
 from symbounds.syntax.names import Definition, Vocabulary
 from symbounds.syntax.printer import show, show_quantified, tidy
 from symbounds.syntax.readback import misreading
-from symbounds.syntax.typeset import latex
 
 __all__ = [
     "Definition",

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from symbounds.catalogue.ladders import LADDERS
+from symbounds.catalogue.improvements import LADDERS
 from symbounds.catalogue.registry import theorems
 
 THEOREMS = [*theorems().values(), *(rung.theorem for ladder in LADDERS.values() for rung in ladder)]

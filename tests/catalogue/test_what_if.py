@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 import symbounds as sb
-from symbounds.catalogue.ladders import LADDERS
+from symbounds.catalogue.improvements import LADDERS
 
 TWO_DIRECTIONS = {"m": 10**6, "gamma": 0.1, "delta": 0.05, "eigenvalues": "0.6*m,0.4*m"}
 

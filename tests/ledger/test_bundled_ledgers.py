@@ -12,9 +12,10 @@ import pytest
 import symbounds as sb
 from symbounds import catalogue, proofs_checks
 from symbounds.kernel.terms import Term, num
-from symbounds.ledger import bundled, running
-from symbounds.ledger.keeping import Keep
-from symbounds.ledger.reading import read_claims
+from symbounds.ledger import bundled
+from symbounds.ledger import run as running
+from symbounds.ledger.claims.read import read_claims
+from symbounds.ledger.store import Keep
 from symbounds.render.audit import show_overview
 
 

@@ -3,7 +3,7 @@ from symbounds.proofs_checks.improved import values
 
 import symbounds as sb
 from symbounds.ledger import bundled
-from symbounds.ledger.reading import read_claims
+from symbounds.ledger.claims.read import read_claims
 
 ENTRIES = read_claims(bundled.ledgers()["improved"]).entries
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import symbounds as sb
 from symbounds.ledger import starter
-from symbounds.ledger.reading import read_claims
+from symbounds.ledger.claims.read import read_claims
 from symbounds.syntax import as_relations
 
 STARTER = Path(starter.__file__).with_suffix(".toml")

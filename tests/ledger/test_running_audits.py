@@ -14,7 +14,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 import symbounds as sb
-from symbounds.ledger import questions
+from symbounds.ledger import jobs as questions
 from symbounds.ledger.workers import SearchFailed, Workers
 
 PAPER = """

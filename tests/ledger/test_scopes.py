@@ -11,8 +11,8 @@ from scipy.stats import beta
 
 import symbounds as sb
 from symbounds.catalogue.registry import theorems
-from symbounds.ledger import definitions
-from symbounds.ledger.reading import read_claims
+from symbounds.ledger.claims import definitions
+from symbounds.ledger.claims.read import read_claims
 from symbounds.syntax import as_relations
 
 audit = partial(sb.audit, jobs=1)

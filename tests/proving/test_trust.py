@@ -8,7 +8,7 @@ import symbounds as sb
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ZERO, var
 from symbounds.proving.decide import Hints, Lemma, decide
-from symbounds.search.rounds import Search
+from symbounds.search.schedule import Search
 from symbounds.syntax import as_relations, latex, show, vocabulary
 
 INSTANCE = Hints(instances=[("squares", {"i": var("n")})])

@@ -7,7 +7,7 @@ import pytest
 
 import symbounds as sb
 from symbounds.cli import main
-from symbounds.render.counterexamples import counterexample_picture
+from symbounds.render.plots.counterexamples import counterexample_picture
 
 NOTE = r"<i>50% of $x_1$ & \emph{more}</i>"
 CLAIMS = f"""

@@ -11,7 +11,7 @@ from latex2mathml.converter import convert
 
 from symbounds import InputError
 from symbounds.kernel.terms import Term, add, call, mul, num, var
-from symbounds.render import typeset
+from symbounds.render.documents import math as typeset
 from symbounds.render.documents.model import Fields, Paragraph, spans
 from symbounds.syntax import as_term, latex, vocabulary
 from symbounds.syntax.latex_reader import from_latex

@@ -21,7 +21,7 @@ def report_format(path: files.PathLike) -> str:
 def write_report(document: Document, path: files.PathLike) -> None:
     """In the format that the suffix names. The pictures of NAME.md and NAME.tex go in NAME-figures."""
     from symbounds.render.documents import html, latex, markdown
-    from symbounds.render.typeset import in_one_notation
+    from symbounds.render.documents.math import in_one_notation
 
     file, kind = Path(path), report_format(path)
     files.check_output(file)

@@ -1,0 +1,166 @@
+"""A theorem's names at given inputs, each worked out when first needed."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any
+
+from flint import arb, fmpq
+
+from symbounds.bounds.descending import Descending
+from symbounds.bounds.theorem import Expr, Quantity, Search
+from symbounds.kernel import points
+from symbounds.kernel.limits import Undecided, precision
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import Term, num, substitute, var
+from symbounds.numeric import Enclosure, refine
+from symbounds.numeric.deciding import PRECISIONS, decided, float_log
+from symbounds.syntax import as_relations, as_term
+
+read = lru_cache(maxsize=1024, typed=True)(as_term)
+read_relations = lru_cache(maxsize=1024)(as_relations)
+
+_HOLDS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "!=": ne}
+_FAILS = {"<": ge, "<=": gt, ">": le, ">=": lt, "=": ne, "!=": eq}
+# Showing a value to be rational is slow, so it is tried only near a fraction with such a denominator.
+_PLAIN_DENOMINATOR = 63 * 10**12
+
+
+class OutsideHypotheses(Exception):
+    """A search was needed that means nothing where a hypothesis fails."""
+
+
+class Point:
+    """`rules` says what each name stands for: a term in other names, or a search."""
+
+    def __init__(self, rules: Mapping[str, Term | Search], entries: Descending | None = None) -> None:
+        self._rules = rules
+        self.list = entries or Descending([], [])
+        self.within_hypotheses = True
+        self.memo: dict[str, Any] = {}  # for searches that share their work
+        # A name that has been worked out is in just one of these.
+        self._rationals: dict[str, fmpq] = {}
+        self._terms: dict[str, Term] = {}  # in the names of the other two
+        self._enclosed: dict[str, Callable[[int], points.Value]] = {}
+
+    def is_given(self, name: str) -> bool:
+        """Whether the name has a formula, and is not left to a search."""
+        return isinstance(self._rules.get(name), Term)
+
+    def uses(self, name: str) -> bool:
+        """Whether the name has been needed so far."""
+        return name in self._rationals or name in self._terms or name in self._enclosed
+
+    def set(self, name: str, quantity: Quantity) -> None:
+        if not isinstance(quantity, Term):
+            self._enclosed[name] = cache(quantity)
+        elif quantity.op == "num":
+            self._rationals[name] = quantity.data
+        else:
+            term = self._expanded(quantity)
+            value = self._if_rational(term)
+            if value is None:
+                self._terms[name] = term
+            else:
+                self._rationals[name] = value
+
+    def _if_rational(self, term: Term) -> fmpq | None:
+        """Settling a floor here, once, spares each later use the precision that it may take."""
+        parts = term.args if term.op == "add" else (term,)
+        is_rounded = all(part.op in ("floor", "ceil", "num") for part in parts)
+        if not is_rounded and not term.variables.isdisjoint(self._enclosed):
+            return None
+        try:
+            value = decided(self.at_bits(term), PRECISIONS if is_rounded else PRECISIONS[:1])
+        except Undecided:
+            return None
+        return value if isinstance(value, fmpq) else None
+
+    def _expanded(self, term: Term) -> Term:
+        for name in sorted(term.variables):
+            if not self.uses(name):
+                rule = self._rules[name]
+                if isinstance(rule, Search) and not (rule.total or self.within_hypotheses):
+                    raise OutsideHypotheses
+                self.set(name, rule.find(self) if isinstance(rule, Search) else rule)
+        return substitute(term, self._terms) if self._terms else term
+
+    def exact(self, formula: Expr) -> Term:
+        """The formula as a term in which only the names that are known by enclosures remain."""
+        term = self._expanded(read(formula))
+        return substitute(term, {n: num(self._rationals[n]) for n in term.variables if n in self._rationals})
+
+    def at_bits(self, formula: Expr) -> Callable[[int], points.Value]:
+        """The function from a precision to the formula's value."""
+        term = self._expanded(read(formula))
+        if term.op == "num" or term.op == "var" and term.data in self._rationals:
+            value = term.data if term.op == "num" else self._rationals[term.data]
+            return lambda bits: value
+        enclosed = term.variables.intersection(self._enclosed)
+
+        def compute(bits: int) -> points.Value:
+            at = {**self._rationals, **{name: self._enclosed[name](bits) for name in enclosed}}
+            return points.evaluate(term, bits, at)
+
+        return compute
+
+    def named(self, name: str) -> Callable[[int], points.Value]:
+        """The same for a name, which need not be one that the parser would accept."""
+        value = self._rationals.get(name)
+        return self.at_bits(var(name)) if value is None else lambda bits: value
+
+    def ball(self, formula: Expr, bits: int) -> arb:
+        with precision(bits):
+            return arb(self.at_bits(formula)(bits))
+
+    def enclose(self, formula: Expr, digits: int) -> Enclosure:
+        compute = self.at_bits(formula)
+
+        def exact_if_plain(bits: int) -> points.Value:
+            value = compute(bits)
+            if isinstance(value, fmpq):
+                return value
+            with precision(bits):
+                may_be_plain = (value * _PLAIN_DENOMINATOR).contains_integer()
+            closed = self.exact(formula) if may_be_plain else None
+            exact = points.exact_value(closed) if closed and not closed.variables else None
+            return value if exact is None else exact
+
+        return refine(exact_if_plain, digits)
+
+    def log(self, formula: Expr) -> float:
+        return float_log(self.at_bits(formula))
+
+    def integer(self, formula: Expr) -> int:
+        """The value of a formula that is known to be an integer."""
+        compute = self.at_bits(formula)
+
+        def attempt(bits: int) -> int | None:
+            value = compute(bits)
+            whole = value.p if isinstance(value, fmpq) else value.unique_fmpz()
+            return None if whole is None else int(whole)
+
+        return decided(attempt)
+
+    def holds(self, relation: str | Relation) -> bool:
+        """Certified, or `Undecided`. A side that is undefined raises `Undefined`."""
+        links = read_relations(relation) if isinstance(relation, str) else (relation,)
+        return all(self._link_holds(link) for link in links)
+
+    def _link_holds(self, link: Relation) -> bool:
+        left, right = self.at_bits(link.left), self.at_bits(link.right)
+
+        def attempt(bits: int) -> bool | None:
+            a, b = left(bits), right(bits)
+            if isinstance(a, arb) or isinstance(b, arb):
+                with precision(bits):
+                    a, b = arb(a), arb(b)
+            return True if _HOLDS[link.op](a, b) else False if _FAILS[link.op](a, b) else None
+
+        try:
+            return decided(attempt, PRECISIONS[:1])
+        except Undecided:
+            closed = Relation(self.exact(link.left), link.op, self.exact(link.right))
+            return (
+                decided(attempt) if closed.left.variables | closed.right.variables else points.holds(closed)
+            )

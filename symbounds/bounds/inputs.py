@@ -1,0 +1,82 @@
+"""From what a user typed to exact inputs, or to a message that names what is wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from symbounds.bounds.environment import read
+from symbounds.bounds.given_numbers import read_number
+from symbounds.bounds.list_inputs import Enclosures, Formulas, read_list
+from symbounds.bounds.theorem import Theorem
+from symbounds.errors import InputError, suggestion
+from symbounds.kernel.terms import Term, substitute
+from symbounds.syntax import as_term
+
+
+@dataclass(frozen=True)
+class Given:
+    """The inputs as read. A value may be a formula in other inputs, as in `delta=1/m`."""
+
+    numbers: Mapping[str, Term]
+    entries: Formulas | Enclosures | None = None
+
+    def at(self, name: str, value: Term) -> Given:
+        return replace(self, numbers={**self.numbers, name: value})
+
+    def closed(self) -> dict[str, Term]:
+        return {name: substitute(v, self.numbers) if v.variables else v for name, v in self.numbers.items()}
+
+
+def read_inputs(theorem: Theorem, values: Mapping[str, Any], unknown: str = "") -> Given:
+    """`unknown` names an input that gets its value later."""
+    known = {item.name: item for item in (*theorem.inputs, *theorem.parameters)}
+    names = [*known, *(constant.name for constant in theorem.constants)]
+    numbers, entries = {}, None
+    for name, value in values.items():
+        if name not in names:
+            hint = suggestion(name, names) or f" It takes {_listed(names) or 'none'}."
+            raise InputError(f"{theorem.name} has no input '{name[:80]}'.{hint}")
+        if value is None:
+            continue
+        if name in known and known[name].kind == "list":
+            entries = read_list(name, value)
+            if "m" in known and unknown != "m" and values.get("m") is None and hasattr(value, "m"):
+                numbers["m"] = as_term(value.m)
+        else:
+            numbers[name] = read_number(value, f"the value of '{name}'")
+    present = {*numbers, unknown, *[name for name, item in known.items() if item.kind == "list" and entries]}
+    missing = [item for name, item in known.items() if item.required and name not in present]
+    if missing:
+        raise InputError(
+            f"{theorem.name} needs {'; '.join(f'{item.name!r} ({item.meaning})' for item in missing)}."
+        )
+    _check_references(numbers, entries.variables if entries else frozenset(), unknown)
+    _check_constants(theorem, {*numbers, unknown})
+    return Given(numbers, entries)
+
+
+def _check_references(numbers: Mapping[str, Term], in_list: frozenset[str], unknown: str) -> None:
+    plain = {name for name, value in numbers.items() if not value.variables} | {unknown}
+    uses = {f"The value of '{name}'": value.variables for name, value in numbers.items()} | {
+        "The list": in_list
+    }
+    for what, variables in uses.items():
+        if strays := sorted(variables - plain):
+            raise InputError(
+                f"{what} has {_listed(strays)} in it. Give a number, or a formula in inputs that are numbers."
+            )
+
+
+def _check_constants(theorem: Theorem, given: set[str]) -> None:
+    sources: dict[str, frozenset[str]] = {}
+    for constant in theorem.constants if given.intersection(c.name for c in theorem.constants) else ():
+        direct = read(constant.default).variables
+        sources[constant.name] = direct.union(*[sources[name] for name in direct])
+        if constant.name in given and (idle := sorted(sources[constant.name] & given)):
+            raise InputError(f"'{constant.name}' is derived from {_listed(idle)}. Give one or the other.")
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"'{name}'" for name in names)

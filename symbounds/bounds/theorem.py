@@ -1,0 +1,168 @@
+"""What an entry of the catalogue is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from symbounds.kernel.limits import cached_property
+from symbounds.kernel.statements import Relation, Statement
+from symbounds.kernel.terms import Term
+from symbounds.syntax import as_relations
+
+if TYPE_CHECKING:
+    from symbounds.bounds.environment import Point
+
+Expr = Any  # a SymPy expression; in a user's own bound, a Term
+
+# An exact number as a closed term, or a function from a precision in bits to a value that encloses it.
+Quantity = Term | Callable[[int], Any]
+
+
+class Ground(NamedTuple):
+    """Something that a result rests on."""
+
+    kind: Literal["ledger", "cited", "own"]
+    name: str
+
+    def __str__(self) -> str:
+        return {
+            "ledger": f"ledger claim {self.name}",
+            "cited": f"{self.name} (cited, not checked)",
+            "own": f"{self.name} (this project's own argument, not peer-reviewed)",
+        }[self.kind]
+
+
+def ledger(paper: str, ids: str) -> tuple[Ground, ...]:
+    return tuple(Ground("ledger", f"{paper}/{claim}") for claim in ids.split())
+
+
+def cited(*names: str) -> tuple[Ground, ...]:
+    return tuple(Ground("cited", name) for name in names)
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    symbol: Expr
+    meaning: str
+    kind: Literal["real", "integer", "list"] = "real"
+    default: Expr | Search | None = None
+    optional: bool = False  # may be left out though it has no default
+
+    @cached_property
+    def name(self) -> str:
+        return str(self.symbol)
+
+    @property
+    def required(self) -> bool:
+        return self.default is None and not self.optional
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    """A named constant, which a user may change.
+
+    `default` may use the theorem's other constants. The theorem is known to hold from `least` upward,
+    on `grounds`; with no `least`, only at the default.
+    """
+
+    symbol: Expr
+    meaning: str
+    default: Expr
+    least: Expr | None = None
+    grounds: tuple[Ground, ...] = ()
+    listed: bool = False  # among the inputs, since the printed theorem names it
+
+    @cached_property
+    def name(self) -> str:
+        return str(self.symbol)
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A quantity that code has to find: a least integer, a root, or a sum over a list."""
+
+    text: str
+    latex: str
+    find: Callable[[Point], Quantity]
+    expr: Expr | None = None  # the same in SymPy, where SymPy can say it
+    tuned: bool = False  # any value would be valid, so this one is chosen in floats
+    total: bool = False  # makes sense outside the hypotheses too
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """A relation in the formula language, or the name of `test`, with what to do when it fails."""
+
+    statement: str
+    advice: str = ""
+    name: str = ""
+    test: Callable[[Point], bool] | None = None
+    links: tuple[Relation, ...] = ()  # the statement, if it has been read already
+
+    @cached_property
+    def relations(self) -> tuple[Relation, ...]:
+        return () if self.test else self.links or as_relations(self.statement)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted(Statement(self.relations).variables)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A formula that replaces the main one when the inputs `given` are given and `when` holds."""
+
+    formula: Expr
+    when: str = ""
+    given: tuple[str, ...] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
+
+    @property
+    def condition(self) -> str:
+        return " and ".join([self.when] * bool(self.when) + [f"{name} is given" for name in self.given])
+
+
+class Spread(NamedTuple):
+    """How to range over a list known only by enclosures, where the formula is not monotone in the list.
+
+    The formula depends on the list through `name` alone, whose least and greatest values `ends` finds
+    from the points at the list's lower and upper ends.
+    """
+
+    name: str
+    ends: Callable[[Point, Point], tuple[Quantity, Quantity]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Theorem:
+    """Unless `spread` is set, the formula does not decrease as an entry of a list grows."""
+
+    name: str
+    source: str
+    gives: str  # what the value is
+    setting: str = ""  # what no check of numbers can see, so that the user must vouch for it
+    inputs: tuple[Input, ...]
+    parameters: tuple[Input, ...] = ()  # further inputs, which most users leave alone
+    constants: tuple[Constant, ...] = ()
+    hypotheses: tuple[str | Hypothesis, ...] = ()
+    formula: Expr
+    where: Mapping[Expr, Expr] = field(
+        default_factory=dict
+    )  # formulas and searches, each before what it uses
+    cases: tuple[Case, ...] = ()  # the first that applies
+    details: tuple[Expr, ...] = ()
+    counts: tuple[str, ...] = ("k_star", "k", "n", "r", "u", "N", "N_D")  # the details that are integers
+    error_bound: bool = False  # so vacuous from 1 upward
+    at_most_one: bool = False
+    spread: Spread | None = None
+    rests_on: tuple[Ground, ...] = ()
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return (*[item.name for item in self.inputs], *[c.name for c in self.constants if c.listed])
+
+    @cached_property
+    def steps(self) -> dict[str, Expr]:
+        return {str(symbol): step for symbol, step in self.where.items()}

@@ -1,0 +1,132 @@
+"""From each printed bound to the best known one, a step at a time."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from sympy import Integer, ceiling, floor, sqrt
+
+from symbounds.bounds.environment import Point
+from symbounds.bounds.theorem import Constant, Expr, Theorem
+from symbounds.catalogue import ep99
+from symbounds.catalogue.improved import covering as improved
+from symbounds.catalogue.improved.covering import CLOSED_FORM, closed_form, u
+from symbounds.catalogue.improved.vgamma import VGAMMA, VGAMMA_BIAS, VGAMMA_EMPIRICAL, g
+from symbounds.catalogue.notation import A, M, R, U, delta, epsilon, gamma, lambda_1, log2, m, n
+from symbounds.catalogue.own_theorems import B1, B2, B3, COROLLARY_A1, THEOREM_A, V1
+from symbounds.catalogue.wsss99 import constants as named
+from symbounds.catalogue.wsss99 import errors as wsss99
+from symbounds.catalogue.wsss99 import spectral as wsss99_spectral
+
+
+class Rung(NamedTuple):
+    label: str
+    theorem: Theorem  # takes the printed bound's inputs
+    constants: Mapping[str, Expr] = {}
+
+
+def _lowered(theorem: Theorem, *constants: Constant) -> list[Rung]:
+    """The same formula, with one more constant at its least proved value on each rung."""
+    rungs, values = [], {}
+    for constant in constants:
+        values[constant.name] = constant.least
+        least = Point({}).enclose(constant.least, 6)._rounded("up")  # proved from here upward
+        label = f"{constant.name} {'=' if least._relation == '=' else '≈'} {least}"
+        rungs.append(Rung(label, theorem, dict(values)))
+    return rungs
+
+
+def _swaps_from(source: Theorem, bits: Expr, *hypotheses: str) -> Theorem:
+    """Theorem A on the inputs of `source`, with u found from them."""
+    return replace(
+        improved.COVERING_ERROR,
+        inputs=source.inputs,
+        hypotheses=("m >= 1", "0 < delta < 1", *hypotheses),
+        where={**improved.swaps(delta), u: bits},
+        details=(u, n),
+        setting=source.setting,
+    )
+
+
+def _vgamma_from(source: Theorem, radius: Expr) -> Theorem:
+    where = {**VGAMMA.where, R: radius, **source.where}
+    return replace(VGAMMA, inputs=source.inputs, hypotheses=source.hypotheses, where=where, cases=())
+
+
+_THM_5_2, _THM_5_3 = wsss99_spectral.THM_5_2, wsss99_spectral.THM_5_3
+_B3_GROUNDS = (*B1, *B2, *B3)
+_B3_STEPS = {**CLOSED_FORM, improved.t: improved.BALL_RADIUS.default, A: Integer(1)}
+_B3_COVERING = replace(
+    improved.COVERING,
+    parameters=(),
+    hypotheses=("m >= 1", "epsilon > 0"),
+    formula=closed_form,
+    where=_B3_STEPS,
+    details=(improved.t,),
+    rests_on=_B3_GROUNDS,
+)
+# B3 is continuous in the scale, so floor(B3) + 1 leaves room for a gamma strictly below the margin.
+_B3_ERROR = replace(
+    improved.MARGIN_ERROR,
+    parameters=(),
+    constants=(improved.ELLIPSOID,),
+    hypotheses=("m >= 1", "gamma > 0", "0 < delta < 1"),
+    where={**improved.swaps(delta), u: floor(closed_form) + 1, **_B3_STEPS, epsilon: gamma / 2},
+    details=(closed_form, u, n),
+    rests_on=(*THEOREM_A, *_B3_GROUNDS),
+)
+_B3_IN_PRINTED_ERROR = replace(
+    _B3_ERROR,
+    constants=(improved.ELLIPSOID, named.ALPHA0),
+    hypotheses=(*_B3_ERROR.hypotheses, wsss99.U_AT_MOST_2M),
+    formula=wsss99.MARGIN_ERROR,
+    cases=(),
+    where={U: floor(closed_form) + 1, **_B3_STEPS, epsilon: gamma / 2},
+    details=(closed_form, U),
+    rests_on=(*COROLLARY_A1, *THEOREM_A, *_B3_GROUNDS),
+)
+_SAUER_ERROR = _swaps_from(wsss99.THM_3_1, improved.LABELLINGS, "U >= 0")
+# V1 caps the size of a shattered set, so V3 may be applied as if the sample were one point larger than that.
+_V3_AT_ANY_SIZE = replace(
+    VGAMMA_EMPIRICAL,
+    inputs=ep99.SEC_4_1.inputs,
+    hypotheses=ep99.SEC_4_1.hypotheses,
+    where={**VGAMMA_EMPIRICAL.where, m: floor(lambda_1 * A**2 / g**2) + 1},
+    rests_on=(*VGAMMA_EMPIRICAL.rests_on, *V1),
+)
+
+LADDERS: dict[str, list[Rung]] = {
+    **{
+        entry.name: _lowered(entry, named.ALPHA0) for entry in (wsss99.ALPHA, wsss99.PROP_4_2, wsss99.LEM_4_3)
+    },
+    "wsss99.thm3.1": [
+        Rung("Sauer's lemma and Theorem A", replace(_SAUER_ERROR, rests_on=(*THEOREM_A, *improved.SAUER)))
+    ],
+    "wsss99.thm3.4": [Rung("exact binomial tails, Theorems R1 and A", improved.RANDOM_LABELS)],
+    "wsss99.cor3.5": [
+        Rung("Theorem A", _swaps_from(wsss99.COR_3_5, ceiling(log2(wsss99.growth)), "growth >= 1")),
+    ],
+    "wsss99.thm4.4": [
+        *_lowered(wsss99.THM_4_4, named.ALPHA0),
+        Rung("Theorem A", _swaps_from(wsss99.THM_4_4, floor(U) + 1, "U >= 0")),
+    ],
+    "wsss99.thm5.2": [
+        *_lowered(_THM_5_2, named.ALPHA0, named.DIAGONAL, named.IDENTITY, named.MARGIN_SCALE),
+        Rung("U from Theorem B3", _B3_IN_PRINTED_ERROR, {"alpha0": named.BEST_ALPHA0}),
+        Rung("error from Theorem A", _B3_ERROR),
+        Rung("u from Theorem G", improved.MARGIN_ERROR),
+    ],
+    "wsss99.thm5.3": [
+        *_lowered(_THM_5_3, *_THM_5_3.constants[1::-1]),
+        Rung("Theorem B3", _B3_COVERING),
+        Rung("the lesser of B3 and Theorem G", improved.COVERING),
+    ],
+    "wsss99.thm5.6": _lowered(wsss99_spectral.THM_5_6, named.DIAGONAL),
+    "ep99.thm2": [Rung("Theorem V1", VGAMMA)],
+    "ep99.thm3": [Rung("Theorem V1, with R = M", _vgamma_from(ep99.THM_3, M))],
+    "ep99.thm3-bias": [Rung("Theorem V2", VGAMMA_BIAS)],
+    "ep99.sec4.1": [
+        Rung("Theorem V1, with R^2 = lambda_1", _vgamma_from(ep99.SEC_4_1, sqrt(lambda_1))),
+        Rung("Theorem V3", _V3_AT_ANY_SIZE),
+    ],
+}

@@ -1,0 +1,1 @@
+"""Sample Based Generalization Bounds (Williamson, Shawe-Taylor, Schölkopf and Smola, 1999)."""

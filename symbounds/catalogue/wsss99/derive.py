@@ -1,0 +1,130 @@
+"""How 172.66, 11051 and 1382 follow from c, C and the scale."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from symbounds.bounds.assumptions import judge_constants
+from symbounds.bounds.environment import read
+from symbounds.bounds.inputs import read_inputs
+from symbounds.bounds.instance import Run
+from symbounds.bounds.theorem import Theorem
+from symbounds.display import Displayed
+from symbounds.errors import InputError
+from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
+from symbounds.kernel.terms import num
+from symbounds.numeric import Enclosure, NoValue, check_digits
+from symbounds.syntax import Formula, latex, show
+
+_TIMEOUT = 30
+
+
+@dataclass(frozen=True)
+class Derived:
+    """`value` encloses `formula`, and `rounding` says how `rounded` comes from it."""
+
+    formula: str
+    latex: str
+    value: Enclosure
+    rounding: str
+    rounded: str
+    expr: Any  # the formula in SymPy
+
+    def to_json(self) -> dict[str, Any]:
+        texts = {key: getattr(self, key) for key in ("formula", "latex", "rounding", "rounded")}
+        return {**texts, "value": self.value.to_json()}
+
+
+@dataclass(frozen=True, eq=False)
+class Constants(Mapping[str, Derived], Displayed):
+    """`c` (the c' of Theorem 5.3), `a` and `threshold`, by key or as attributes."""
+
+    c: Derived
+    a: Derived
+    threshold: Derived
+    inputs: Mapping[str, str]
+    printed_condition: str
+    condition: str
+    assumes: tuple[str, ...]
+
+    def __getitem__(self, name: str) -> Derived:
+        return {"c": self.c, "a": self.a, "threshold": self.threshold}[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("c", "a", "threshold"))
+
+    def __len__(self) -> int:
+        return 3
+
+    @property
+    def note(self) -> str:
+        return (
+            f"{self.threshold.rounded} belongs to the condition {self.printed_condition}, which drops "
+            f"a square and does not ensure k* >= 2. The right condition is {self.condition}."
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "constants": {name: derived.to_json() for name, derived in self.items()},
+            "inputs": dict(self.inputs),
+            "condition": self.condition,
+            "note": self.note,
+            "assumes": list(self.assumes),
+        }
+
+
+def constants(
+    *, c: Formula | None = None, C: Formula | None = None, scale: Formula | None = None, digits: int = 30
+) -> Constants:
+    """The constants of Theorems 5.2 and 5.3 of WSSS99. An input left out takes the paper's value."""
+    return derive({"c": c, "C": C, "scale": scale}, digits)
+
+
+def derive(values: Mapping[str, Any], digits: int) -> Constants:
+    try:
+        with time_limit(_TIMEOUT):
+            return _derive(values, check_digits(digits))
+    except Undecided as error:
+        raise NoValue(f"Not settled: {error}.", "unknown") from None
+    except OutOfTime:
+        raise NoValue(f"Not settled in {_TIMEOUT} seconds.", "unknown") from None
+
+
+def _derive(values: Mapping[str, Any], digits: int) -> Constants:
+    from symbounds.catalogue.wsss99 import constants as named
+
+    chain = Theorem(
+        name="constants",
+        source="WSSS99",
+        gives="a",
+        inputs=(),
+        constants=(named.IDENTITY, named.DIAGONAL, named.MARGIN_SCALE),
+        formula=named.A_ABOVE,
+        where={named.c_prime: named.C_PRIME},
+    )
+    given = read_inputs(chain, values)
+    run = Run(chain, given)
+    if run.check():
+        raise InputError(f"The constants need {next(check.name for check in run.checks if not check.holds)}.")
+
+    def exactly(expr: Any) -> str:
+        return show(num(run.points[0].integer(100 * expr), 100))
+
+    def derived(expr: Any, rounding: str, rounded: Any) -> Derived:
+        value = run.enclose(expr, digits)._rounded("up")  # a larger constant keeps the theorem true
+        return Derived(show(read(expr)), latex(read(expr)), value, rounding, exactly(rounded), expr)
+
+    c = derived(named.C_EXACT, "rounded up to two decimals", named.C_PRIME)
+    a = derived(named.A_EXACT, "the least integer above it", named.A_ABOVE)
+    threshold = derived(named.THRESHOLD_EXACT, "rounded up to an integer", named.THRESHOLD)
+    return Constants(
+        c,
+        a,
+        threshold,
+        {constant.name: show(run.points[0].exact(constant.name)) for constant in chain.constants},
+        f"gamma < {threshold.rounded}*lambda_2*log2(m + 1)",
+        f"gamma^2 < {a.rounded}*lambda_2*log2(m + 1)",
+        tuple(judge_constants(chain, given.closed())[0]),
+    )

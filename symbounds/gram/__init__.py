@@ -1,0 +1,1 @@
+"""Kernel functions, and certified eigenvalues of their Gram matrices."""

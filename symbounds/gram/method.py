@@ -1,0 +1,88 @@
+"""Choosing how to enclose a spectrum in floats, and checking first that the way fits in memory."""
+
+import numbers
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from symbounds import memory, progress
+from symbounds.errors import InputError
+from symbounds.gram.dense import (
+    DENSE_COPIES,
+    Brackets,
+    enclose_eigenvalues,
+    enclose_squared_singular_values,
+)
+from symbounds.gram.kernels import Gaussian, Kernel, Linear, Polynomial, Precomputed
+from symbounds.gram.low_rank import enclose_by_cholesky
+from symbounds.gram.monomials import count_monomials, enclose_by_monomials
+from symbounds.gram.precomputed import negative_eigenvalue
+from symbounds.readers.dataset import Dataset, Floats
+
+_ALWAYS_DENSE = 3000  # examples; a few seconds
+_DENSE_IF_NEEDED = 6000
+_FIRST_RANK = 400  # a lower cap needs a smaller shift, which gives narrower enclosures
+_LAST_RANK = 1000
+_NARROW = 1e-7  # of the largest eigenvalue: no reason to factor again
+_FACTOR_ENTRIES = 5 * 10**7  # beyond _FIRST_RANK, the factor grows only to this size unasked
+_DENSE_BYTES = 8 * (DENSE_COPIES + 1)
+
+
+class Enclosed(NamedTuple):
+    brackets: Brackets  # of all the eigenvalues
+    route: str
+    notes: tuple[str, ...] = ()
+
+
+def plan(kernel: Kernel, data: Dataset, max_rank: int | None = None) -> Callable[[], Enclosed]:
+    """The computation, ready to run. A job that would not fit is refused here."""
+    points = data.points
+    size, features = points.shape
+    if max_rank is not None and not (isinstance(max_rank, numbers.Integral) and max_rank >= 1):
+        raise InputError(f"max_rank must be a whole number above 0, not {max_rank!r}.")
+    if isinstance(kernel, Linear) and features < size:
+        memory.require("The spectrum", features, "features", bytes_a_pair=_DENSE_BYTES)
+        return lambda: Enclosed(enclose_squared_singular_values(points).padded(size), "features")
+    if isinstance(kernel, Polynomial) and (count := count_monomials(kernel, features)) < size:
+        memory.require("The spectrum", count, "monomials", bytes_a_pair=_DENSE_BYTES)
+        memory.require("The spectrum", size, "examples", bytes_each=8 * (count + features))
+        return lambda: Enclosed(enclose_by_monomials(kernel, points).padded(size), "features")
+    if isinstance(kernel, Gaussian) and (size > _ALWAYS_DENSE if max_rank is None else max_rank < size):
+        ranks = [max_rank] if max_rank else [_FIRST_RANK]
+        memory.require("The spectrum at this --max-rank", size, "examples", bytes_each=8 * (ranks[0] + 10))
+        memory.require("The spectrum at this --max-rank", ranks[0], "columns", bytes_a_pair=_DENSE_BYTES)
+        if max_rank is None and size <= _DENSE_IF_NEEDED and _DENSE_BYTES * size**2 < memory.available():
+            return lambda: (
+                low if not (low := _low_rank(kernel, points, ranks)).notes else _dense(kernel, data)
+            )
+        if max_rank is None and (last := min(_LAST_RANK, _FACTOR_ENTRIES // size)) > 1.5 * _FIRST_RANK:
+            ranks.append(last)
+        return lambda: _low_rank(kernel, points, ranks)
+    memory.require("The spectrum", size, "examples", bytes_a_pair=_DENSE_BYTES)
+    return lambda: _dense(kernel, data)
+
+
+def distinct_rows(points: Floats) -> int:
+    return len({(row + 0.0).tobytes() for row in points})  # adding 0 turns -0.0 into 0.0
+
+
+def _dense(kernel: Kernel, data: Dataset) -> Enclosed:
+    points, size = data.points, len(data.points)
+    if isinstance(kernel, Precomputed):
+        brackets = enclose_eigenvalues(points, kernel.gram_error(points))
+        if brackets.upper[-1] < 0:
+            raise negative_eigenvalue(data, kernel, float(brackets.lower[-1] + brackets.upper[-1]) / 2)
+        return Enclosed(brackets, "dense")
+    progress.report("Building the Gram matrix")
+    brackets = enclose_eigenvalues(kernel.gram(points, np.arange(size)), kernel.gram_error(points))
+    return Enclosed(brackets.leading(distinct_rows(points)).padded(size), "dense")
+
+
+def _low_rank(kernel: Gaussian, points: Floats, ranks: list[int]) -> Enclosed:
+    for max_rank in ranks:
+        brackets, rank, converged = enclose_by_cholesky(kernel, points, max_rank)
+        if converged or np.max(brackets.upper - brackets.lower) < _NARROW * brackets.lower[0]:
+            return Enclosed(brackets, "cholesky")
+    note = f"The factor stopped at rank {rank}, so the enclosures are wide. A higher --max-rank narrows them."
+    return Enclosed(brackets, "cholesky", (note,))

@@ -1,0 +1,101 @@
+"""The certified margins of a function on the training examples."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+from flint import arb
+
+from symbounds.errors import InputError
+from symbounds.gram.kernels import Precomputed
+from symbounds.gram.rounding import next_up, root_above, sum_above
+from symbounds.kernel.limits import precision
+from symbounds.learning.expansion import Expansion
+from symbounds.numeric import Enclosure
+from symbounds.numeric.enclosure import bits_for
+from symbounds.readers.dataset import Floats
+
+DIGITS = 30
+
+_MAX_BALLS = 300_000  # kernel values in Arb, about a second; past this the floats' digits are all there is
+_PRECISIONS = (bits_for(DIGITS) + 80, 1000)
+
+
+@dataclass(frozen=True, eq=False)
+class Margins:
+    each: Floats  # lower bounds on y (f(x) + b)
+    squared_norm: Fraction  # an upper bound on ||f||^2, above 0
+    least: Enclosure | None  # min y (f(x) + b) / ||f||; None if f cannot be told from 0
+
+    @property
+    def separated(self) -> bool:
+        return self.least is not None and self.least.lower > 0
+
+
+def certify_margins(function: Expansion, points: Floats, signs: Floats) -> Margins:
+    low, high = function.values(points)
+    lower, upper = np.where(signs > 0, low, -high), np.where(signs > 0, high, -low)
+    norm_lower, norm_upper = _squared_norm(function, points)
+    least = None
+    if norm_lower > 0:
+        with precision(128):
+            # Ends, not one ball: the norm's relative width may be large.
+            norms = [arb(end.numerator) / end.denominator for end in (norm_lower, norm_upper)]
+            ratios = [
+                Enclosure.of(arb(float(end.min())) / norm.sqrt()) for end in (lower, upper) for norm in norms
+            ]
+        least = Enclosure.between(min(r.lower for r in ratios), max(r.upper for r in ratios), DIGITS)
+
+    contenders = np.flatnonzero(lower <= upper.min())
+    if _affordable(function, len(contenders)):
+        for bits in _PRECISIONS:
+            with precision(bits):
+                values = (
+                    value * sign
+                    for value, sign in zip(function.balls(points[contenders]), signs[contenders].tolist())
+                )
+                ball = reduce(arb.min, values) / _squared_norm_ball(function).sqrt()
+            if ball.is_finite():
+                least = Enclosure.of(ball, DIGITS)
+                if ball.rel_accuracy_bits() >= bits_for(DIGITS):
+                    break
+    return Margins(lower, norm_upper, least)
+
+
+def margin_ceiling(dual: Expansion, points: Floats) -> Fraction:
+    """No function without a bias has a margin above this, if `dual` has weights a_i y_i with a_i >= 0.
+
+    For a unit f with margin g, g sum a_i <= <f, dual> <= ||dual||.
+    """
+    squared_norm = _squared_norm(dual, points)[1]
+    if _affordable(dual, 0):
+        with precision(_PRECISIONS[0]):
+            squared_norm = min(squared_norm, Enclosure.of(_squared_norm_ball(dual)).upper)
+    return root_above(squared_norm) / -sum_above(-np.abs(dual.weights))
+
+
+def _squared_norm(function: Expansion, points: Floats) -> tuple[Fraction, Fraction]:
+    """||f||^2 = sum_j weight_j f(centre_j), without the bias."""
+    weights = function.weights
+    low, high = Expansion(function.kernel, function.centres, weights).values(function.centre_points(points))
+    lower = -sum_above(next_up(-weights * np.where(weights > 0, low, high)))
+    upper = sum_above(next_up(weights * np.where(weights > 0, high, low)))
+    if upper < 0:  # only a precomputed matrix can do this, with an eigenvalue too near 0 to show its sign
+        raise InputError(
+            "The kernel matrix is not positive semidefinite, so it is not a Gram matrix: "
+            "a combination of its examples has a negative squared norm."
+        )
+    return lower, upper
+
+
+def _squared_norm_ball(function: Expansion) -> arb:
+    values = Expansion(function.kernel, function.centres, function.weights).balls(function.centres)
+    return sum((value * weight for value, weight in zip(values, function.weights.tolist())), arb(0))
+
+
+def _affordable(function: Expansion, points: int) -> bool:
+    """Whether Arb is quick enough, and can do better: no precision narrows a precomputed entry."""
+    centres, features = function.centres.shape
+    work = (points + centres) * (centres + features) * (1 + features // 200)
+    return work <= _MAX_BALLS and not isinstance(function.kernel, Precomputed)

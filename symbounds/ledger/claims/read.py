@@ -1,0 +1,231 @@
+"""From a claims file to its entries. Every fault is found here, before any search starts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from symbounds import files
+from symbounds.errors import suggestion
+from symbounds.kernel.statements import Relation, Statement
+from symbounds.kernel.terms import Term
+from symbounds.ledger import bundled
+from symbounds.ledger.claims.errata import ERRATUM_KEYS, read_erratum, read_slips
+from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
+from symbounds.ledger.claims.scopes import Scope, Shared
+from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_point, read_term, read_variable
+from symbounds.ledger.claims.tables import Table
+from symbounds.ledger.results import Paper
+from symbounds.numeric import enclose
+from symbounds.proving.decide import Hints
+from symbounds.proving.sharpening import MAX_DIGITS
+from symbounds.syntax import as_name
+
+FORMAT = 1
+MAX_FILE_BYTES = 10**7
+MAX_ID_LENGTH = 100
+MAX_TIMEOUT = 86_400
+DEFAULT_TIMEOUT = 10
+
+_SETTINGS = ("format", "title", "source", "log_base", "timeout", "given", "integers", "sequences", "laws")
+_SEARCH_KEYS = ("expect", "uses", "hints", "sharpen", "timeout")
+_STATEMENT_KEYS = ("given", "integers", "let", "sequences", "laws", "shared")
+_CLAIM_KEYS = (
+    *("id", "where", "note", "text", "cited", "tested", "range", "transcription"),
+    *CONCLUSION_KEYS + _STATEMENT_KEYS + _SEARCH_KEYS + ERRATUM_KEYS,
+)
+
+
+def read_claims(path: Path) -> ClaimsFile:
+    text = re.sub(r"\r\n?", "\n", files.decode(files.read_bytes(path, limit=MAX_FILE_BYTES)))
+    top = Table.parse(text, str(path))
+    _check_top(top)
+    ledger = bundled.ledger_at(path)
+    shared = Shared(top, text)
+    claims = _claims_by_id(top)
+    entries: dict[str, Entry] = {}
+    for name, claim in claims.items():
+        _check_references(claim, claims, entries)
+        entries[name] = _read_entry(name, claim, shared, entries, ledger)
+    let = top.table("let")
+    paper = Paper(
+        name=ledger or path.stem,
+        title=top.text("title"),
+        source=top.text("source"),
+        definitions={key: let.text(key) for key in let.values},
+        is_bundled=ledger is not None,
+        slips=read_slips(top, entries),
+        transcriptions=frozenset(name for name in claims if claims[name].flag("transcription", False)),
+    )
+    return ClaimsFile(path, paper, entries)
+
+
+def _check_top(top: Table) -> None:
+    version = top.values.get("format", FORMAT)
+    if type(version) is not int or version < 1:
+        raise top.error("format", f"'format' takes a whole number, as in format = {FORMAT}.")
+    if version > FORMAT:
+        message = f"This file has a newer format than {FORMAT}, the last that this release reads."
+        raise top.error("format", f"{message} Upgrade symbounds.")
+    top.allow((*_SETTINGS, "let", "claim", "slip"))
+    let = top.table("let")
+    for key in let.values:
+        if key in _SETTINGS:
+            raise let.error(key, f"'{key}' is a setting of the file. Move it above [let].")
+    if not top.tables("claim"):
+        raise top.error("claim", "There is no [[claim]] in this file. `symbounds init` writes a starter.")
+
+
+def _claims_by_id(top: Table) -> dict[str, Table]:
+    claims: dict[str, Table] = {}
+    for number, table in enumerate(top.tables("claim"), 1):
+        unnamed = table.named(f"number {number}")
+        if "id" not in table:
+            unnamed.allow(_CLAIM_KEYS)
+        name = unnamed.require("id")
+        if len(name) > MAX_ID_LENGTH or not name.isprintable():
+            raise unnamed.error("id", f"An id is one line of at most {MAX_ID_LENGTH} characters.")
+        claim = table.named(f"'{name}'")
+        claim.allow(_CLAIM_KEYS)
+        if name in claims:
+            raise claim.error("id", f"Duplicate id: it is already used on line {claims[name].line('id')}.")
+        claims[name] = claim
+    return claims
+
+
+def _check_references(claim: Table, claims: Mapping[str, Table], earlier: Mapping[str, Entry]) -> None:
+    for key in ("uses", "corrected_by"):
+        for name in claim.texts(key):
+            if name not in claims:
+                raise claim.error(key, f"There is no claim '{name}'.{suggestion(name, claims)}")
+    for name in claim.texts("uses"):
+        if name not in earlier:
+            raise claim.error("uses", f"A claim can use only earlier claims, and '{name}' is not one.")
+        if earlier[name].statement is None or earlier[name].expected not in ("proved", "cited"):
+            raise claim.error(
+                "uses", f"'{name}' is neither proved nor a cited formula, so it cannot be used."
+            )
+
+
+def _read_entry(
+    name: str, claim: Table, shared: Shared, earlier: Mapping[str, Entry], ledger: str | None
+) -> Entry:
+    form = _form(claim)
+    scope = Scope(shared, claim)
+    statement, written, given = (None, claim.require(form), ()) if form == "text" else scope.statement()
+    expected = next((kind for kind in ("cited", "tested") if kind in claim), "")
+    expected = expected or claim.choice("expect", ("proved", "refuted", "unknown"), "proved")
+    timeout = scope.top.number("timeout", DEFAULT_TIMEOUT, most=MAX_TIMEOUT)
+    return Entry(
+        id=name,
+        where=claim.text("where"),
+        written=written,
+        given=given,
+        statement=statement,
+        expected=expected,
+        check=_check(claim, ledger),
+        basis=claim.require("range") if "tested" in claim else claim.text("cited"),
+        uses=claim.texts("uses"),
+        hints=_hints(claim, scope, statement, earlier) if statement else Hints(),
+        timeout=claim.number("timeout", timeout, most=MAX_TIMEOUT),
+        sharpening=_sharpening(claim, scope) if "sharpen" in claim else None,
+        note=claim.text("note"),
+        erratum=read_erratum(claim),
+    )
+
+
+def _form(claim: Table) -> str:
+    """The key that states the claim, once the other keys are seen to fit with it."""
+    forms = [key for key in (*CONCLUSION_KEYS, "text") if key in claim]
+    if not forms:
+        raise claim.error("", "The claim has no 'statement'.")
+    if len(forms) > 1:
+        raise claim.error(forms[1], f"'{forms[0]}' and '{forms[1]}' need a claim each.")
+    conflicts = {
+        "text": _STATEMENT_KEYS,
+        "cited": (*_SEARCH_KEYS, "tested"),
+        "tested": _SEARCH_KEYS + CONCLUSION_KEYS,
+    }
+    for key, others in conflicts.items():
+        for other in others if key in claim else ():
+            if other in claim and (other, claim.values[other]) != ("expect", key):
+                raise claim.error(other, f"A claim with '{key}' cannot have '{other}'.")
+    if "range" in claim and "tested" not in claim:
+        raise claim.error("range", "'range' describes a test. To bound a formula, use 'within'.")
+    if "cited" in claim:
+        claim.require("cited")
+    elif forms == ["text"] and "tested" not in claim:
+        raise claim.error(
+            "text", "Prose cannot be checked. Give its source with 'cited', or use 'statement'."
+        )
+    return forms[0]
+
+
+def _check(claim: Table, ledger: str | None) -> Check | None:
+    if "tested" not in claim:
+        return None
+    if ledger is None:
+        raise claim.error(
+            "tested", "'tested' runs code, so only the bundled ledgers may have it. Use 'cited'."
+        )
+    name = claim.require("tested")
+    with claim.blame("tested"):
+        return bundled.find_check(ledger, name)
+
+
+def _sharpening(claim: Table, scope: Scope) -> Sharpening:
+    if isinstance(claim.values["sharpen"], dict):
+        options = claim.table("sharpen")
+        options.allow(("constant", "digits"))
+        name = options.require("constant")
+        digits = int(options.number("digits", 6, most=MAX_DIGITS, whole=True))
+    else:
+        name, digits = claim.require("sharpen"), 6
+    with claim.blame("sharpen"):
+        name = as_name(name, dotted=True)
+    key, let = scope.definitions.get(name, ("", claim))
+    value = read_term(let, key, scope.vocabulary) if key and "(" not in key else None
+    if value is None or value.variables:
+        advice = suggestion(name, set(scope.definitions) - {name})
+        raise claim.error(
+            "sharpen", f"Give '{name}' its printed value first: let = {{ {name} = 1.5 }}.{advice}"
+        )
+    statement = scope.statement_in(name)
+    if name not in statement.variables:
+        raise claim.error("sharpen", f"The claim does not depend on '{name}'.")
+    printed = let.text(key)
+    if not re.fullmatch(r"[-\d./]+", printed):
+        with let.blame(key):
+            printed = str(enclose(value, digits=max(digits, 8)))
+    return Sharpening(name, printed, statement, digits)
+
+
+def _hints(claim: Table, scope: Scope, statement: Statement, earlier: Mapping[str, Entry]) -> Hints:
+    hints = claim.table("hints")
+    hints.allow(("witness", "steps", "cases", "instances", "induction"))
+    usable = {f"law {number}": law for number, law in enumerate(statement.laws, 1)}
+    usable |= {name: used for name in claim.texts("uses") if (used := earlier[name].statement)}
+
+    def instance(table: Table) -> tuple[str, dict[str, Term]]:
+        table.allow(("of", "at"))
+        name = table.require("of")
+        if name not in usable:
+            raise table.error("of", f"'{name}' is neither in 'uses' nor a law.{suggestion(name, usable)}")
+        return name, read_point(table.table("at"), usable[name].variables, scope.vocabulary)
+
+    def relations(key: str) -> tuple[Relation, ...]:
+        return tuple(relation for chain in scope.relations(hints, key).values() for relation in chain)
+
+    induction = hints.text("induction") and read_variable(
+        hints, "induction", hints.text("induction"), statement.variables
+    )
+    if induction and induction not in statement.integers:
+        raise hints.error("induction", "'induction' names one of the claim's integers.")
+    return Hints(
+        witness=read_point(hints.table("witness"), statement.variables, scope.vocabulary),
+        steps=relations("steps"),
+        cases=relations("cases"),
+        instances=tuple(instance(table) for table in hints.tables("instances")),
+        induction=induction or None,
+    )

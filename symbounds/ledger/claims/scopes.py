@@ -1,0 +1,207 @@
+"""What a claim inherits from the top of its file: definitions, hypotheses, integers and sequences."""
+
+from __future__ import annotations
+
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from symbounds.kernel.context import Context
+from symbounds.kernel.statements import Relation, Statement, sides
+from symbounds.kernel.terms import BINDERS, Term, subterms, var
+from symbounds.ledger.claims.catalogued import definitions_for, respelt, without_roots
+from symbounds.ledger.claims.definitions import ClaimDefinitions, FileDefinitions, Place, places_in
+from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_conclusion, read_variable, relations_at
+from symbounds.ledger.claims.tables import Table
+from symbounds.syntax import Vocabulary, as_name, as_relations, vocabulary
+
+Hypotheses = dict[str, tuple[Relation, ...]]  # by their text
+Laws = list[tuple[str, Statement]]  # each with its text
+
+
+class Shared:
+    """The top of a claims file, read once, and in full even if no claim needs it."""
+
+    def __init__(self, top: Table, text: str) -> None:
+        log_base = top.text("log_base") or None
+        with top.blame("log_base"):
+            base = replace(vocabulary(log_base=log_base), definitions=definitions_for(text))
+        self.top = top
+        self.definitions = FileDefinitions(top, base, _declared(top, "sequences"))
+        self.given = _hypotheses(top, "given", top.texts("given"), self.definitions.vocabulary)
+        self.order = {written: place for place, written in enumerate(self.given)}
+        self.given_on: dict[str, list[str]] = defaultdict(list)
+        for written, chain in self.given.items():
+            for name in _names(sides(chain)):
+                self.given_on[name].append(written)
+        self.integers = _declared(top, "integers")
+        self.laws = _laws(top, self.definitions.vocabulary)
+
+
+class Scope:
+    """What one claim's formulas mean. Its own definitions win over the file's."""
+
+    def __init__(self, shared: Shared, claim: Table, freed: str = "") -> None:
+        self.top, self._shared, self._claim = shared.top, shared, claim
+        file, self._own, sequences = shared.definitions, places_in(claim), _declared(claim, "sequences")
+        self.definitions: Mapping[str, Place] = ChainMap(self._own, file.places)
+        # A freed constant gets a name that nobody can write, so that no parameter or index captures it.
+        self._free = f"{freed} " if freed else ""
+        values = {freed: var(self._free)} if freed else {}
+        self._own = {**self._own, **{name: self.definitions[name] for name in values}}
+        self.vocabulary = file.vocabulary
+        if self._own or sequences:
+            self.vocabulary = ClaimDefinitions(file, claim, self._own, sequences, values).vocabulary
+
+    def relations(self, table: Table, key: str) -> Hypotheses:
+        return _hypotheses(table, key, table.texts(key), self.vocabulary)
+
+    def statement(self) -> tuple[Statement, str, tuple[str, ...]]:
+        """The claim's statement, with its conclusion and hypotheses as they are written."""
+        claim = self._claim
+        key = next(key for key in CONCLUSION_KEYS if key in claim)
+        conclusion = read_conclusion(claim, key, self.vocabulary)
+        own = self.relations(claim, "given")
+        names = _names([*conclusion.mentions, *sides(_joined(own))])
+        inherits = claim.flag("shared", True)
+        given = {**(self._bearing_on(names) if inherits else {}), **own}
+        names |= _names(sides(_joined(given)))
+        laws = self._shared_laws() if inherits and not names.isdisjoint(self.vocabulary.sequences) else []
+        laws = laws + _laws(claim, self.vocabulary)
+        integers = _integers(claim, names) | (names & self._shared.integers if inherits else set())
+        frame = Statement((), _joined(given), integers, tuple(law for _, law in laws))
+        if inherits and not self._free:
+            self._require_integers(frame, names)
+        with claim.blame(key):
+            statement = without_roots(conclusion.complete(frame))
+        return statement, conclusion.written, (*[text for text, _ in laws], *given)
+
+    def statement_in(self, constant: str) -> Statement:
+        """The claim's statement with a defined constant turned into a variable."""
+        scope = Scope(self._shared, self._claim, constant)
+        statement, named = scope.statement()[0], {scope._free: var(constant)}
+        if constant in statement.variables:
+            raise self._claim.error("sharpen", f"This check has a variable '{constant}' of its own.")
+        is_integer = constant in self._shared.integers and self._claim.flag("shared", True)
+        return replace(
+            statement,
+            conclusions=relations_at(statement.conclusions, named),
+            given=relations_at(statement.given, named),
+            integers=statement.integers | ({constant} if is_integer else set()),
+        )
+
+    @property
+    def _is_plain(self) -> bool:
+        return self.vocabulary is self._shared.definitions.vocabulary
+
+    def _shared_laws(self) -> Laws:
+        return self._shared.laws if self._is_plain else _laws(self.top, self.vocabulary)
+
+    def _bearing_on(self, names: frozenset[str]) -> Hypotheses:
+        """The shared hypotheses that share a name with the claim, directly or through one another."""
+        shared = self._shared
+        brought_by = defaultdict(list)  # the claim's definitions bring new names into shared hypotheses
+        for defined in self._own if shared.given else ():
+            for name in _names([self.vocabulary.definitions[defined].body]):
+                brought_by[name].append(defined)
+
+        def hypotheses_on(name: str) -> Hypotheses:
+            texts = shared.given_on.get(name, [])
+            if self._is_plain:
+                return {text: shared.given[text] for text in texts}
+            changed = [
+                user for defined in brought_by[name] for user in shared.definitions.dependants(defined)
+            ]
+            texts = [text for text in dict.fromkeys([*texts, *changed]) if text in shared.given]
+            read = _hypotheses(self.top, "given", [t for t in texts if t not in found], self.vocabulary)
+            return {text: chain for text, chain in read.items() if name in _names(sides(chain))}
+
+        # A freed constant links nothing: hypotheses that its value did not bring could exclude other values.
+        found: Hypotheses = {}
+        reached, waiting = {self._free, *names}, list(names - {self._free})
+        while waiting:
+            new = {text: chain for text, chain in hypotheses_on(waiting.pop()).items() if text not in found}
+            found |= new
+            further = _names(sides(_joined(new))) - reached
+            reached |= further
+            waiting += further
+        for text, chain in hypotheses_on(self._free).items() if self._free else ():
+            found[text] = tuple(link for link in chain if _names(sides([link])) == {self._free})
+        return {text: found[text] for text in sorted(found, key=shared.order.__getitem__)}
+
+    def _require_integers(self, frame: Statement, names: frozenset[str]) -> None:
+        """A claim that redefines one of the file's integers could otherwise be refuted where it is none."""
+        for name in sorted(self._shared.integers.intersection(self._own)):
+            parameters, body = self.vocabulary.definitions[name]
+            if parameters or body.variables.isdisjoint(names):
+                continue
+            if not Context(frame.integers, frame.premises()).is_integer(body):
+                key, let = self._own[name]
+                raise let.error(
+                    key,
+                    f"'{name}' is one of the file's integers, but need not be one as it is defined here. "
+                    "List its variables in 'integers', or set shared = false.",
+                )
+
+
+def _hypotheses(table: Table, key: str, texts: Iterable[str], words: Vocabulary) -> Hypotheses:
+    with table.blame(key):
+        return {text: as_relations(respelt(text, words), words) for text in texts}
+
+
+def _laws(table: Table, words: Vocabulary) -> Laws:
+    return [_law(law, words) for law in table.tables("laws")]
+
+
+def _law(law: Table, words: Vocabulary) -> tuple[str, Statement]:
+    law.allow(("statement", "given", "integers"))
+    conclusion = read_conclusion(law, "statement", words)
+    given = _joined(_hypotheses(law, "given", law.texts("given"), words))
+    terms = [*conclusion.mentions, *sides(given)]
+    names = _names(terms)
+    if names.isdisjoint(words.sequences):
+        raise law.error("statement", "A law must be about a sequence. Other hypotheses go in 'given'.")
+    statement = conclusion.complete(Statement((), given, _integers(law, names)))
+    # Written as if fixed, such a variable would range over all values, and the law might fit no sequence.
+    for name in map(str.strip, sorted(statement.variables - _indices(terms))):
+        raise law.error(
+            "statement",
+            f"A law holds for all values of its variables, but '{name}' is not an index of a sequence. "
+            f"For a fixed number, list {name} in 'sequences' and write {name}(0) throughout.",
+        )
+    integers = [f"integer {', '.join(sorted(statement.integers))}"] if statement.integers else []
+    conditions = " and ".join([*law.texts("given"), *integers])
+    scope = f" for all {', '.join(sorted(statement.variables))}" if statement.variables else ""
+    return conclusion.written + scope + (f" with {conditions}" if conditions else ""), statement
+
+
+def _joined(hypotheses: Hypotheses) -> tuple[Relation, ...]:
+    return tuple(dict.fromkeys(relation for chain in hypotheses.values() for relation in chain))
+
+
+def _names(terms: Iterable[Term]) -> frozenset[str]:
+    """The variables and sequences in these terms."""
+    roots = list(terms)
+    sequences = frozenset(term.data for term in subterms(*roots) if term.op == "entry")
+    return sequences.union(*[root.variables for root in roots])
+
+
+def _indices(terms: Iterable[Term]) -> frozenset[str]:
+    """The variables that say which entries are meant: in an argument, or in the limits of their sum."""
+    places: list[Term] = []
+    for term in subterms(*terms):
+        if term.op == "entry":
+            places += term.args
+        elif term.op in BINDERS and any(part.op == "entry" for part in subterms(term.args[0])):
+            places += term.args[1:]
+    return frozenset().union(*[place.variables for place in places])
+
+
+def _integers(table: Table, names: frozenset[str]) -> frozenset[str]:
+    return frozenset(read_variable(table, "integers", text, names) for text in table.texts("integers"))
+
+
+def _declared(table: Table, key: str) -> frozenset[str]:
+    texts = table.texts(key)
+    with table.blame(key):
+        return frozenset(map(as_name, texts))

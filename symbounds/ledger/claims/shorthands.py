@@ -1,0 +1,139 @@
+"""One-line checks of a formula, and the statements that they stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from symbounds.errors import suggestion
+from symbounds.kernel.statements import Relation, Statement, sides
+from symbounds.kernel.terms import ONE, ZERO, Term, fresh_name, substitute, var
+from symbounds.ledger.claims.catalogued import respelt
+from symbounds.ledger.claims.tables import Table
+from symbounds.syntax import Vocabulary, as_name, as_relations, as_term, show
+
+
+class Conclusion(NamedTuple):
+    written: str
+    mentions: tuple[Term, ...]  # these decide which shared hypotheses apply
+    complete: Callable[[Statement], Statement]  # from the hypotheses alone to the whole statement
+
+
+def read_conclusion(claim: Table, key: str, vocabulary: Vocabulary) -> Conclusion:
+    if key == "statement":
+        return _plain(claim.require(key), _relations(claim, key, vocabulary))
+    return _SHORTHANDS[key](claim.table(key), key, vocabulary)
+
+
+def _plain(written: str, relations: tuple[Relation, ...]) -> Conclusion:
+    return Conclusion(written, sides(relations), lambda frame: replace(frame, conclusions=relations))
+
+
+def _monotone(table: Table, direction: str, vocabulary: Vocabulary) -> Conclusion:
+    table.allow(("formula", "in", "strictly"))
+    formula = read_term(table, "formula", vocabulary)
+    name = read_variable(table, "in", table.require("in"), formula.variables)
+    strictly = table.flag("strictly", False)
+    op = ("<" if direction == "increasing" else ">") + ("" if strictly else "=")
+
+    def complete(frame: Statement) -> Statement:
+        later = fresh_name(f"{name}_next", frame.variables | formula.variables)
+        moved = {name: var(later)}
+        given = (*frame.given, Relation(var(name), "<", var(later)), *relations_at(frame.given, moved))
+        return replace(
+            frame,
+            conclusions=(Relation(formula, op, substitute(formula, moved)),),
+            given=tuple(dict.fromkeys(given)),
+            integers=frame.integers | ({later} if name in frame.integers else set()),
+        )
+
+    written = f"{table.text('formula')} is {'strictly ' if strictly else ''}{direction} in {name}"
+    return Conclusion(written, (formula,), complete)
+
+
+def _within(table: Table, _: str, vocabulary: Vocabulary) -> Conclusion:
+    table.allow(("formula", "from", "to"))
+    keys = [key for key in ("from", "formula", "to") if key in table or key == "formula"]
+    if len(keys) == 1:
+        raise table.error("formula", "'within' needs 'from', 'to' or both.")
+    terms = [read_term(table, key, vocabulary) for key in keys]
+    links = tuple(Relation(low, "<=", high) for low, high in zip(terms, terms[1:]))
+    return _plain(" <= ".join(table.text(key) for key in keys), links)
+
+
+def _invariant(table: Table, _: str, vocabulary: Vocabulary) -> Conclusion:
+    """Each input is scaled by a power of one factor. A formula keeps its value, a condition its truth."""
+    table.allow(("formula", "condition", "scale"))
+    if ("formula" in table) == ("condition" in table):
+        raise table.error("formula", "'invariant' needs either 'formula' or 'condition'.")
+    condition = _relations(table, "condition", vocabulary) if "condition" in table else ()
+    mentions = sides(condition) or (read_term(table, "formula", vocabulary),)
+    inputs = frozenset().union(*[term.variables for term in mentions])
+    powers = read_point(table.table("scale"), inputs, vocabulary)
+    if not powers:
+        raise table.error(
+            "scale", "'invariant' needs the power of each input, as in scale = { x = 1, y = 2 }."
+        )
+
+    taken = inputs.union(*[power.variables for power in powers.values()])
+
+    def complete(frame: Statement) -> Statement:
+        factor = var(fresh_name("scale", taken | frame.variables))
+        scaled = {name: _power(factor, power) * var(name) for name, power in powers.items()}
+        same = relations_at(condition, scaled) or (
+            Relation(substitute(mentions[0], scaled), "=", mentions[0]),
+        )
+        return replace(frame, conclusions=same, given=(*frame.given, *condition, Relation(factor, ">", ZERO)))
+
+    shown = var(fresh_name("scale", taken))
+    changes = [f"{name} by {show(_power(shown, power))}" for name, power in powers.items()]
+    subject = table.text("formula") or table.text("condition")
+    written = f"{subject} is unchanged on multiplying {', '.join(changes)}"
+    return Conclusion(written, (*mentions, *powers.values()), complete)
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    return base if exponent is ONE else base**exponent
+
+
+_SHORTHANDS = {"increasing": _monotone, "decreasing": _monotone, "within": _within, "invariant": _invariant}
+CONCLUSION_KEYS = ("statement", *_SHORTHANDS)
+
+
+def read_term(table: Table, key: str, vocabulary: Vocabulary) -> Term:
+    text = table.require(key)
+    with table.blame(key):
+        return as_term(respelt(text, vocabulary), vocabulary)
+
+
+def _relations(table: Table, key: str, vocabulary: Vocabulary) -> tuple[Relation, ...]:
+    text = table.require(key)
+    with table.blame(key):
+        relations = as_relations(respelt(text, vocabulary), vocabulary)
+    if any(relation.op == "!=" for relation in relations):
+        raise table.error(key, "'!=' belongs in hypotheses only. Write abs(a - b) > 0.")
+    return relations
+
+
+def read_variable(table: Table, key: str, text: str, variables: frozenset[str]) -> str:
+    with table.blame(key):
+        name = as_name(text)
+    if name not in variables:
+        raise table.error(key, f"There is no variable '{name}' here.{suggestion(name, variables)}")
+    return name
+
+
+def read_point(table: Table, variables: frozenset[str], vocabulary: Vocabulary) -> dict[str, Term]:
+    """A table from variables to formulas."""
+    point: dict[str, Term] = {}
+    for key in table.values:
+        name = read_variable(table, key, key, variables)
+        if name in point:
+            raise table.error(key, f"'{name}' is given twice.")
+        point[name] = read_term(table, key, vocabulary)
+    return point
+
+
+def relations_at(relations: tuple[Relation, ...], values: Mapping[str, Term]) -> tuple[Relation, ...]:
+    return tuple(Relation(substitute(r.left, values), r.op, substitute(r.right, values)) for r in relations)

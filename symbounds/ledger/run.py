@@ -1,0 +1,212 @@
+"""Running an audit: replay what is kept, then search for the rest in parallel."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from symbounds.errors import InputError, suggestion
+from symbounds.files import PathLike
+from symbounds.ledger import bundled
+from symbounds.ledger.claims.model import ClaimsFile
+from symbounds.ledger.claims.read import MAX_TIMEOUT, read_claims
+from symbounds.ledger.jobs import Question, SharpestQuestion, VerdictQuestion
+from symbounds.ledger.results import Audit, Erratum, Finding, Sharpest
+from symbounds.ledger.starter import file_in
+from symbounds.ledger.store import Keep
+from symbounds.ledger.workers import Overran, SearchFailed, Workers
+from symbounds.syntax import show
+
+MAX_JOBS = 256
+GRACE_SECONDS = 0.7  # a search keeps to its own time, and is killed if it overruns by this much
+Progress = Callable[[int, int], None]  # questions answered, and in all
+
+
+def audit(
+    *sources: PathLike,
+    search: bool = False,
+    only: Iterable[str] = (),
+    timeout: float | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Check every claim of each source: "wsss99", "ep99", "improved" or a claims file. Default: both papers.
+
+    `search` ignores kept certificates. `only` lists the ids to check, with the claims that they use.
+    `timeout` replaces each claim's seconds of search, and `jobs` the number of cores to use.
+    `progress(done, total)` is called as the work goes on.
+    """
+    started = time.perf_counter()
+    _check_options(timeout, jobs)
+    opened = _open(sources or bundled.PAPERS)
+    wanted = _wanted([file for file, _ in opened], _ids(only))
+    asked = [pair for (file, keep), ids in zip(opened, wanted) for pair in _ask(file, keep, ids, timeout)]
+    questions = [question for pair in asked for question in pair if question is not None]
+    _answer(questions, search, jobs, progress or (lambda done, total: None))
+    return Audit(
+        papers=tuple(file.paper for file, _ in opened),
+        claims=tuple(_finding(*pair) for pair in asked),
+        notes=tuple(f"Certificates were not kept. {keep.complaint}" for _, keep in opened if keep.complaint),
+        seconds=time.perf_counter() - started,
+    )
+
+
+def locate(source: PathLike) -> Path:
+    """The file of a bundled ledger's name, the file that `init` writes in a folder, or the path itself."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A source is a ledger's name or a path, not a {type(source).__name__}.")
+    if source == "":
+        raise InputError("The name of a ledger or file is empty.")
+    ledgers, path = bundled.ledgers(), Path(source)
+    if source in ledgers:
+        return ledgers[str(source)]
+    if path.suffix == "" and len(path.parts) <= 1 and not os.path.lexists(path):
+        choices = [*ledgers, *[file.name for file in Path().glob("*.toml")]]
+        advice = suggestion(str(source), choices) or f" The bundled ledgers are: {', '.join(ledgers)}."
+        raise InputError(f"There is no ledger or file '{source}'.{advice}")
+    return file_in(path)
+
+
+def _check_options(timeout: float | None, jobs: int | None) -> None:
+    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= MAX_TIMEOUT):
+        raise InputError(f"The timeout is a number of seconds above 0 and at most {MAX_TIMEOUT:,}.")
+    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+        raise InputError(f"The number of jobs is a whole number from 1 to {MAX_JOBS}.")
+
+
+def _ids(only: Iterable[str]) -> list[str]:
+    ids = list(only) if isinstance(only, Iterable) and not isinstance(only, str) else [only]
+    if not all(isinstance(name, str) for name in ids):
+        raise InputError("'only' takes the ids of claims, as text.")
+    return ids
+
+
+def _open(sources: Sequence[PathLike]) -> list[tuple[ClaimsFile, Keep]]:
+    opened: dict[Path, tuple[ClaimsFile, Keep]] = {}
+    for source in sources:
+        path = locate(source)
+        file = read_claims(path)
+        if any(other.paper.name == file.paper.name for other, _ in opened.values()):
+            file = replace(file, paper=replace(file.paper, name=str(source)))
+        # A ledger named by its name is part of the installed package, which an audit never changes.
+        keep = Keep(path, writable=source not in bundled.ledgers() and path.is_file())
+        opened.setdefault(path.resolve(), (file, keep))
+    return list(opened.values())
+
+
+def _wanted(files: Sequence[ClaimsFile], only: Sequence[str]) -> list[set[str]]:
+    """The ids to check in each file. `only` has ids, each of which may be written `paper:id`."""
+    spellings = [
+        {spelling: name for name in file.entries for spelling in (f"{file.paper.name}:{name}", name)}
+        for file in files
+    ]
+    known = set[str]().union(*spellings)
+    for name in only:
+        if name not in known:
+            raise InputError(f"There is no claim '{name}'.{suggestion(name, known)}")
+    return [
+        file.needed_by(ids[name] for name in only or file.entries if name in ids)
+        for file, ids in zip(files, spellings)
+    ]
+
+
+def _ask(
+    file: ClaimsFile, keep: Keep, ids: set[str], timeout: float | None
+) -> Iterable[tuple[VerdictQuestion, SharpestQuestion | None]]:
+    earlier: dict[str, VerdictQuestion] = {}
+    for name, entry in file.entries.items():
+        if name in ids:
+            seconds = timeout or entry.timeout
+            earlier[name] = VerdictQuestion(entry, file, keep, seconds, earlier)
+            asked = entry.sharpening
+            yield earlier[name], SharpestQuestion(entry, asked, keep, seconds) if asked else None
+
+
+def _answer(questions: Sequence[Question], search: bool, jobs: int | None, progress: Progress) -> None:
+    done = 0
+
+    def advance() -> None:
+        nonlocal done
+        done += 1
+        progress(done, len(questions))
+
+    open_questions: dict[Question, None] = {}
+    for question in questions:
+        if not (search and question.is_searchable) and question.recall():
+            advance()
+        else:
+            open_questions[question] = None
+    order = TopologicalSorter(
+        {q: [need for need in q.needs if need in open_questions] for q in open_questions}
+    )
+    order.prepare()
+    ready: deque[Question] = deque()
+    running: dict[Future[Any], Question] = {}
+    workers = Workers(jobs)
+    try:
+        while order.is_active():
+            ready.extend(order.get_ready())
+            while ready and len(running) < workers.jobs:
+                question = ready.popleft()
+                if not search and question.failed_before():
+                    order.done(question)
+                    advance()
+                else:
+                    question.searched = True
+                    running[workers.submit(question.search(), question.timeout + GRACE_SECONDS)] = question
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                question = running.pop(future)
+                if isinstance(result := future.result(), Overran):
+                    question.time_out()
+                elif isinstance(result, SearchFailed):
+                    question.give_up(f"The search failed: {result}.")
+                else:
+                    question.accept(result)
+                order.done(question)
+                advance()
+    finally:
+        workers.close()
+
+
+def _finding(asked: VerdictQuestion, sharpest: SharpestQuestion | None) -> Finding:
+    entry, verdict, statement = asked.entry, asked.verdict, asked.entry.statement
+    notes = asked.notes + (sharpest.notes if sharpest else [])
+    if sharpest and sharpest.best is not None and sharpest.best.status == "unknown":
+        notes.append(sharpest.best.reason)
+    if asked.status == "unknown":
+        missing = [used for used in asked.needs if used.status not in ("proved", "cited")]
+        notes += [f"It uses '{used.entry.id}', which is {used.status}." for used in missing]
+    erratum = None  # an account of a mistake is shown only while the verdict bears it out
+    if asked.status == "refuted" or asked.status == entry.expected:
+        erratum = entry.erratum or (Erratum() if asked.status == "refuted" else None)
+    failed = verdict._failed if verdict is not None and statement and len(statement.conclusions) > 1 else None
+    return Finding(
+        paper=asked.file.paper.name,
+        id=entry.id,
+        where=entry.where,
+        status=asked.status,
+        expected=entry.expected,
+        statement=show(statement) if statement else entry.written,
+        written=entry.written,
+        given=entry.given,
+        note=entry.note,
+        reason=asked.reason,
+        verdict=verdict,
+        failed_link=show(failed) if failed else "",
+        erratum=erratum,
+        sharpest=(
+            Sharpest(constant=sharpest.asked.constant, printed=sharpest.asked.printed, best=sharpest.best)
+            if sharpest and sharpest.best is not None
+            else None
+        ),
+        notes=tuple(notes),
+        searched=asked.searched or bool(sharpest and sharpest.searched),
+        _statement=statement,
+    )

@@ -1,0 +1,222 @@
+"""Arrays as datasets: NumPy's files, and arrays, lists, sparse matrices and pandas frames from Python."""
+
+import io
+import math
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from symbounds import memory
+from symbounds.errors import InputError
+from symbounds.readers.cells import SAMPLE_ROWS
+from symbounds.readers.dataset import Dataset, Floats, Layout, assign_roles, check_values, describe_column
+from symbounds.readers.labels import canonical_labels
+from symbounds.readers.numbers import Numerals, quoted
+
+NPY_SIGNATURE = b"\x93NUMPY"
+
+_MAX_HEADER = 10**6  # bytes; NumPy's default of 10,000 is too few for some 500 named fields
+_FEATURE_KEYS = ("X", "x", "data", "features", "K")
+_LABEL_KEYS = ("y", "Y", "labels", "label", "target")
+
+
+def from_array(table: Any, source: str, layout: Layout) -> Dataset:
+    """A dataset from anything array-like. A float64 array with no label column is not copied."""
+    if hasattr(table, "toarray"):
+        memory.require(f"Making {source} dense", table.shape[0], "rows", bytes_each=8 * table.shape[-1])
+        table = table.toarray()
+    names: list[str] | None = None
+    if hasattr(table, "columns") and hasattr(table, "iloc"):
+        names = [str(name).strip() for name in table.columns]
+        columns = [table.iloc[:, position].to_numpy() for position in range(len(names))]
+    elif (table := _as_array(table, source)).dtype.names:
+        names = list(table.dtype.names)
+        for name in names:
+            if table.dtype[name].shape:
+                raise InputError(f"{source}: the field {quoted(name)} holds an array, not one number a row.")
+        columns = [table[name].ravel() for name in names]
+    elif table.ndim in (1, 2):
+        table = table[:, None] if table.ndim == 1 else table
+        columns = list(table.T)
+    else:
+        raise InputError(f"{source} has {table.ndim} dimensions. It needs one row for each example.")
+    if not columns or not len(columns[0]):
+        raise InputError(f"{source} is empty.")
+
+    first_column = [str(cell) for cell in columns[0][:SAMPLE_ROWS]]
+    layout = layout if names else replace(layout, index=bool(layout.index))
+    roles = assign_roles(list(range(len(columns))), names, first_column, layout, source)
+
+    def place(row: int, column: int) -> str:
+        return f"{source}, row {row + 1}, {describe_column(column, names)}"
+
+    if names is None and table.dtype.kind in "biuf" and len(roles.features) == len(columns):
+        points = table.astype(np.float64, copy=False)
+    else:
+        points = np.empty((len(columns[0]), len(roles.features)))
+        for feature, column in enumerate(roles.features):
+            points[:, feature] = _numbers(columns[column], source, describe_column(column, names))
+    check_values(points, lambda row, feature: place(row, roles.features[feature]))
+    label = roles.label
+    return Dataset(
+        points,
+        source,
+        labels=None
+        if label is None
+        else canonical_labels(columns[label].tolist(), lambda row: place(row, label)),
+        names=tuple(names[column] for column in roles.features) if names else None,
+        label_name=names[label] if names and label is not None else None,
+        notes=roles.notes,
+        columns=tuple(roles.features),
+    )
+
+
+def with_labels(data: Dataset, labels: Any, source: str) -> Dataset:
+    values = _as_array(labels, source)
+    if values.shape not in ((len(data.points),), (len(data.points), 1)):
+        raise InputError(
+            f"{data.source} has {len(data.points)} rows, but {source} has the shape {values.shape}."
+        )
+    return replace(
+        data, labels=canonical_labels(values.ravel().tolist(), lambda row: f"{source}, row {row + 1}")
+    )
+
+
+def _as_array(table: Any, source: str) -> Any:
+    if isinstance(table, np.ma.MaskedArray) and np.ma.is_masked(table):
+        raise InputError(f"{source}, row {np.argwhere(table.mask)[0][0] + 1}: a value is masked.")
+    if isinstance(table, list | tuple):
+        sizes = [len(row) if isinstance(row, list | tuple | np.ndarray) else 1 for row in table]
+        for row, size in enumerate(sizes):
+            if size != sizes[0]:
+                raise InputError(
+                    f"{source}, row {row + 1}: the row has {size} cells, but the first has {sizes[0]}."
+                )
+    try:
+        return np.asarray(table)
+    except (ValueError, TypeError):
+        raise InputError(f"{source} is not a table of numbers.") from None
+
+
+def _numbers(values: Any, source: str, column: str) -> Floats:
+    if values.dtype.kind in "biuf":
+        return values.astype(np.float64)
+    if values.dtype.kind not in "OUST":
+        raise InputError(f"{source}, {column}: values of type {values.dtype} are not real numbers.")
+    numerals, numbers = Numerals(), []
+    for row, value in enumerate(values.tolist()):
+        try:
+            if isinstance(value, np.complexfloating):  # float() would drop the imaginary part
+                raise TypeError
+            numbers.append(float(numerals.plain(value.strip()) or "" if isinstance(value, str) else value))
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(
+                f"{source}, row {row + 1}, {column}: {numerals.complaint(str(value))}."
+            ) from None
+    return np.array(numbers)
+
+
+def load_npy(content: bytes, source: str) -> Any:
+    """The array of a .npy file. Its header is read first, so that nothing is unpickled or over-allocated."""
+    stream = io.BytesIO(content)
+    try:
+        shape, by_columns, dtype = _read_header(stream)
+        if not dtype.hasobject:
+            flat = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
+            return flat.reshape(shape, order="F" if by_columns else "C")
+    except (ValueError, OverflowError, SyntaxError, TypeError, TokenError):
+        raise InputError(f"{source} is a damaged or truncated .npy file.") from None
+    raise InputError(
+        f"{source} holds pickled Python objects, which are never loaded. Save an array of numbers."
+    )
+
+
+def _read_header(stream: io.BytesIO) -> tuple[tuple[int, ...], bool, Any]:
+    npy = np.lib.format
+    version = npy.read_magic(stream)
+    if version == (1, 0):
+        return npy.read_array_header_1_0(stream, _MAX_HEADER)
+    if version == (3, 0):
+        # Version 2 in UTF-8, with no public reader. The header is a Python literal, so escapes will do.
+        header = stream.read(int.from_bytes(stream.read(4), "little"))
+        escaped = header.decode().encode("ascii", "backslashreplace")
+        stream = io.BytesIO(len(escaped).to_bytes(4, "little") + escaped)
+    return npy.read_array_header_2_0(stream, _MAX_HEADER)
+
+
+def is_npz(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04") and b".npy" in content[:300]
+
+
+def parse_npz(content: bytes, source: str, layout: Layout) -> Dataset:
+    """The features and labels of a .npz file, by their usual names or as its only matrix and vector."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            megabytes = sum(member.file_size for member in archive.infolist()) // 10**6
+            memory.require(f"Unpacking {source}", megabytes, "MB of arrays", bytes_each=2 * 10**6)
+            arrays = {
+                name.removesuffix(".npy"): load_npy(archive.read(name), f"{source} ({quoted(name)})")
+                for name in archive.namelist()
+            }
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
+        raise InputError(f"{source} is a damaged or truncated .npz file.") from None
+    if {"format", "shape", "data"} <= arrays.keys():
+        raise InputError(f"{source} holds a SciPy sparse matrix. Save it as a dense array or as LIBSVM text.")
+    features, label = _choose(arrays, layout)
+    names_no_column = label is None and len(arrays) > 1 and not str(layout.label or 0).lstrip("-").isdecimal()
+    if features is None or names_no_column:
+        raise InputError(
+            f"{source} holds the arrays {', '.join(map(quoted, arrays))}. Name the features 'X', "
+            "and the labels 'y' or with --label."
+        )
+    data = from_array(arrays[features], source, layout if label is None else replace(layout, label=None))
+    if unused := [quoted(key) for key in arrays if key not in (features, label)]:
+        data = replace(data, notes=(*data.notes, f"Did not use {', '.join(unused)} of {source}."))
+    return data if label is None else with_labels(data, arrays[label], f"{source} ({quoted(label)})")
+
+
+def _choose(arrays: dict[str, Any], layout: Layout) -> tuple[str | None, str | None]:
+    """The keys of the features and of the labels. Names decide before shapes do."""
+    label = str(layout.label) if layout.label in arrays else None
+    features = _named([key for key in arrays if key != label], _FEATURE_KEYS)
+    if label is None and len(arrays) > 1 and (layout.label is None or layout.label_optional):
+        others = [key for key in arrays if key != features]
+        columns = [key for key in others if arrays[key].ndim and arrays[key].shape[1:] in ((), (1,))]
+        label = _named(columns, _LABEL_KEYS)
+        if label is None and features is None and {"arr_0", "arr_1"} <= set(columns):
+            features, label = "arr_0", "arr_1"  # savez(file, X, y), where the shapes cannot tell
+        vectors = [key for key in columns if features or arrays[key].ndim == 1]
+        label = label or _only(vectors) or _named(others, (*_LABEL_KEYS, "arr_1"))
+    rest = [key for key in arrays if key != label]
+    matrices = [key for key in rest if arrays[key].ndim == 2]
+    return features or _only(rest) or _only(matrices) or _named(rest, ["arr_0"]), label
+
+
+def _named(keys: list[str], usual: Sequence[str]) -> str | None:
+    """The first usual name among the keys, or else the only key like X_train or train_labels."""
+    words = {name.lower() for name in usual}
+    alike = [key for key in keys if not words.isdisjoint(key.lower().split("_"))]
+    return next((name for name in usual if name in keys), _only(alike))
+
+
+def _only(keys: list[str]) -> str | None:
+    return keys[0] if len(keys) == 1 else None
+
+
+def exact_list(content: bytes, source: str) -> list[str]:
+    """The exact decimal expansions of a vector in a .npy file."""
+    array = load_npy(content, source)
+    if array.dtype.kind not in "iuf" or array.size == 0 or np.squeeze(array).ndim > 1:
+        raise InputError(
+            f"{source} must hold one row or column of numbers, not {array.dtype} of shape {array.shape}."
+        )
+    for position in np.flatnonzero(~np.isfinite(array))[:1]:
+        raise InputError(f"{source}, entry {position + 1}: {array.flat[position]} is not a finite number.")
+    values = array.astype(np.float64) if array.dtype.kind == "f" else array
+    return [str(Decimal(value)) for value in values.ravel().tolist()]

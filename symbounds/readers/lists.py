@@ -1,0 +1,193 @@
+"""The list of numbers in an `@file`: one row or one column, kept as exact text."""
+
+import re
+from collections.abc import Callable
+from itertools import dropwhile, filterfalse, islice
+from typing import TYPE_CHECKING
+
+from symbounds import files
+from symbounds.errors import InputError
+from symbounds.readers.cells import (
+    Row,
+    as_text,
+    counts_rows,
+    detect_delimiter,
+    lines,
+    lone_empty_cells,
+    rows,
+)
+from symbounds.readers.numbers import detect_numerals, is_missing, is_number, quoted
+from symbounds.syntax.numerals import doubtful_comma
+
+if TYPE_CHECKING:
+    from symbounds.gram.spectrum import Spectrum
+
+MAX_LIST_BYTES = 200 * 10**6
+
+_PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_PLAIN_COLUMN = re.compile(rf"(?:{_PLAIN}\r?\n)*+(?:{_PLAIN})?")
+_FRACTION_OR_POWER = re.compile(rf"{_PLAIN}(?:/{_PLAIN}|\*{_PLAIN})?(?:\^{_PLAIN})?")
+_FORMULA = re.compile(r"(?:pi|e)(?:[-+*/^].*)?|[a-z0-9]+\([-+0-9. */^]+\).*")
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(?:,([0-9]+))?(?:[eE][+-]?[0-9]+)?")
+_BRACKETED = re.compile(r"\s*\[([^][]*)\]\s*")
+_EMPTY_ENTRY = re.compile(r"[\[,]\s*,")
+_ZERO_PADDED = re.compile(r"0[0-9]")
+_REMEDY = "Write one number a line, with decimal points."
+
+Notify = Callable[[str], None]  # takes a sentence on each part of a file that is left out
+
+
+def read_list(path: files.PathLike, notify: Notify) -> list[str]:
+    """The numbers of a text or .npy file, each spelled so that the formula language reads it exactly."""
+    return parse_list(files.read_bytes(path, limit=MAX_LIST_BYTES), f"'{path}'", notify)
+
+
+def read_eigenvalues(path: files.PathLike, notify: Notify) -> "list[str] | Spectrum":
+    """A list of numbers, or the enclosures that `spectrum --json` wrote."""
+    content, source = files.read_bytes(path, limit=MAX_LIST_BYTES), f"'{path}'"
+    if not files.decode(content[:100]).lstrip().startswith("{"):
+        return parse_list(content, source, notify)
+    from symbounds.gram.spectrum import parse_spectrum
+
+    return parse_spectrum(files.decode(content), source)
+
+
+def parse_list(content: bytes, source: str, notify: Notify) -> list[str]:
+    if content.startswith(b"\x93NUMPY"):
+        from symbounds.readers.arrays import exact_list
+
+        return exact_list(content, source)
+    text = as_text(content, source)
+    if text and _PLAIN_COLUMN.fullmatch(text):
+        return text.split()
+    notes: list[str] = []
+    if bracketed := _BRACKETED.fullmatch(text):  # as Python, NumPy or JSON print a list
+        if gap := _EMPTY_ENTRY.search(text):
+            line = text.count("\n", 0, gap.end()) + 1
+            raise InputError(f"{source}, line {line}: an entry is empty.")
+        _refuse_doubtful_comma(bracketed[1], source)
+        table = rows(bracketed[1], "," if "," in text else " ", source)
+        entries = [(row.line, 0, cell) for row in table for cell in row.cells if cell]
+    else:
+        entries = _entries(text, source, notes)
+    if not entries:
+        raise InputError(f"{source} holds no numbers.")
+    numerals = detect_numerals(((line, cell) for line, _, cell in entries), source, _REMEDY)
+    numbers = []
+    for line, column, cell in entries:
+        number = numerals.plain(cell) or (cell if _FRACTION_OR_POWER.fullmatch(cell) else None)
+        if number is None:
+            place = f"line {line}, column {column}" if column else f"line {line}"
+            raise InputError(f"{source}, {place}: {numerals.complaint(cell)}.")
+        numbers.append(number)
+    for note in notes:
+        notify(note)
+    return numbers
+
+
+def _is_heading(row: Row) -> bool:
+    """A title or a header. A mistyped number is neither, so that it is reported and not skipped."""
+    first = next(cell for cell in row.cells if cell)
+    if row.cells == ["", "0"]:  # pandas' header for a series with no name
+        return True
+    return (first[0].isalpha() or first[0] in "#%") and not (is_missing(first) or _FORMULA.fullmatch(first))
+
+
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].startswith("# ") or row.cells[0] == "#"
+
+
+def _skipped(skipped: list[Row], kind: str, delimiter: str, source: str) -> list[str]:
+    if not skipped:
+        return []
+    line, cells = skipped[-1]
+    place = f"line {line}" if len(skipped) == 1 else f"{len(skipped):,} lines, up to line {line},"
+    return [f"Skipped {place} of {source} as a {kind}: {quoted(delimiter.join(cells))}."]
+
+
+def _refuse_split_numbers(body: list[Row], delimiter: str, source: str) -> None:
+    """Lines like 2 500 or 0,05 split into cells, though each may be meant as one number."""
+    if all(is_number(delimiter.join(row.cells)) for row in body):
+        line, cells = body[0]
+        raise InputError(
+            f"{source}, line {line}: {quoted(delimiter.join(cells))} is ambiguous: it could be one number "
+            f"or {len(cells)}. {_REMEDY}"
+        )
+
+
+def _refuse_doubtful_comma(text: str, place: str) -> None:
+    if '"' not in text and (doubt := doubtful_comma(text)):
+        raise InputError(f"{place}: {doubt} {_REMEDY}")
+
+
+def _may_be_an_entry(headings: list[Row]) -> bool:
+    """Whether the last heading is like "about 4.5". Skipping an eigenvalue would make a bound too low."""
+    words = " ".join(headings[-1].cells).split()
+    is_under_header = len(headings) > 1 and len(words) < 3 and headings[-2].line == headings[-1].line - 1
+    return words[0][0].isalpha() and any(
+        is_number(word) and (is_under_header or not word.isdecimal()) for word in words
+    )
+
+
+def _entries(text: str, source: str, notes: list[str]) -> list[tuple[int, int, str]]:
+    """The (line, column, cell) of each entry; the column is 0 where there is only one."""
+    notes += lone_empty_cells(text, source)
+    delimiter = detect_delimiter(text, source, None, _REMEDY)
+    table = list(rows(text, delimiter, source))
+    body = list(dropwhile(_is_heading, table))
+    headings = table[: len(table) - len(body)]
+    if headings and _may_be_an_entry(headings):
+        raise InputError(
+            f"{source}, line {headings[-1].line}: {quoted(' '.join(headings[-1].cells))} is not a number. "
+            "If the line is a title, start it with #."
+        )
+    comments = list(filter(_is_comment, body))
+    body = list(filterfalse(_is_comment, body))
+    notes += _skipped(headings, "title", delimiter, source) + _skipped(comments, "comment", delimiter, source)
+    if len(body) == 1:
+        line, cells = body[0]
+        if any(map(_ZERO_PADDED.match, cells[1:])):
+            _refuse_split_numbers(body, delimiter, source)
+        if delimiter == ",":
+            _refuse_doubtful_comma(next(islice(lines(text), line - 1, None)), f"{source}, line {line}")
+        filled = [column for column, cell in enumerate(cells) if cell]
+        return [(line, column + 1, cells[column]) for column in range(filled[0], filled[-1] + 1)]
+    header = headings[-1].cells if headings else []
+    if delimiter == "," and len(header) < 2 and _has_decimal_commas(body, bool(header), source):
+        return [(row.line, 0, ",".join(row.cells)) for row in body]
+    columns = sorted({column for row in body for column, cell in enumerate(row.cells) if cell})
+    if len(columns) == 2 and _is_index(body, columns[0], header):
+        if len(header) < 2:
+            _refuse_split_numbers(body, delimiter, source)
+        notes.append(f"Left out column {columns.pop(0) + 1} of {source}: it is a row index.")
+    if len(columns) > 1:
+        line, cells = next((row for row in body if sum(map(bool, row.cells)) > 1), body[0])
+        raise InputError(
+            f"{source}, line {line}: a list is one row or one column, but this file has several of both "
+            f"({quoted(delimiter.join(cells))}). {_REMEDY}"
+        )
+    return [(row.line, 0, "".join(row.cells[columns[0] : columns[0] + 1])) for row in body]
+
+
+def _has_decimal_commas(body: list[Row], named: bool, source: str) -> bool:
+    """Whether lines like 1,5 are one number each. They might be two."""
+    if all(len(row.cells) == 1 for row in body):
+        return False
+    matches = [_DECIMAL_COMMA.fullmatch(",".join(row.cells)) for row in body]
+    fractions = [match[1] for match in matches if match]
+    if not all(matches) or not any(fractions):
+        return False
+    padded = any(digits and len(digits) > 1 and digits[0] == "0" for digits in fractions)
+    if padded or not all(fractions[:-1]) or (named and not counts_rows([row.cells[0] for row in body])):
+        return True
+    line, cells = next(row for row in body if len(row.cells) == 2)
+    raise InputError(
+        f"{source}, line {line}: {quoted(','.join(cells))} is ambiguous: it could be one number with a "
+        f"decimal comma, or two numbers. {_REMEDY}"
+    )
+
+
+def _is_index(body: list[Row], column: int, header: list[str]) -> bool:
+    cells = ["".join(row.cells[column : column + 1]) for row in body]
+    unnamed = len(header) == column + 2 and not header[column] and all(map(is_number, cells))
+    return unnamed or (counts_rows(cells) and (len(header) > 1 or len(cells) > 2))

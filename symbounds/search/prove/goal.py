@@ -1,0 +1,96 @@
+"""A goal that strategies look at, and the moves that they offer."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from symbounds.kernel.limits import Undecided, cached_property
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.terms import Term, subterms
+from symbounds.search.forms import DISCRETE, Form, has, signed
+from symbounds.search.prove.partial_proof import Path
+from symbounds.search.prove.subgoals import is_plain
+from symbounds.search.regions import Region
+from symbounds.search.samples import Samples
+
+
+def _is_function(part: Term) -> bool:
+    if part.op == "pow":
+        return part.args[1].op != "num" or part.args[1].data.q > 1
+    return part.op not in ("var", "add", "mul", "neg", "inv")
+
+
+class Move(NamedTuple):
+    """One way to go on. A move that is sure to make the goal simpler costs 0."""
+
+    cost: int
+    run: Callable[[Path], Proof]
+
+
+class Hopeless(Exception):
+    """A strategy has seen that the goal is false."""
+
+
+class OverBudget(Exception):
+    """A move stopped early, and may succeed with a larger budget."""
+
+
+class Task:
+    """A goal whose term is shown to be defined, with what strategies commonly ask about it."""
+
+    def __init__(self, path: Path, region: Region) -> None:
+        self.path, self.region = path, region
+        self.context, self.term, self.strict = path.context, path.goal.term, path.goal.strict
+        self.names = sorted(self.term.variables)
+        self.linked = [fact for fact in path.facts if not is_plain(fact)]
+        self.parts = [
+            part for part in subterms(self.term, bodies=False) if part.variables or part.op == "entry"
+        ]
+
+    @property
+    def samples(self) -> Samples:
+        return self.region.samples
+
+    @cached_property
+    def real_samples(self) -> Samples:
+        """Samples at which integer variables take any real value."""
+        return self.path.region(relaxed=True).samples
+
+    def real_signs(self, term: Term) -> set[int]:
+        """The signs that the term clearly takes, on every scale, with integers relaxed."""
+        region = self.path.region(relaxed=True)
+        return {*region.samples.signs(term), *region.far_samples.signs(term)} - {0}
+
+    @cached_property
+    def form(self) -> Form:
+        return self.path.form(self.term)
+
+    @cached_property
+    def is_discrete(self) -> bool:
+        return has(self.term, DISCRETE)
+
+    @cached_property
+    def is_normal(self) -> bool:
+        """Whether the goal is one irreducible polynomial in its atoms, written in normal form."""
+        constant, factors = self.form.factors
+        return (
+            len(factors) == 1
+            and factors[0][1] == 1
+            and self.term is self.primitive(factors[0][0], constant > 0)
+        )
+
+    @cached_property
+    def hardness(self) -> float | None:
+        """A rough measure, for goals in normal form: variables, distinct functions, and length."""
+        try:
+            if not self.is_normal:
+                return None
+        except Undecided:
+            return None
+        functions = sum(1 if part.op != "pow" else 0.6 for part in self.parts if _is_function(part))
+        return 3 * len(self.region.names) + 2.5 * functions + 2 * math.log2(self.term.size + 10)
+
+    def primitive(self, factor: Term, positive: bool) -> Term:
+        return factor if positive else self.path.form(signed(factor, -1)).term

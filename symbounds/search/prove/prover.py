@@ -1,0 +1,174 @@
+"""The search for a proof: depth first over the strategies' moves, under a budget that grows.
+
+No choice depends on the clock, so a search that ends in time always ends with the same proof.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from symbounds.kernel.limits import Undecided, check_time
+from symbounds.kernel.rules import Proof, Rejected
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.search.prove.goal import Hopeless, Move, OverBudget, Task
+from symbounds.search.prove.partial_proof import BOUND, Path, Stuck
+from symbounds.search.prove.strategies import STRATEGIES, WITHOUT_POINTS
+from symbounds.search.prove.subgoals import restated
+from symbounds.search.regions import Region
+
+# The last three are how Arb and Python refuse a number or a term that is out of all proportion.
+DEAD_ENDS = (Stuck, Rejected, Undecided, ArithmeticError, ValueError, RecursionError)
+_MAX_DEPTH = 70
+_MAX_GOAL_SIZE = 6000
+_MAX_REMEMBERED = 1500  # regions, which hold most of the memory
+
+
+class Paused(Exception):
+    """It is the turn of the search for a counterexample. What was learned so far is kept."""
+
+
+@dataclass
+class _Record:
+    """What is known of one sequent."""
+
+    proof: Proof | None = None
+    failed_with: float = -1  # the largest budget that was not enough
+    open: bool = False
+    task: Task | None = None
+    moves: dict[int, list[Move]] = field(
+        default_factory=dict
+    )  # by strategy, without those that failed for good
+
+
+class Prover:
+    def __init__(self) -> None:
+        self.cutoffs = 0  # a failure during which this does not rise is final
+        self.pause_at: float = math.inf  # in goals tried
+        self._records: dict[Sequent, _Record] = {}
+        self._regions: dict[object, Region] = {}
+        self._hardness: list[float | None] = [None]  # of each open goal, or of the last normal one above it
+
+    @property
+    def goals_tried(self) -> int:
+        return len(self._records)
+
+    def region(self, facts: tuple[Fact, ...], integers: frozenset[str], names: frozenset[str]) -> Region:
+        key = (facts, integers, names)
+        if key not in self._regions:
+            if len(self._regions) >= _MAX_REMEMBERED:
+                self._regions.clear()
+                for record in self._records.values():
+                    if not record.open:
+                        record.task, record.moves = None, {}
+            self._regions[key] = Region(facts, integers, names)
+        return self._regions[key]
+
+    def prove(self, path: Path) -> Proof:
+        """Prove the path's goal, by way of a lemma with just the facts that matter."""
+        if not _is_evident(path):
+            path, sequent = restated(path)
+            if not _is_evident(path):
+                proof = self.solve(sequent, path.budget)
+                if (path.context.facts, path.context.integers) == (sequent.premises, sequent.integers):
+                    return path.close(proof)
+                path = path.use(sequent, proof)
+        return path.close()
+
+    def solve(self, sequent: Sequent, budget: int) -> Proof:
+        check_time()
+        if self.goals_tried >= self.pause_at:
+            raise Paused
+        record = self._records.setdefault(sequent, _Record())
+        if record.proof:
+            return record.proof
+        if record.open or len(self._hardness) > _MAX_DEPTH or record.failed_with == math.inf:
+            raise Stuck
+        before, record.open = self.cutoffs, True
+        self._hardness.append(self._hardness[-1])
+        try:
+            task = record.task = record.task or self._task(sequent, budget)
+            budget = self._adjusted(task, budget)
+            if budget <= record.failed_with:
+                self.cutoffs += 1
+                raise Stuck
+            record.proof = self._attempt(task, record, budget)
+        except DEAD_ENDS:
+            final = self.cutoffs == before
+            record.failed_with = math.inf if final else max(budget, record.failed_with) if record.task else -1
+            raise Stuck from None
+        finally:
+            record.open = False
+            self._hardness.pop()
+        record.task, record.moves = None, {}
+        return record.proof
+
+    def _task(self, sequent: Sequent, budget: int) -> Task:
+        premises, integers, goal = sequent
+        names = goal.term.variables.union(*[fact.term.variables for fact in premises])
+        region = self.region(premises, integers, names)
+        if goal.term.size > _MAX_GOAL_SIZE or _looks_false(region, goal):
+            raise Stuck
+        return Task(Path(self, region.context, premises, goal, budget).defining(goal.term), region)
+
+    def _adjusted(self, task: Task, budget: int) -> int:
+        """A goal easier than the last one in normal form earns its move back; a harder one costs more."""
+        last, hardness = self._hardness[-1], task.hardness if len(self._hardness) > 2 else None
+        if hardness is None:
+            return budget
+        self._hardness[-1] = hardness
+        growth = 0 if last is None else hardness - last
+        return budget + (growth <= -2.5) - (growth >= 1.2) - (growth >= 3) - (growth >= 6)
+
+    def _attempt(self, task: Task, record: _Record, budget: int) -> Proof:
+        if _is_evident(task.path):
+            return task.path.close()
+        handicap = 0
+        for moves, move in self._moves(task, record, budget):
+            before = self.cutoffs
+            try:
+                if move.cost + handicap > budget:
+                    raise OverBudget
+                return move.run(replace(task.path, budget=budget - move.cost - handicap))
+            except OverBudget:
+                self.cutoffs += 1
+            except DEAD_ENDS:
+                if self.cutoffs == before:
+                    moves.remove(move)
+                else:
+                    handicap += 1  # later choices get less, so that the first ones are followed deepest
+            if handicap > budget:
+                break
+        raise Stuck
+
+    def _moves(self, task: Task, record: _Record, budget: int) -> Iterator[tuple[list[Move], Move]]:
+        for index, (least_cost, strategy) in enumerate(STRATEGIES if task.samples.points else WITHOUT_POINTS):
+            if least_cost > budget:
+                self.cutoffs += 1
+                continue
+            if index not in record.moves:
+                record.moves[index] = []
+                try:
+                    for move in strategy(task):
+                        record.moves[index].append(move)
+                except DEAD_ENDS:
+                    pass
+                except Hopeless:
+                    record.failed_with = math.inf
+                    return
+            for move in list(record.moves[index]):
+                yield record.moves[index], move
+
+
+def _is_evident(path: Path) -> bool:
+    try:
+        list(BOUND.premises(path.context, path.goal))
+    except Rejected:
+        return False
+    return True
+
+
+def _looks_false(region: Region, goal: Fact) -> bool:
+    values = region.samples.values(goal.term) + region.far_samples.values(goal.term)
+    return any(value <= 0 if goal.strict else value < 0 for value in values)

@@ -1,0 +1,91 @@
+"""Positive multiples of a goal whose derivative is simpler than the goal itself."""
+
+from __future__ import annotations
+
+from weakref import WeakKeyDictionary
+
+from flint import fmpq
+
+from symbounds.kernel.functions import derivative
+from symbounds.kernel.limits import Undecided, cached_property
+from symbounds.kernel.terms import ONE, Term, mul, subterms, var
+from symbounds.search.forms import Form, is_root, is_transcendental, quotient, signed
+from symbounds.search.prove.goal import Task
+
+_MAX_DIVISORS = 5
+_found: WeakKeyDictionary[Task, dict[str, list[Rescaling]]] = WeakKeyDictionary()
+
+
+class Rescaling:
+    """goal = divisor * term, with divisor > 0."""
+
+    def __init__(self, task: Task, name: str, divisor: Term) -> None:
+        self.context, self.name, self.divisor = task.context, name, divisor
+        self.term = quotient(task.term, divisor)
+        self.slope = derivative(self.term, name)[0]
+        self.signs = task.real_samples.signs(self.slope)
+        self.direction = sum(set(self.signs)) and sum(task.real_signs(self.slope))
+
+    @cached_property
+    def slope_form(self) -> Form:
+        return Form(self.slope, self.context)
+
+    @cached_property
+    def difficulty(self) -> tuple[int, int]:
+        """Of the derivative's hardest factor: the weight of its transcendental parts, then its size."""
+        try:
+            factors = [factor for factor, power in self.slope_form.factors[1] if power > 0]
+            hard = [f for f in factors if not self.context.enclose(f).sign(strict=False)]
+            forms = [Form(factor, self.context) for factor in hard]
+        except Undecided:
+            return 1000, 0
+        groups = [
+            sum(self._steps(c) for p, c in form.grouped(self._is_hard) if p is not ONE) for form in forms
+        ]
+        return max(groups, default=0), sum(factor.size for factor in hard)
+
+    def _steps(self, coefficient: Term) -> int:
+        """How many derivatives it takes to be rid of a polynomial coefficient."""
+        powers = [
+            t.args[1].data
+            for t in subterms(coefficient)
+            if t.op == "pow" and t.args[0] is var(self.name) and t.args[1].op == "num"
+        ]
+        return 2 + int(max(powers, default=fmpq(int(self.name in coefficient.variables))).ceil())
+
+    def _is_hard(self, atom: Term) -> bool:
+        return self.name in atom.variables and (
+            is_transcendental(atom) or (is_root(atom) and atom.args[1].data.q > 2)
+        )
+
+
+def rescalings(task: Task, name: str) -> list[Rescaling]:
+    known = _found.setdefault(task, {})
+    if name not in known:
+        known[name] = []
+        if not any(name in part.variables and part.op in ("abs", "min", "max") for part in task.parts):
+            for divisor in dict.fromkeys([ONE, *_divisors(task, name)][: _MAX_DIVISORS + 1]):
+                try:
+                    known[name].append(Rescaling(task, name, divisor))
+                except Undecided:
+                    continue
+    return known[name]
+
+
+def _divisors(task: Task, name: str) -> list[Term]:
+    """Dividing by a logarithm's coefficient, or an exponential's term, lets a derivative remove it."""
+    if not task.is_normal:
+        return []
+    groups = task.form.grouped(lambda a: name in a.variables and (is_transcendental(a) or is_root(a)))
+    candidates = []
+    for product, coefficient in groups if len(groups) > 1 else ():
+        factors = product.args if product.op == "mul" else (product,)
+        scales = [f for f in factors if f.op == "exp" or (f.op == "pow" and f.args[0].op != "ln")]
+        scales = [f for f in scales if not any(t.op in ("atan", "erfc", "sin") for t in subterms(f))]
+        candidates += [mul(coefficient, *scales), mul(*scales)]
+    found = []
+    for candidate in candidates:
+        sign = task.real_samples.sign(candidate)
+        if sign and name in candidate.variables and not task.real_samples.touches(candidate):
+            found.append(signed(candidate, sign))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,111 @@
+"""Replace a floor, a sum or another part by a variable, keeping what is known of it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.context import Context
+from symbounds.kernel.intervals import is_finite
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import BINDERS, ZERO, Term, add, call, fresh_name, num, substitute, subterms, var
+from symbounds.search.forms import Form, difference, replace, signed
+from symbounds.search.prove.goal import Move, Task
+from symbounds.search.prove.partial_proof import Path
+
+_OPAQUE = ("entry", "factorial", "binomial", *BINDERS)
+
+
+def _found(terms: Sequence[Term], ops: Sequence[str]) -> list[Term]:
+    return [
+        t
+        for t in subterms(*terms, bodies=False)
+        if t.op in ops and (t.variables or t.op in ("entry", *BINDERS))
+    ]
+
+
+def _terms(path: Path) -> list[Term]:
+    return [path.goal.term, *[fact.term for fact in path.facts]]
+
+
+def roundings(task: Task) -> Iterator[Move]:
+    for part in _found(_terms(task.path), ("floor", "ceil"))[:1]:
+        yield Move(0, partial(_with_definition, part))
+
+
+def _with_definition(rounding: Term, path: Path) -> Proof:
+    return _generalised(path.known(rounding), [rounding])
+
+
+def sequences(task: Task) -> Iterator[Move]:
+    """Worth doing when a hypothesis, perhaps that of an induction, speaks of the same things as the goal."""
+    if _found([fact.term for fact in task.linked], _OPAQUE) or _found([task.term], ["entry"]):
+        yield Move(0, partial(_in_common_terms, task))
+
+
+def lone_atoms(task: Task) -> Iterator[Move]:
+    """A free variable that occurs only in one sine or cosine, or only squared, gives way to that term."""
+    for name in task.names if task.is_normal and not task.linked and not task.region.integers else ():
+        holders = [atom for atom in task.form.slots if name in atom.variables]
+        if len(holders) == 1 and not any(name in fact.term.variables for fact in task.path.facts):
+            atom, odd = holders[0], task.form.coefficients(holders[0])[1::2]
+            if atom.op in ("sin", "cos"):
+                yield Move(0, partial(_generalised, atoms=[atom]))
+            elif atom.op == "var" and len(task.names) > 1 and all(c is ZERO for c in odd):
+                even = task.form.coefficients(atom)[::2]
+                in_squares = add(*[c * (atom**2) ** n for n, c in enumerate(even)])
+                yield Move(0, partial(_in_terms_of, in_squares, atom**2))
+
+
+def exponentials(task: Task) -> Iterator[Move]:
+    """A variable that acts only through exp gives way to that, which brings an infinite end to 0."""
+    for name in task.names if task.is_normal and not task.linked and not task.is_discrete else ():
+        x, known = var(name), task.context.enclose(var(name))
+        if not any(atom.op == "ln" and name in atom.variables for atom in task.form.slots) or known.bounded:
+            continue
+        side = -1 if is_finite(known.lo) else 1
+        positive = Context(facts=[Fact(x, True)])
+        moved = Form(substitute(task.term, {name: signed(call("ln", x), side)}), positive).term
+        if call("ln", x) not in subterms(moved):
+            power = call("exp", signed(x, side))
+            yield Move(1, partial(_in_terms_of, substitute(moved, {name: power}), power))
+
+
+def _in_terms_of(rewritten: Term, part: Term, path: Path) -> Proof:
+    return _generalised(path.ring(rewritten), [part])
+
+
+def _in_common_terms(task: Task, path: Path) -> Proof:
+    """Normalise all at once, so that (n+1)! and n!, or two partial sums, share an atom."""
+    terms = [task.term, *[fact.term for fact in task.linked]]
+    goal, *others = with_algebra(path.context, lambda a: [a.field.term(a.of(term)) for term in terms])
+    facts = [fact for fact in path.facts if fact not in task.linked]
+    for fact, term in zip(task.linked, others):
+        path = path.have_as(Fact(term, fact.strict), fact.term)
+        facts.append(Fact(term, fact.strict))
+    path = path.keeping(facts).ring(goal)
+    return _generalised(path, _found(_terms(path), _OPAQUE))
+
+
+def _generalised(path: Path, atoms: list[Term]) -> Proof:
+    taken, swaps, facts = (
+        set(path.context.variables | path.goal.term.variables),
+        dict[Term, Term](),
+        list(path.facts),
+    )
+    integers = set(path.context.integers)
+    for atom in atoms:
+        rounded = atom.op in ("floor", "ceil")
+        name = fresh_name("j" if rounded else f"s_{len(swaps) + 1}", taken)
+        taken.add(name)
+        swaps[atom] = var(name)
+        integers |= {name} if rounded else set()
+        known = path.context.enclose(atom)
+        if is_finite(known.lo) and known.lo.height_bits() < 64:
+            facts.append(Fact(difference(atom, num(known.lo)), known.lo_open))
+        if is_finite(known.hi) and known.hi.height_bits() < 64:
+            facts.append(Fact(difference(num(known.hi), atom), known.hi_open))
+    premises = tuple([Fact(replace(fact.term, swaps), fact.strict) for fact in facts])
+    lemma = Sequent(premises, frozenset(integers), Fact(replace(path.goal.term, swaps), path.goal.strict))
+    proof = Path(path.solver, Context(integers, premises), premises, lemma.goal, path.budget).prove()
+    return path.use(lemma, proof, {name.data: atom for atom, name in swaps.items()}).close()

@@ -1,0 +1,169 @@
+"""Cut a box into smaller ones until interval or Taylor enclosures settle each."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from flint import arb, fmpq
+
+from symbounds.kernel.context import Context
+from symbounds.kernel.intervals import Interval, is_finite
+from symbounds.kernel.rules import Bound, Proof, Slope, Split, rate
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.taylor import taylor_enclosure
+from symbounds.kernel.terms import Term, num, var
+from symbounds.search.forms import difference, has
+from symbounds.search.numbers import simplest_between
+from symbounds.search.prove.goal import Move, OverBudget, Task
+from symbounds.search.prove.partial_proof import BOUND, Path, Stuck
+from symbounds.search.samples import Samples
+
+_UNSUITABLE = frozenset(("entry", "sum", "prod", "binomial", "factorial"))
+
+Place = tuple[bool | None, ...]  # the way to a box: above or below each cut, or None onto a face
+
+
+def bounded(task: Task) -> Iterator[Move]:
+    box = [task.context.enclose(var(name)) for name in task.region.names]
+    if box and all(side.bounded for side in box) and _has_room(task) and _corners_have_room(task, box):
+        yield Move(0, _Bisection(task, depth=24 + 12 * len(box), boxes=150 if len(box) == 1 else 40).run)
+
+
+def unbounded(task: Task) -> Iterator[Move]:
+    if (
+        task.names
+        and not all(task.context.enclose(var(n)).bounded for n in task.region.names)
+        and _has_room(task)
+    ):
+        yield Move(1, _Bisection(task, depth=14, boxes=10).run)
+
+
+def _has_room(task: Task) -> bool:
+    return not has(task.term, _UNSUITABLE) and not task.samples.touches(task.term)
+
+
+def _corners_have_room(task: Task, box: list[Interval]) -> bool:
+    """Bisection cannot end if the goal is tight or singular at a corner, even an open one."""
+    corners: list[dict[str, arb]] = [{}]
+    for name, side in zip(task.region.names[:6], box):
+        corners = [{**corner, name: arb(end)} for corner in corners for end in (side.lo, side.hi)]
+    table = Samples(corners)
+    inside = [not any(table.values(f.term)[row] < -1e-12 for f in task.linked) for row in range(len(corners))]
+    return all(value > 1e-30 for value, counts in zip(table.values(task.term), inside) if counts)
+
+
+class _Bisection:
+    """Keeps the boxes that it has settled, so that a larger budget resumes the work."""
+
+    def __init__(self, task: Task, depth: int, boxes: int) -> None:
+        self.task, self.depth, self.boxes = task, depth, boxes
+        self.order = 12 if len(task.names) == 1 else 3
+        self.settled: dict[Place, Proof | None] = {}
+        self.faces: dict[Place, tuple[str, Term, int] | None] = {}
+        self.left = 0
+
+    def run(self, path: Path) -> Proof:
+        self.left = self.boxes * (path.budget + 1) ** 2 // 4 + self.boxes - len(self.settled)
+        return path.close(self._settle(path.context, path.goal, ()))
+
+    def _settle(self, context: Context, goal: Fact, place: Place) -> Proof:
+        if place not in self.settled:
+            self.left -= 1
+            if self.left < 0:
+                raise OverBudget
+            self.settled[place] = self._leaf(context, goal)
+            self.faces[place] = None if self.settled[place] else self._lowest_face(context, goal)
+        if found := self.settled[place]:
+            return found
+        if len(place) >= self.depth:
+            raise Stuck
+        if face := self.faces[place]:
+            name, end, side = face
+            on_face = self._settle(context, goal.at({name: end}), (*place, None))
+            found = Slope(name, end, side, False, on_face, BOUND, BOUND)
+        else:
+            found = self._halves(context, goal, place)
+        self.settled[place] = found
+        return found
+
+    def _halves(self, context: Context, goal: Fact, place: Place) -> Proof:
+        box = {name: context.enclose(var(name)) for name in self.task.region.names}
+        names = self.task.region.names if self.task.linked else sorted(goal.term.variables)
+        name = max(names, key=lambda n: self._width(n, box[n]), default=None)
+        if name is None or box[name].lo == box[name].hi:
+            raise Stuck
+        cut = Fact(difference(var(name), num(_middle(box[name]))))
+        halves = {True: cut, False: cut.opposite()}
+        proofs = {
+            above: self._settle(context.assume(halves[above]), goal, (*place, above))
+            for above in self._worse_first(goal, box, name)
+        }
+        return Split(cut.term, proofs[True], proofs[False])
+
+    def _leaf(self, context: Context, goal: Fact) -> Proof | None:
+        # On a line, intervals seldom succeed where a finite Taylor enclosure has failed.
+        several = len(self.task.region.names) > 1
+        if context.contradictory or (several and self._is_plain(context, goal)):
+            return BOUND
+        values = taylor_enclosure(goal.term, _box(context, goal.term), self.order)
+        if values.bounded and values.above_zero(goal.strict):
+            return Bound(self.order)
+        doubtful = not values.bounded or goal.term.size < 30 or self.task.linked or self.task.region.integers
+        return BOUND if not several and doubtful and self._is_plain(context, goal) else None
+
+    def _is_plain(self, context: Context, goal: Fact) -> bool:
+        return context.shows(goal) or (bool(self.task.linked) and context.is_empty())
+
+    def _lowest_face(self, context: Context, goal: Fact) -> tuple[str, Term, int] | None:
+        """A variable in which the goal is monotone on the box, which saves a dimension."""
+        box = _box(context, goal.term)
+        if len(box) < 2 or self.task.linked or self.task.is_discrete:
+            return None
+        for name, known in box.items():
+            if known.bounded and (side := context.enclose(_derivative(goal.term, name)).sign(strict=False)):
+                end = num(known.lo if side > 0 else known.hi)
+                step = Slope(name, end, side, False, BOUND, BOUND, BOUND)
+                _, *conditions = step.premises(context, goal)
+                if all(inner.shows(fact) for inner, fact, _ in conditions):
+                    return name, end, side
+        return None
+
+    def _width(self, name: str, side: Interval) -> fmpq:
+        whole = self.task.context.enclose(var(name))
+        if not side.bounded:
+            return 2 / (1 + abs(_middle(side)))
+        scale = whole.hi - whole.lo if whole.bounded else 1 + max(abs(side.lo), abs(side.hi))
+        return (side.hi - side.lo) / scale if scale else fmpq(0)
+
+    def _worse_first(self, goal: Fact, box: dict[str, Interval], name: str) -> tuple[bool, bool]:
+        """The harder half goes first, so that a hopeless search ends soon."""
+        centre = {other: arb(_middle(side)) for other, side in box.items()}
+        middle = _middle(box[name])
+        halves = [box[name]._replace(lo=middle), box[name]._replace(hi=middle)]
+        table = Samples([{**centre, name: arb(_middle(half))} for half in halves])
+        above, below = table.values(goal.term)
+        for row, value in enumerate((above, below)):
+            real = not self.task.region.integers
+            if real and value < 0 and all(table.values(f.term)[row] > 0 for f in self.task.path.facts):
+                raise Stuck
+        return (False, True) if below < above else (True, False)
+
+
+def _box(context: Context, term: Term) -> dict[str, Interval]:
+    return {name: context.enclose(var(name)) for name in sorted(term.variables)}
+
+
+@lru_cache(maxsize=256)
+def _derivative(term: Term, name: str) -> Term:
+    return rate(term, name, 1)
+
+
+def _middle(side: Interval) -> fmpq:
+    if side.bounded:
+        if side.lo > 0 and side.hi > 64 * side.lo:
+            root = fmpq(2) ** ((side.hi / side.lo).floor().bit_length() // 2)
+            return simplest_between(side.lo * root, side.lo * root * 3 / 2)
+        slack = (side.hi - side.lo) / 16
+        return simplest_between((side.lo + side.hi) / 2 - slack, (side.lo + side.hi) / 2 + slack)
+    if is_finite(side.lo):
+        return fmpq(0) if side.lo < 0 else fmpq(2 * side.lo.floor() + 1 + (side.lo >= 1))
+    return -_middle(side.negated()) if is_finite(side.hi) else fmpq(0)

@@ -1,0 +1,58 @@
+"""Follow the goal as it is written: a sum of positive parts, a product of signed ones, a logarithm."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, add
+from symbounds.search.forms import signed, summands
+from symbounds.search.prove.goal import Move, Task
+from symbounds.search.prove.partial_proof import Path
+
+
+def by_parts(task: Task) -> Iterator[Move]:
+    term, samples = task.term, task.samples
+    side = -1 if term.op == "neg" else 1
+    inner = signed(term, side)
+    needs: list[Fact] = []
+    if inner.op in ("ln", "log2", "log10"):
+        needs = [Fact(signed(inner.args[0] - 1, side), task.strict)]
+    elif inner.op == "mul" and all(signs := [samples.sign(part) for part in inner.args]):
+        needs = [Fact(signed(part, sign), task.strict) for part, sign in zip(inner.args, signs)]
+    elif term.op == "add" and all(samples.sign(part) > 0 for part in summands(term)):
+        needs = _each_positive(task, summands(term))
+    if needs:
+        yield Move(0, partial(_from, needs))
+
+
+def by_groups(task: Task) -> Iterator[Move]:
+    """Gather the normal form, by logarithms, by sines or by variables, into parts that are >= 0."""
+    if not task.is_normal:
+        return
+    options = [[c * product for product, c in task.form.grouped(lambda atom: atom.op != "ln")]]
+    if len(task.names) > 1:
+        options.append([c * product for product, c in task.form.grouped(lambda atom: atom.op == "sin")])
+        by_names: dict[frozenset[str], list[Term]] = {}
+        for monomial in task.form.monomials:
+            by_names.setdefault(monomial.variables, []).append(monomial)
+        options.append([add(*monomials) for monomials in by_names.values()])
+    for parts in options:
+        if len(parts) > 1 and all(map(task.samples.allow, parts)):
+            yield Move(0, partial(_summed, parts, _each_positive(task, parts)))
+            return
+
+
+def _each_positive(task: Task, parts: list[Term]) -> list[Fact]:
+    firm = next((part for part in parts if task.strict and not task.samples.touches(part)), None)
+    return [Fact(part, part is firm) for part in parts]
+
+
+def _summed(parts: list[Term], needs: list[Fact], path: Path) -> Proof:
+    return _from(needs, path.ring(add(*parts)))
+
+
+def _from(needs: list[Fact], path: Path) -> Proof:
+    for need in needs:
+        path = path.have(need)
+    return path.close()

@@ -1,0 +1,57 @@
+"""Replace a logarithm or an exponential by a simple bound on it, itself proved in one variable."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symbounds.kernel.functions import exp, ln
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import Term, call, var
+from symbounds.search.forms import replace
+from symbounds.search.prove.goal import Move, Task
+from symbounds.search.prove.partial_proof import Path
+from symbounds.search.prove.strategies.elimination import subtracting
+
+_U, _MARK = var("u"), var("?")
+_LEMMA_BUDGET = 4
+
+
+def _lemma(gap: Term, *premises: Fact) -> Sequent:
+    return Sequent(premises, frozenset(), Fact(gap))
+
+
+# For each function: the side (1 for a lower bound), and the lemma.
+_BOUNDS = {
+    "ln": [(-1, _lemma(_U - 1 - ln(_U), Fact(_U, True))), (1, _lemma(ln(_U) - 1 + 1 / _U, Fact(_U, True)))],
+    "exp": [(1, _lemma(exp(_U) - 1 - _U))],
+    "sin": [(-1, _lemma(_U - call("sin", _U), Fact(_U)))],
+    "cos": [(1, _lemma(call("cos", _U) - 1 + _U**2 / 2))],
+}
+
+
+def replacing(task: Task) -> Iterator[Move]:
+    if len(task.names) < 2:
+        return
+    parts = [part for part in task.parts if part.op in _BOUNDS]
+    usable = [found for part in parts[:6] if (found := _bound(task, part))]
+    for chosen in ([usable] if len(usable) > 1 else []) + [[one] for one in usable]:
+        rest = task.term
+        for weight, lemma, part in chosen:
+            rest -= weight * lemma.goal.at({"u": part.args[0]}).term
+        if task.samples.allow(rest):
+            yield Move(1, partial(_replace, chosen))
+
+
+def _bound(task: Task, part: Term) -> tuple[Term, Sequent, Term] | None:
+    line = task.path.form(replace(task.term, {part: _MARK})).linear(_MARK)
+    for side, lemma in _BOUNDS[part.op] if line else ():
+        fits = all(task.samples.allow(fact.at({"u": part.args[0]}).term) for fact in lemma.premises)
+        if line and fits and task.samples.sign(line[0]) == side:
+            return side * line[0], lemma, part
+    return None
+
+
+def _replace(chosen: list[tuple[Term, Sequent, Term]], path: Path) -> Proof:
+    for _, lemma, part in chosen:
+        path = path.use(lemma, path.solver.solve(lemma, _LEMMA_BUDGET), {"u": part.args[0]})
+    return subtracting([(weight, lemma.goal.at({"u": part.args[0]})) for weight, lemma, part in chosen], path)

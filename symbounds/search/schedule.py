@@ -1,0 +1,159 @@
+"""One search: turns at looking for a counterexample and for a proof, each with more effort."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields
+
+from symbounds.kernel.context import Context
+from symbounds.kernel.evidence import Evidence
+from symbounds.kernel.limits import OutOfTime, time_limit
+from symbounds.kernel.rules import Proof, Use, check
+from symbounds.kernel.statements import Sequent, Statement
+from symbounds.kernel.terms import var
+from symbounds.search.feasibility import seems_feasible
+from symbounds.search.forms import SEQUENCES, has
+from symbounds.search.prove.hints import Available, Guide, Hints
+from symbounds.search.prove.partial_proof import ABSURD, BOUND
+from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
+from symbounds.search.refute.hunt import Hunt
+from symbounds.search.refute.witnesses import Witness
+from symbounds.search.regions import Region
+
+_ACCOUNT_SECONDS = 0.3  # after the time limit
+_EFFORTS = ((1, 25), (2, 150), (3, 400), (4, 1000))  # of each hunt, and the subgoals after which it is due
+
+
+def _has_sequences(statement: Statement) -> bool:
+    return bool(statement.laws) or any(
+        has(f.term, SEQUENCES) for f in statement.premises() + statement.goals()
+    )
+
+
+class Search:
+    def __init__(
+        self,
+        statement: Statement,
+        lemmas: Sequence[Available],
+        assumptions: Mapping[str, Statement],
+        hints: Hints,
+    ) -> None:
+        self.statement, self.assumptions, self.hints = statement, assumptions, hints
+        self.prover = Prover()
+        self.guide = Guide(self.prover, lemmas, hints)
+        self.hunt: Hunt | None = None
+        self.proofs: dict[Sequent, Proof] = {}
+
+    def candidates(self) -> Iterator[Evidence]:
+        """Evidence for the kernel to judge. It ends when more effort would change nothing."""
+        with suppress(*DEAD_ENDS):
+            if not self.guide.lemmas and self._is_evident():
+                yield Evidence(self.statement, (BOUND,) * len(self.statement.goals()))
+        with suppress(*DEAD_ENDS):
+            if not _has_sequences(self.statement):
+                self.hunt = Hunt(self.statement)
+                hinted = dict(self.hints.witness)
+                yield from self._refutation(
+                    hinted if hinted and self.hunt.witnesses.confirms(hinted) else self.hunt.quick()
+                )
+        budget, efforts = 2, list(_EFFORTS) if self.hunt else []
+        while budget or efforts:
+            hunt_now = not budget
+            if budget:
+                cutoffs, self.prover.pause_at = self.prover.cutoffs, efforts[0][1] if efforts else math.inf
+                try:
+                    if found := self._proof(budget):
+                        yield found
+                    hunt_now = len(efforts) == len(_EFFORTS) or budget % 8 == 0
+                    budget = budget + 2 if not found and self.prover.cutoffs > cutoffs else 0
+                except Paused:
+                    hunt_now = True
+            if self.hunt and efforts and hunt_now:
+                with suppress(*DEAD_ENDS):
+                    yield from self._refutation(self.hunt.deep(efforts.pop(0)[0]))
+
+    def _is_evident(self) -> bool:
+        """Whether interval arithmetic alone proves it, which costs less than sampling many variables."""
+        context = Context(self.statement.integers, self.statement.premises())
+        return all(
+            context.enclose(goal.term).above_zero(goal.strict) and context.defines(goal.term)
+            for goal in self.statement.goals()
+        )
+
+    def _refutation(self, witness: Witness | None) -> Iterator[Evidence]:
+        if witness is not None:
+            yield Evidence(self.statement, witness=tuple(sorted(witness.items())))
+
+    def _proof(self, budget: int) -> Evidence | None:
+        try:
+            for sequent in self.statement.sequents():
+                if sequent not in self.proofs:
+                    self.proofs[sequent] = self.guide.prove(sequent, budget)
+        except DEAD_ENDS:
+            return None
+        proofs = tuple([self.proofs[sequent] for sequent in self.statement.sequents()])
+        leaned_on = {step.lemma for step in steps_of(proofs) if isinstance(step, Use) and step.proof is None}
+        used = [(name, s) for name, s in self.assumptions.items() if leaned_on.intersection(s.sequents())]
+        return Evidence(self.statement, proofs, tuple(used))
+
+    def account(self) -> str:
+        """What was tried, where the claim is tightest, and what might help."""
+        sentences = [f"{self.prover.goals_tried} subgoals were tried."]
+        with suppress(OutOfTime, *DEAD_ENDS), time_limit(_ACCOUNT_SECONDS):
+            sentences.extend(self._advice())
+        return " ".join(sentences)
+
+    def _advice(self) -> Iterator[str]:
+        if self.hunt is None:
+            if _has_sequences(self.statement):
+                yield "Hints on instances of the laws, or on induction, may help."
+            return
+        if self.statement.given and not (self.hunt.witnesses.satisfiable or seems_feasible(self.hunt.region)):
+            yield "No point that satisfies the hypotheses was found: check them."
+            return
+        if self.hunt.descent.tightest:
+            margin, point = self.hunt.descent.tightest
+            place = ", ".join(f"{name} = {point[name].mid().str(5, radius=False)}" for name in sorted(point))
+            yield f"The claim is tightest near {place}, where the sides differ by {margin:.2g} of their size."
+        context = self.hunt.region.context
+        unbounded = [name for name in self.hunt.region.names if not context.enclose(var(name)).bounded]
+        if not self.statement.variables or self._sides_agree(self.hunt):
+            yield "The two sides may be equal by an identity that the kernel does not know."
+        else:
+            first = f"A bound on {' and '.join(unbounded)}" if unbounded else "A case split"
+            yield f"{first}, or a step proved first as a lemma, may help."
+
+    def _sides_agree(self, hunt: Hunt) -> bool:
+        with suppress(OutOfTime, *DEAD_ENDS), time_limit(0.2):
+            return all(hunt.region.samples.vanishes(goal.term) for goal in hunt.goals)
+        return False
+
+
+def steps_of(proofs: Sequence[Proof]) -> Iterator[Proof]:
+    """Each distinct step of the proofs, those of lemmas included."""
+    seen, pending = set(proofs), list(proofs)
+    while pending:
+        step = pending.pop()
+        yield step
+        inner = [getattr(step, part.name) for part in fields(step)]  # type: ignore[arg-type]
+        fresh = [part for part in dict.fromkeys(p for p in inner if isinstance(p, Proof)) if part not in seen]
+        seen.update(fresh)
+        pending += fresh
+
+
+def hypotheses_status(statement: Statement) -> str:
+    """ "satisfiable" if a point was seen, "contradictory" if that was proved, and otherwise "unseen"."""
+    premises = tuple([fact for fact in statement.premises() if not has(fact.term, SEQUENCES)])
+    if not premises:
+        return "satisfiable"
+    with suppress(OutOfTime, *DEAD_ENDS), time_limit(2):
+        if Context(statement.integers, premises).is_empty():
+            return "contradictory"
+        if seems_feasible(Region(premises, statement.integers, ())):
+            return "satisfiable"
+        absurd = Sequent(premises, statement.integers, ABSURD)
+        check(absurd, Guide(Prover(), (), Hints()).prove(absurd, budget=3))
+        return "contradictory"
+    return "unseen"
