@@ -22,7 +22,7 @@ _HOMES = {
     "Solution": "catalogue",
     "bound": "catalogue",
     "constants": "catalogue",
-    "BoundRow": "learning.rows",
+    "BoundRow": "learning.applicable",
     "Certification": "learning.certify",
     "Classifier": "learning.classifier",
     "Spectrum": "gram.spectrum",

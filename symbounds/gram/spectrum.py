@@ -1,13 +1,11 @@
 """`spectrum`: enclosures of all the eigenvalues of a Gram matrix."""
 
-import json
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from symbounds import memory
 from symbounds.display import Displayed
 from symbounds.errors import InputError
 from symbounds.gram.dense import Brackets
@@ -147,26 +145,3 @@ def _precise_spectrum(kernel: Kernel, data: Dataset, digits: int) -> Spectrum:
     else:
         brackets = brackets.padded(len(data.points))
     return Spectrum(*brackets, tuple(notes), str(kernel), "arb", precise)
-
-
-def parse_spectrum(text: str, source: str) -> Spectrum:
-    """The output of `spectrum --json`. What `--top` cut lies between 0 and the last one listed."""
-    try:
-        content = json.loads(text)
-        size, listed = content["m"], content["eigenvalues"]
-        ends = [(_outward(entry["lower"], -1), _outward(entry["upper"], 1)) for entry in listed]
-        lower, upper = np.array(ends).T
-        ordered = np.all(lower <= upper) and np.all(np.diff(lower) <= 0) and np.all(np.diff(upper) <= 0)
-        if not (ordered and np.isfinite(ends).all() and isinstance(size, int) and size >= len(ends)):
-            raise ValueError
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(
-            f"{source} is neither a list of numbers nor the output of `spectrum --json`."
-        ) from None
-    memory.require(f"Reading {source}", size, "eigenvalues", bytes_each=16)
-    cut = (0, size - len(ends))
-    return Spectrum(np.pad(np.maximum(lower, 0), cut), np.pad(upper, cut, mode="edge"))
-
-
-def _outward(number: str, direction: int) -> float:
-    return 0.0 if number == "0" else float(np.nextafter(float(number), direction * np.inf))

@@ -12,10 +12,9 @@ from symbounds.gram.spectrum import LazySpectrum, Spectrum
 from symbounds.kernel.terms import Term, call
 from symbounds.learning import repeats
 from symbounds.learning import sklearn_models as models
-from symbounds.learning import trained as subjects
-from symbounds.learning.applicable import Holdout, candidates
+from symbounds.learning.applicable import BoundRow, Holdout, candidates, evaluate_row
 from symbounds.learning.classifier import Classifier
-from symbounds.learning.rows import BoundRow, evaluate_row
+from symbounds.learning.trained import Trained, adopt, fit
 from symbounds.numeric import Enclosure, enclose_term
 from symbounds.numeric.decimals import decimal_above
 from symbounds.readers import counters
@@ -43,27 +42,27 @@ class Certification(Displayed):
     best: BoundRow | None
     assumes: tuple[str, ...]  # what the user must vouch for
     notes: tuple[str, ...]
-    _subject: subjects.Subject
+    _trained: Trained
     _spectrum: LazySpectrum
     _delta: str
     _compared: int
 
     @property
     def m(self) -> int:
-        return len(self._subject.data.points)
+        return len(self._trained.data.points)
 
     @property
     def margin(self) -> Enclosure | None:
         """The least y (f(x) + b) / ||f|| on the sample; None if f is 0."""
-        return self._subject.margins.least
+        return self._trained.margins.least
 
     @property
     def training_errors(self) -> int:
-        return self._subject.errors
+        return self._trained.errors
 
     @property
     def classifier(self) -> Classifier:
-        return self._subject.classifier
+        return self._trained.classifier
 
     @property
     def spectrum(self) -> Spectrum:
@@ -76,23 +75,23 @@ class Certification(Displayed):
         return f"<Certification: m = {self.m}, delta = {self._delta}, {best}>"
 
     def to_json(self) -> dict[str, Any]:
-        subject, classes = self._subject, self.classifier._classes
+        trained, classes = self._trained, self.classifier._classes
         best = self.best.to_json() if self.best else {"name": None, "value": None}
         return {
             "m": self.m,
             "delta": self._delta,
-            "kernel": str(subject.function.kernel),
-            "classifier": subject.origin,
+            "kernel": str(trained.function.kernel),
+            "classifier": trained.origin,
             "positive": classes.positive,
             "negative": classes.negative,
-            "separated": subject.margins.separated,
-            "training_errors": subject.errors,
-            "support": subject.support,
+            "separated": trained.margins.separated,
+            "training_errors": trained.errors,
+            "support": trained.support,
             "margin": self.margin and self.margin.to_json(),
             "bounds": [row.to_json() for row in self.bounds],
             "best": {**best, "compared": self._compared},
             "assumes": list(self.assumes),
-            "notes": [subject.unseparated] * bool(subject.unseparated) + list(self.notes),
+            "notes": [trained.unseparated] * bool(trained.unseparated) + list(self.notes),
         }
 
 
@@ -136,15 +135,15 @@ def certify(
 def _certify_model(
     model: Any, data: Dataset, test: Dataset | None, delta: Term, max_rank: int | None
 ) -> Certification:
-    subject = subjects.adopt(model, data)
-    function, classes = subject.function, subject.classifier._classes
-    spectrum = LazySpectrum(function.kernel, subject.data, max_rank)
+    trained = adopt(model, data)
+    function, classes = trained.function, trained.classifier._classes
+    spectrum = LazySpectrum(function.kernel, trained.data, max_rank)
     holdout = None
-    if test := _checked_test(test, subject.data, function.kernel, classes):
+    if test := _checked_test(test, trained.data, function.kernel, classes):
         # Within rounding of 0 the model and the exact function may differ. The larger count bounds both.
         errors = models.own_errors(model, function, test, classes.signs(test))
-        holdout = Holdout(test, max(errors, subject.classifier._errors(test)))
-    return _conclude(subject, spectrum, holdout, delta, [])
+        holdout = Holdout(test, max(errors, trained.classifier._errors(test)))
+    return _conclude(trained, spectrum, holdout, delta, [])
 
 
 def load_test(test: Any, layout: Layout) -> Dataset | None:
@@ -175,11 +174,11 @@ def certify_data(
     kernel, notes = options.for_data(data)
     test = _checked_test(test, data, kernel, classes)
     spectrum = LazySpectrum(kernel, data, max_rank)
-    subject = subjects.fit(kernel, data, classes)
+    trained = fit(kernel, data, classes)
     if options.depends_on_sample(data):
-        subject = replace(subject, tuned_kernel=_DEFAULT_GAMMA)
-    holdout = None if test is None else Holdout(test, subject.classifier._errors(test))
-    return _conclude(subject, spectrum, holdout, confidence, notes)
+        trained = replace(trained, tuned_kernel=_DEFAULT_GAMMA)
+    holdout = None if test is None else Holdout(test, trained.classifier._errors(test))
+    return _conclude(trained, spectrum, holdout, confidence, notes)
 
 
 def _confidence(delta: Formula) -> Term:
@@ -200,28 +199,28 @@ def _checked_test(test: Dataset | None, data: Dataset, kernel: Kernel, classes: 
 
 
 def _conclude(
-    subject: subjects.Subject,
+    trained: Trained,
     spectrum: LazySpectrum,
     test: Holdout | None,
     delta: Term,
     notes: list[str],
 ) -> Certification:
-    size = len(subject.data.points)
-    surprise = min(float(enclose_term(call("ln", 2 / delta), 6)), 1e300)
-    found = candidates(subject, spectrum, test, surprise)
+    size = len(trained.data.points)
+    log_two_over_delta = min(float(enclose_term(call("ln", 2 / delta), 6)), 1e300)
+    found = candidates(trained, spectrum, test, log_two_over_delta)
     rows = tuple(evaluate_row(candidate, delta, size) for candidate in found)
     compared = [candidate for candidate in found if candidate.compared]
     shared = [evaluate_row(candidate, delta, size, parts=len(compared)) for candidate in compared]
     best = min((row for row in shared if row.value is not None), key=_upper, default=None)
 
-    samples = [subject.data, test.data] if test else [subject.data]
+    samples = [trained.data, test.data] if test else [trained.data]
     notes = [*(note for data in samples for note in (*data.notes, *repeats.notes(data))), *notes]
-    if not isinstance(subject.function.kernel, Precomputed):
-        notes += counters.warnings(subject.data)
-    if subject.margins.separated:
+    if not isinstance(trained.function.kernel, Precomputed):
+        notes += counters.warnings(trained.data)
+    if trained.margins.separated:
         notes += spectrum().notes
     assumes = _VOUCH + (_VOUCH_FOR_TEST,) * (test is not None)
-    return Certification(rows, best, assumes, tuple(notes), subject, spectrum, show(delta), len(compared))
+    return Certification(rows, best, assumes, tuple(notes), trained, spectrum, show(delta), len(compared))
 
 
 def _upper(row: BoundRow) -> Any:

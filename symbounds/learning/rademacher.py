@@ -37,9 +37,9 @@ def grid_margin(index: int) -> Fraction:
 
 
 def choose(
-    margins: Floats, squared_norm: Fraction, bias: float | None, trace: Fraction, surprise: float
+    margins: Floats, squared_norm: Fraction, bias: float | None, trace: Fraction, log_two_over_delta: float
 ) -> Choice:
-    """The grid's best point. `margins` bound y (f(x) + b) from below; `surprise` is about ln(2/delta)."""
+    """The best point of the grid. `margins` bound y (f(x) + b) from below."""
     size, bias_share = len(margins), Fraction(1)
     if bias is not None:
         # (||f||^2 + b^2/c^2) (trace + m c^2) is least at this c; a far smaller one would gain nothing.
@@ -59,7 +59,7 @@ def choose(
         return Choice(gamma, min(loss, Fraction(1)), trace, bias_share * share(index))
 
     def estimate(choice: Choice) -> float:
-        confidence = math.sqrt((surprise - math.log(choice.share)) / (2 * size))
+        confidence = math.sqrt((log_two_over_delta - math.log(choice.share)) / (2 * size))
         return down(choice.loss + 2 * root_above(trace) / (size * choice.gamma)) + 3 * confidence
 
     # Below the first of these the complexity term is above 1, and above the last the loss is near 1.

@@ -18,7 +18,7 @@ from symbounds.readers.labels import Classes
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class Trained:
     data: Dataset
     classifier: Classifier
     margins: Margins
@@ -34,23 +34,23 @@ class Subject:
         return self.classifier._function
 
 
-def fit(kernel: Kernel, data: Dataset, classes: Classes) -> Subject:
+def fit(kernel: Kernel, data: Dataset, classes: Classes) -> Trained:
     points, signs = data.points, classes.signs(data)
     found = hard_margin.fit_hard_margin(kernel, points, signs)
     if found.function is not None:
-        subject = _subject(found.function, data, classes, signs, "hard margin, no bias")
-        if subject.margins.separated:
-            return replace(subject, support=len(found.support))
+        trained = _trained(found.function, data, classes, signs, "hard margin, no bias")
+        if trained.margins.separated:
+            return replace(trained, support=len(found.support))
     outcome = "The data could not be separated"
     if found.gave_up:
         outcome = f"The data was not separated, as the fit gave up at {len(found.support):,} support points"
     ceiling = decimal_above(margin_ceiling(found.dual, points), 2)
     why = f"{outcome}: no classifier without a bias has a margin above {ceiling} on it."
-    subject = _subject(fit_soft_margin(kernel, points, signs), data, classes, signs, "soft margin, no bias")
-    return subject if subject.margins.separated else replace(subject, unseparated=why)
+    trained = _trained(fit_soft_margin(kernel, points, signs), data, classes, signs, "soft margin, no bias")
+    return trained if trained.margins.separated else replace(trained, unseparated=why)
 
 
-def adopt(model: Any, data: Dataset) -> Subject:
+def adopt(model: Any, data: Dataset) -> Trained:
     names, features = model_names(model)
     data = reading.aligned(data, names, features)
     if data.points.shape[1] != features:
@@ -61,11 +61,11 @@ def adopt(model: Any, data: Dataset) -> Subject:
     origin = f"scikit-learn {type(model).__name__}, {'no' if function.bias is None else 'learned'} bias"
     signs = classes.signs(data)
     errors = own_errors(model, function, data, signs)
-    subject = _subject(function, data, classes, signs, origin)
-    return replace(subject, errors=max(errors, subject.errors), fitted_here=False, tuned_kernel=tuned_kernel)
+    trained = _trained(function, data, classes, signs, origin)
+    return replace(trained, errors=max(errors, trained.errors), fitted_here=False, tuned_kernel=tuned_kernel)
 
 
-def _subject(function: Expansion, data: Dataset, classes: Classes, signs: Floats, origin: str) -> Subject:
+def _trained(function: Expansion, data: Dataset, classes: Classes, signs: Floats, origin: str) -> Trained:
     classifier = Classifier(function, classes, data.points.shape[1], data.names, data.label_name)
     margins = certify_margins(function, data.points, signs)
-    return Subject(data, classifier, margins, 0 if margins.separated else classifier._errors(data), origin)
+    return Trained(data, classifier, margins, 0 if margins.separated else classifier._errors(data), origin)

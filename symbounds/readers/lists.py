@@ -1,11 +1,14 @@
 """The list of numbers in an `@file`: one row or one column, kept as exact text."""
 
+import json
+import math
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import dropwhile, filterfalse, islice
 from typing import TYPE_CHECKING
 
-from symbounds import files
+from symbounds import files, memory
 from symbounds.errors import InputError
 from symbounds.readers.cells import (
     Row,
@@ -20,7 +23,7 @@ from symbounds.readers.numbers import detect_numerals, is_missing, is_number, qu
 from symbounds.syntax.numerals import doubtful_comma
 
 if TYPE_CHECKING:
-    from symbounds.gram.spectrum import Spectrum
+    from symbounds.readers.dataset import Floats
 
 MAX_LIST_BYTES = 200 * 10**6
 
@@ -37,19 +40,29 @@ _REMEDY = "Write one number a line, with decimal points."
 Notify = Callable[[str], None]  # takes a sentence on each part of a file that is left out
 
 
+@dataclass(frozen=True, eq=False)
+class SavedSpectrum:
+    """The ends of the enclosures that `spectrum --json` wrote."""
+
+    lower: "Floats"
+    upper: "Floats"
+
+    @property
+    def m(self) -> int:
+        return len(self.upper)
+
+
 def read_list(path: files.PathLike, notify: Notify) -> list[str]:
     """The numbers of a text or .npy file, each spelled so that the formula language reads it exactly."""
     return parse_list(files.read_bytes(path, limit=MAX_LIST_BYTES), f"'{path}'", notify)
 
 
-def read_eigenvalues(path: files.PathLike, notify: Notify) -> "list[str] | Spectrum":
+def read_eigenvalues(path: files.PathLike, notify: Notify) -> list[str] | SavedSpectrum:
     """A list of numbers, or the enclosures that `spectrum --json` wrote."""
     content, source = files.read_bytes(path, limit=MAX_LIST_BYTES), f"'{path}'"
     if not files.decode(content[:100]).lstrip().startswith("{"):
         return parse_list(content, source, notify)
-    from symbounds.gram.spectrum import parse_spectrum
-
-    return parse_spectrum(files.decode(content), source)
+    return _parse_spectrum(files.decode(content), source)
 
 
 def parse_list(content: bytes, source: str, notify: Notify) -> list[str]:
@@ -191,3 +204,28 @@ def _is_index(body: list[Row], column: int, header: list[str]) -> bool:
     cells = ["".join(row.cells[column : column + 1]) for row in body]
     unnamed = len(header) == column + 2 and not header[column] and all(map(is_number, cells))
     return unnamed or (counts_rows(cells) and (len(header) > 1 or len(cells) > 2))
+
+
+def _parse_spectrum(text: str, source: str) -> SavedSpectrum:
+    """The output of `spectrum --json`. What `--top` cut lies between 0 and the last one listed."""
+    import numpy as np
+
+    try:
+        content = json.loads(text)
+        size, listed = content["m"], content["eigenvalues"]
+        ends = [(_outward(entry["lower"], -1), _outward(entry["upper"], 1)) for entry in listed]
+        lower, upper = np.array(ends).T
+        ordered = np.all(lower <= upper) and np.all(np.diff(lower) <= 0) and np.all(np.diff(upper) <= 0)
+        if not (ordered and np.isfinite(ends).all() and isinstance(size, int) and size >= len(ends)):
+            raise ValueError
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(
+            f"{source} is neither a list of numbers nor the output of `spectrum --json`."
+        ) from None
+    memory.require(f"Reading {source}", size, "eigenvalues", bytes_each=16)
+    cut = (0, size - len(ends))
+    return SavedSpectrum(np.pad(np.maximum(lower, 0), cut), np.pad(upper, cut, mode="edge"))
+
+
+def _outward(number: str, direction: int) -> float:
+    return 0.0 if number == "0" else math.nextafter(float(number), direction * math.inf)

@@ -1,7 +1,7 @@
 """The result of `certify` in the terminal, and the wording that its reports share."""
 
+from symbounds.learning.applicable import BoundRow
 from symbounds.learning.certify import Certification
-from symbounds.learning.rows import BoundRow
 from symbounds.numeric import Enclosure
 from symbounds.numeric.decimals import decimal_above, decimal_below
 from symbounds.render.terminal import emit, fields, status_text, table, text
@@ -34,7 +34,7 @@ def cells(result: Certification, is_error_bound: bool) -> list[tuple[str, str, s
 
 
 def facts(result: Certification) -> list[tuple[str, str]]:
-    subject, classes = result._subject, result.classifier._classes
+    subject, classes = result._trained, result.classifier._classes
     source = f" of {subject.data.source}" if subject.data.source != "X" else ""
     support = "" if subject.support is None else f", {subject.support:,} support points"
     return [
@@ -88,8 +88,8 @@ def _delta(result: Certification) -> str:
 
 def show_certification(result: Certification) -> None:
     emit(text(conclusion(result), "bold"))
-    if result._subject.unseparated:
-        emit(text(result._subject.unseparated, "yellow"))
+    if result._trained.unseparated:
+        emit(text(result._trained.unseparated, "yellow"))
     emit()
     fields(facts(result))
     for caption, is_error_bound in zip(captions(result), (True, False)):

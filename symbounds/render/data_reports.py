@@ -22,8 +22,8 @@ from symbounds.render.plots import data as data_plots
 
 if TYPE_CHECKING:
     from symbounds.gram.spectrum import Spectrum
+    from symbounds.learning.applicable import BoundRow
     from symbounds.learning.certify import Certification
-    from symbounds.learning.rows import BoundRow
 
 
 def spectrum_blocks(spectrum: Spectrum, top: int | None = None) -> list[Block]:
@@ -40,8 +40,8 @@ def spectrum_document(spectrum: Spectrum, top: int | None = None) -> Document:
 
 def certification_blocks(result: Certification) -> list[Block]:
     blocks: list[Block] = [Paragraph(Strong(certifications.conclusion(result)))]
-    if result._subject.unseparated:
-        blocks.append(Paragraph(result._subject.unseparated))
+    if result._trained.unseparated:
+        blocks.append(Paragraph(result._trained.unseparated))
     blocks.append(Fields(certifications.facts(result)))
     for caption, is_error_bound in zip(certifications.captions(result), (True, False)):
         cells = certifications.cells(result, is_error_bound)
