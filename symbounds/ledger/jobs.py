@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 from symbounds.kernel.statements import Statement
 from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
-from symbounds.ledger.store import Damaged, Keep
+from symbounds.ledger.store import CertificateStore, Damaged
 from symbounds.proving import Sharpened, Verdict
 from symbounds.proving.decide import Lemma, decide, replay
 from symbounds.proving.sharpening import replay_sharpened, sharpen_statement
@@ -22,12 +22,12 @@ from symbounds.syntax import show
 SHARPEN_TIME_FACTOR = 6  # sharpening decides the claim at several values
 
 
-class Question(ABC):
+class Job(ABC):
     FAILURE: ClassVar[str]  # names the kept record of a search that gave nothing
 
-    def __init__(self, entry: Entry, keep: Keep, timeout: float) -> None:
-        self.entry, self.keep, self.timeout = entry, keep, timeout
-        self.needs: list[VerdictQuestion] = []
+    def __init__(self, entry: Entry, store: CertificateStore, timeout: float) -> None:
+        self.entry, self.store, self.timeout = entry, store, timeout
+        self.needs: list[VerdictJob] = []
         self.searched = False
         self.notes: list[str] = []
 
@@ -55,7 +55,7 @@ class Question(ABC):
 
     def failed_before(self) -> bool:
         """Answer unknown if this very search was made in an earlier run, and gave nothing."""
-        reason = self.keep.failure(self.entry.id, self.FAILURE, self._attempt())
+        reason = self.store.failure(self.entry.id, self.FAILURE, self._attempt())
         if reason is not None:
             self.give_up(reason)
             self.notes.append("The unknown is from an earlier run. --search or another timeout tries again.")
@@ -68,26 +68,26 @@ class Question(ABC):
 
     def _remember(self, status: str, reason: str) -> None:
         if status == "unknown":
-            self.keep.put_failure(self.entry.id, self.FAILURE, self._attempt(), reason)
+            self.store.put_failure(self.entry.id, self.FAILURE, self._attempt(), reason)
         else:
-            self.keep.forget_failure(self.entry.id, self.FAILURE)
+            self.store.forget_failure(self.entry.id, self.FAILURE)
 
     def _attempt(self) -> str:
         return repr((_release(), float(self.timeout), self._inputs()))
 
 
-class VerdictQuestion(Question):
+class VerdictJob(Job):
     FAILURE = "+unknown"
 
     def __init__(
         self,
         entry: Entry,
         file: ClaimsFile,
-        keep: Keep,
+        store: CertificateStore,
         timeout: float,
-        earlier: Mapping[str, VerdictQuestion],
+        earlier: Mapping[str, VerdictJob],
     ) -> None:
-        super().__init__(entry, keep, timeout)
+        super().__init__(entry, store, timeout)
         self.file = file
         self.needs = [earlier[name] for name in entry.uses]
         self.verdict: Verdict | None = None
@@ -118,7 +118,7 @@ class VerdictQuestion(Question):
 
     def _replay(self) -> bool:
         try:
-            certificate = self.keep.certificate(self.entry.id)
+            certificate = self.store.certificate(self.entry.id)
         except Damaged:
             self.notes.append("Its kept certificate was damaged, so it was searched again.")
             return False
@@ -160,7 +160,7 @@ class VerdictQuestion(Question):
         self._take(result)
         self._remember(result.status, result.reason)
         if result.certificate is not None:
-            self.keep.put_certificate(self.entry.id, result.certificate)
+            self.store.put_certificate(self.entry.id, result.certificate)
 
     def give_up(self, reason: str) -> None:
         self.reason = reason
@@ -170,17 +170,17 @@ class VerdictQuestion(Question):
         self.notes += verdict.notes
 
 
-class SharpestQuestion(Question):
+class SharpestJob(Job):
     FAILURE = "+unsharp"
 
-    def __init__(self, entry: Entry, asked: Sharpening, keep: Keep, timeout: float) -> None:
-        super().__init__(entry, keep, timeout * SHARPEN_TIME_FACTOR)
+    def __init__(self, entry: Entry, asked: Sharpening, store: CertificateStore, timeout: float) -> None:
+        super().__init__(entry, store, timeout * SHARPEN_TIME_FACTOR)
         self.asked = asked
         self.best: Sharpened | None = None
 
     def recall(self) -> bool:
         try:
-            certificates = self.keep.sharpest(self.entry.id, self.asked.digits)
+            certificates = self.store.sharpest(self.entry.id, self.asked.digits)
         except Damaged:
             self.notes.append(
                 f"The kept certificates for {self.asked.constant} were damaged, and searched again."
@@ -203,7 +203,7 @@ class SharpestQuestion(Question):
         self.best = result
         self._remember(result.status, result.reason)
         if result.certificates:
-            self.keep.put_sharpest(self.entry.id, self.asked.digits, result.certificates)
+            self.store.put_sharpest(self.entry.id, self.asked.digits, result.certificates)
 
     def give_up(self, reason: str) -> None:
         statement = show(self.asked.statement)

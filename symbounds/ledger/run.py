@@ -17,16 +17,16 @@ from symbounds.files import PathLike
 from symbounds.ledger import bundled
 from symbounds.ledger.claims.model import ClaimsFile
 from symbounds.ledger.claims.read import MAX_TIMEOUT, read_claims
-from symbounds.ledger.jobs import Question, SharpestQuestion, VerdictQuestion
+from symbounds.ledger.jobs import Job, SharpestJob, VerdictJob
 from symbounds.ledger.results import Audit, Erratum, Finding, Sharpest
 from symbounds.ledger.starter import file_in
-from symbounds.ledger.store import Keep
+from symbounds.ledger.store import CertificateStore
 from symbounds.ledger.workers import Overran, SearchFailed, Workers
 from symbounds.syntax import show
 
 MAX_JOBS = 256
 GRACE_SECONDS = 0.7  # a search keeps to its own time, and is killed if it overruns by this much
-Progress = Callable[[int, int], None]  # questions answered, and in all
+Progress = Callable[[int, int], None]  # jobs done, and in all
 
 
 def audit(
@@ -47,13 +47,15 @@ def audit(
     _check_options(timeout, jobs)
     opened = _open(sources or bundled.PAPERS)
     wanted = _wanted([file for file, _ in opened], _ids(only))
-    asked = [pair for (file, keep), ids in zip(opened, wanted) for pair in _ask(file, keep, ids, timeout)]
-    questions = [question for pair in asked for question in pair if question is not None]
-    _answer(questions, search, jobs, progress or (lambda done, total: None))
+    asked = [pair for (file, store), ids in zip(opened, wanted) for pair in _ask(file, store, ids, timeout)]
+    every = [job for pair in asked for job in pair if job is not None]
+    _answer(every, search, jobs, progress or (lambda done, total: None))
     return Audit(
         papers=tuple(file.paper for file, _ in opened),
         claims=tuple(_finding(*pair) for pair in asked),
-        notes=tuple(f"Certificates were not kept. {keep.complaint}" for _, keep in opened if keep.complaint),
+        notes=tuple(
+            f"Certificates were not kept. {store.complaint}" for _, store in opened if store.complaint
+        ),
         seconds=time.perf_counter() - started,
     )
 
@@ -88,16 +90,16 @@ def _ids(only: Iterable[str]) -> list[str]:
     return ids
 
 
-def _open(sources: Sequence[PathLike]) -> list[tuple[ClaimsFile, Keep]]:
-    opened: dict[Path, tuple[ClaimsFile, Keep]] = {}
+def _open(sources: Sequence[PathLike]) -> list[tuple[ClaimsFile, CertificateStore]]:
+    opened: dict[Path, tuple[ClaimsFile, CertificateStore]] = {}
     for source in sources:
         path = locate(source)
         file = read_claims(path)
         if any(other.paper.name == file.paper.name for other, _ in opened.values()):
             file = replace(file, paper=replace(file.paper, name=str(source)))
         # A ledger named by its name is part of the installed package, which an audit never changes.
-        keep = Keep(path, writable=source not in bundled.ledgers() and path.is_file())
-        opened.setdefault(path.resolve(), (file, keep))
+        store = CertificateStore(path, writable=source not in bundled.ledgers() and path.is_file())
+        opened.setdefault(path.resolve(), (file, store))
     return list(opened.values())
 
 
@@ -118,64 +120,62 @@ def _wanted(files: Sequence[ClaimsFile], only: Sequence[str]) -> list[set[str]]:
 
 
 def _ask(
-    file: ClaimsFile, keep: Keep, ids: set[str], timeout: float | None
-) -> Iterable[tuple[VerdictQuestion, SharpestQuestion | None]]:
-    earlier: dict[str, VerdictQuestion] = {}
+    file: ClaimsFile, store: CertificateStore, ids: set[str], timeout: float | None
+) -> Iterable[tuple[VerdictJob, SharpestJob | None]]:
+    earlier: dict[str, VerdictJob] = {}
     for name, entry in file.entries.items():
         if name in ids:
             seconds = timeout or entry.timeout
-            earlier[name] = VerdictQuestion(entry, file, keep, seconds, earlier)
+            earlier[name] = VerdictJob(entry, file, store, seconds, earlier)
             asked = entry.sharpening
-            yield earlier[name], SharpestQuestion(entry, asked, keep, seconds) if asked else None
+            yield earlier[name], SharpestJob(entry, asked, store, seconds) if asked else None
 
 
-def _answer(questions: Sequence[Question], search: bool, jobs: int | None, progress: Progress) -> None:
+def _answer(jobs: Sequence[Job], search: bool, cores: int | None, progress: Progress) -> None:
     done = 0
 
     def advance() -> None:
         nonlocal done
         done += 1
-        progress(done, len(questions))
+        progress(done, len(jobs))
 
-    open_questions: dict[Question, None] = {}
-    for question in questions:
-        if not (search and question.is_searchable) and question.recall():
+    unanswered: dict[Job, None] = {}
+    for job in jobs:
+        if not (search and job.is_searchable) and job.recall():
             advance()
         else:
-            open_questions[question] = None
-    order = TopologicalSorter(
-        {q: [need for need in q.needs if need in open_questions] for q in open_questions}
-    )
+            unanswered[job] = None
+    order = TopologicalSorter({job: [need for need in job.needs if need in unanswered] for job in unanswered})
     order.prepare()
-    ready: deque[Question] = deque()
-    running: dict[Future[Any], Question] = {}
-    workers = Workers(jobs)
+    ready: deque[Job] = deque()
+    running: dict[Future[Any], Job] = {}
+    workers = Workers(cores)
     try:
         while order.is_active():
             ready.extend(order.get_ready())
             while ready and len(running) < workers.jobs:
-                question = ready.popleft()
-                if not search and question.failed_before():
-                    order.done(question)
+                job = ready.popleft()
+                if not search and job.failed_before():
+                    order.done(job)
                     advance()
                 else:
-                    question.searched = True
-                    running[workers.submit(question.search(), question.timeout + GRACE_SECONDS)] = question
+                    job.searched = True
+                    running[workers.submit(job.search(), job.timeout + GRACE_SECONDS)] = job
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                question = running.pop(future)
+                job = running.pop(future)
                 if isinstance(result := future.result(), Overran):
-                    question.time_out()
+                    job.time_out()
                 elif isinstance(result, SearchFailed):
-                    question.give_up(f"The search failed: {result}.")
+                    job.give_up(f"The search failed: {result}.")
                 else:
-                    question.accept(result)
-                order.done(question)
+                    job.accept(result)
+                order.done(job)
                 advance()
     finally:
         workers.close()
 
 
-def _finding(asked: VerdictQuestion, sharpest: SharpestQuestion | None) -> Finding:
+def _finding(asked: VerdictJob, sharpest: SharpestJob | None) -> Finding:
     entry, verdict, statement = asked.entry, asked.verdict, asked.entry.statement
     notes = asked.notes + (sharpest.notes if sharpest else [])
     if sharpest and sharpest.best is not None and sharpest.best.status == "unknown":

@@ -31,7 +31,7 @@ class Damaged(Exception):
     """A kept file is there but cannot be read."""
 
 
-class Keep:
+class CertificateStore:
     def __init__(self, claims_file: Path, *, writable: bool) -> None:
         self.folder = claims_file.with_suffix(".certificates")
         self.complaint = ""  # why nothing could be kept

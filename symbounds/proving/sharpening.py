@@ -13,6 +13,7 @@ from flint import arb, fmpq
 from symbounds.display import Displayed
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import OutOfTime, Undecided, precision, time_limit
+from symbounds.kernel.parameters import is_allowed, limits_of, with_value
 from symbounds.kernel.points import holds
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ZERO, Term, fresh_name, num, var
@@ -21,7 +22,7 @@ from symbounds.proving.claims import Claim, checked_timeout, statement_of
 from symbounds.proving.decide import Hints, decide, replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.numbers import closed_forms
-from symbounds.search.refute.thresholds import Threshold, is_allowed, limits_of, with_value
+from symbounds.search.refute.thresholds import Threshold
 from symbounds.syntax import Formula, as_name, show, tidy
 from symbounds.syntax.numerals import decimal_digits
 

@@ -15,7 +15,7 @@ from symbounds.kernel.terms import Term, num
 from symbounds.ledger import bundled
 from symbounds.ledger import run as running
 from symbounds.ledger.claims.read import read_claims
-from symbounds.ledger.store import Keep
+from symbounds.ledger.store import CertificateStore
 from symbounds.render.audit import show_overview
 
 
@@ -132,11 +132,11 @@ def test_a_ledger_named_by_its_name_is_never_written_to():
 @pytest.mark.parametrize("ledger", bundled.ledgers())
 def test_no_shipped_certificate_is_left_over(ledger):
     file = read_claims(bundled.ledgers()[ledger])
-    keep = Keep(file.path, writable=False)
+    store = CertificateStore(file.path, writable=False)
     decided = [entry for entry in file.entries.values() if entry.expected in ("proved", "refuted")]
-    wanted = {keep.path(entry.id) for entry in decided}
-    assert set(keep.folder.iterdir()) == wanted | {
-        keep.path(e.id, "+sharpest") for e in decided if e.sharpening
+    wanted = {store.path(entry.id) for entry in decided}
+    assert set(store.folder.iterdir()) == wanted | {
+        store.path(e.id, "+sharpest") for e in decided if e.sharpening
     }
 
 

@@ -10,7 +10,7 @@ from symbounds.kernel.limits import Undecided, cached_property
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import Term, subterms
 from symbounds.search.forms import DISCRETE, Form, has, signed
-from symbounds.search.prove.partial_proof import Path
+from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.subgoals import is_plain
 from symbounds.search.regions import Region
 from symbounds.search.samples import Samples
@@ -26,7 +26,7 @@ class Move(NamedTuple):
     """One way to go on. A move that is sure to make the goal simpler costs 0."""
 
     cost: int
-    run: Callable[[Path], Proof]
+    run: Callable[[PartialProof], Proof]
 
 
 class Hopeless(Exception):
@@ -37,14 +37,14 @@ class OverBudget(Exception):
     """A move stopped early, and may succeed with a larger budget."""
 
 
-class Task:
+class Goal:
     """A goal whose term is shown to be defined, with what strategies commonly ask about it."""
 
-    def __init__(self, path: Path, region: Region) -> None:
-        self.path, self.region = path, region
-        self.context, self.term, self.strict = path.context, path.goal.term, path.goal.strict
+    def __init__(self, state: PartialProof, region: Region) -> None:
+        self.state, self.region = state, region
+        self.context, self.term, self.strict = state.context, state.goal.term, state.goal.strict
         self.names = sorted(self.term.variables)
-        self.linked = [fact for fact in path.facts if not is_plain(fact)]
+        self.linked = [fact for fact in state.facts if not is_plain(fact)]
         self.parts = [
             part for part in subterms(self.term, bodies=False) if part.variables or part.op == "entry"
         ]
@@ -56,16 +56,16 @@ class Task:
     @cached_property
     def real_samples(self) -> Samples:
         """Samples at which integer variables take any real value."""
-        return self.path.region(relaxed=True).samples
+        return self.state.region(relaxed=True).samples
 
     def real_signs(self, term: Term) -> set[int]:
         """The signs that the term clearly takes, on every scale, with integers relaxed."""
-        region = self.path.region(relaxed=True)
+        region = self.state.region(relaxed=True)
         return {*region.samples.signs(term), *region.far_samples.signs(term)} - {0}
 
     @cached_property
     def form(self) -> Form:
-        return self.path.form(self.term)
+        return self.state.form(self.term)
 
     @cached_property
     def is_discrete(self) -> bool:
@@ -93,4 +93,4 @@ class Task:
         return 3 * len(self.region.names) + 2.5 * functions + 2 * math.log2(self.term.size + 10)
 
     def primitive(self, factor: Term, positive: bool) -> Term:
-        return factor if positive else self.path.form(signed(factor, -1)).term
+        return factor if positive else self.state.form(signed(factor, -1)).term

@@ -14,7 +14,7 @@ from symbounds.kernel.rules import Induction, Proof, distance
 from symbounds.kernel.statements import Fact, Relation, Sequent
 from symbounds.kernel.terms import Term, subterms, var
 from symbounds.search.forms import SEQUENCES, has
-from symbounds.search.prove.partial_proof import Path, Stuck
+from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.prove.strategies.integers import induction_step
 
@@ -50,71 +50,71 @@ class Guide:
 
     def prove(self, sequent: Sequent, budget: int) -> Proof:
         context = Context(sequent.integers, sequent.premises)
-        path = Path(
+        state = PartialProof(
             self.prover, context, (*sequent.premises, *_implied(sequent, context)), sequent.goal, budget
         )
         if self.lemmas or self.hints != Hints(self.hints.witness):
             with suppress(*DEAD_ENDS):
                 name = self.hints.induction
-                guided = self._by_induction(path, name) if name else self._by_cases(path)
-                return self._without_lemmas(path) or guided
-        return path.prove()
+                guided = self._by_induction(state, name) if name else self._by_cases(state)
+                return self._without_lemmas(state) or guided
+        return state.prove()
 
-    def _without_lemmas(self, path: Path) -> Proof | None:
+    def _without_lemmas(self, state: PartialProof) -> Proof | None:
         """A proof that carries no long lemma along, if one is about as easy to find."""
         spent = self.prover.goals_tried
         if spent <= _SHORT_SEARCH and any(_is_long(lemma.proof) for lemma in self.lemmas if lemma.proof):
             prover = Prover()
             prover.pause_at = spent + _SPARE_GOALS
             with suppress(Paused, *DEAD_ENDS):
-                return replace(path, solver=prover).prove()
+                return replace(state, solver=prover).prove()
         return None
 
-    def _by_induction(self, path: Path, name: str) -> Proof:
-        for edge in sorted(path.region().edges(name), key=lambda edge: -edge.side):
+    def _by_induction(self, state: PartialProof, name: str) -> Proof:
+        for edge in sorted(state.region().edges(name), key=lambda edge: -edge.side):
             with suppress(*DEAD_ENDS):
-                ready = path.have(Fact(distance(name, edge.value, edge.side)))
-                base = self._by_cases(ready.towards(path.goal.at({name: edge.value})), at={name: edge.value})
+                ready = state.have(Fact(distance(name, edge.value, edge.side)))
+                base = self._by_cases(ready.towards(state.goal.at({name: edge.value})), at={name: edge.value})
                 step = self._by_cases(induction_step(name, edge.value, edge.side, ready))
                 return ready.close(Induction(name, edge.value, edge.side, base, step))
         raise Stuck
 
-    def _by_cases(self, path: Path, done: int = 0, at: Mapping[str, Term] = {}) -> Proof:
+    def _by_cases(self, state: PartialProof, done: int = 0, at: Mapping[str, Term] = {}) -> Proof:
         if done == len(self.hints.cases):
-            return self._informed(path, at)
+            return self._informed(state, at)
         fact = self.hints.cases[done].facts()[0].at(at)
 
-        def branch(inner: Path) -> Proof:
+        def branch(inner: PartialProof) -> Proof:
             return self._by_cases(inner, done + 1, at)
 
-        return path.split(-fact.term if fact.strict else fact.term, branch, branch)
+        return state.split(-fact.term if fact.strict else fact.term, branch, branch)
 
-    def _informed(self, path: Path, at: Mapping[str, Term]) -> Proof:
+    def _informed(self, state: PartialProof, at: Mapping[str, Term]) -> Proof:
         """Add each instance and step that can be shown here, and skip the others."""
         if not self.hints.instances:
             with suppress(*DEAD_ENDS):
-                return self._direct(path)
-        for lemma, values in self._instances(path, at):
+                return self._direct(state)
+        for lemma, values in self._instances(state, at):
             with suppress(*DEAD_ENDS):
-                if not all(_seems_true(path, premise.at(values)) for premise in lemma.sequent.premises):
+                if not all(_seems_true(state, premise.at(values)) for premise in lemma.sequent.premises):
                     continue
                 instance = lemma.sequent.goal.at(values)
-                path = path.use(lemma.sequent, lemma.proof, values).keeping((*path.facts, instance))
+                state = state.use(lemma.sequent, lemma.proof, values).keeping((*state.facts, instance))
         for fact in [fact.at(at) for step in self.hints.steps for fact in step.facts()]:
             with suppress(*DEAD_ENDS):
-                path = path.have(fact).keeping((*path.facts, fact))
-        return path.prove()
+                state = state.have(fact).keeping((*state.facts, fact))
+        return state.prove()
 
-    def _direct(self, path: Path) -> Proof:
+    def _direct(self, state: PartialProof) -> Proof:
         """The goal is an instance of one lemma."""
         for lemma in self.lemmas:
-            for values in _matches(lemma.sequent.goal.term, path.goal.term, {}):
+            for values in _matches(lemma.sequent.goal.term, state.goal.term, {}):
                 with suppress(*DEAD_ENDS):
-                    return path.use(lemma.sequent, lemma.proof, values).close()
+                    return state.use(lemma.sequent, lemma.proof, values).close()
         raise Stuck
 
     def _instances(
-        self, path: Path, at: Mapping[str, Term]
+        self, state: PartialProof, at: Mapping[str, Term]
     ) -> Iterator[tuple[Available, Mapping[str, Term]]]:
         for name, values in self.hints.instances:
             placed = {**at, **{key: Fact(value).at(at).term for key, value in values.items()}}
@@ -123,7 +123,7 @@ class Guide:
         for lemma in self.lemmas:
             if lemma.name not in hinted and not (hinted and lemma.name.startswith("law ")):
                 yield from [
-                    (lemma, values) for values in islice(_by_pattern(lemma.sequent, path), _MAX_INSTANCES)
+                    (lemma, values) for values in islice(_by_pattern(lemma.sequent, state), _MAX_INSTANCES)
                 ]
 
 
@@ -134,9 +134,9 @@ def _is_long(proof: Proof) -> bool:
     return len(steps) > _LONG_PROOF
 
 
-def _seems_true(path: Path, fact: Fact) -> bool:
-    sampled = path.keeping([other for other in path.facts if not has(other.term, SEQUENCES)])
-    return path.context.shows(fact) or sampled.towards(fact).region().samples.allow(fact.term)
+def _seems_true(state: PartialProof, fact: Fact) -> bool:
+    sampled = state.keeping([other for other in state.facts if not has(other.term, SEQUENCES)])
+    return state.context.shows(fact) or sampled.towards(fact).region().samples.allow(fact.term)
 
 
 def _implied(sequent: Sequent, context: Context) -> list[Fact]:
@@ -147,10 +147,10 @@ def _implied(sequent: Sequent, context: Context) -> list[Fact]:
     return [fact for fact in dict.fromkeys(conditions) if not simple.has_sign(fact) and context.shows(fact)]
 
 
-def _by_pattern(lemma: Sequent, path: Path) -> Iterator[dict[str, Term]]:
+def _by_pattern(lemma: Sequent, state: PartialProof) -> Iterator[dict[str, Term]]:
     """Values at which a large part of the lemma is a part of the goal or of a fact; then the same names."""
-    ours = path.goal.term.variables.union(*[fact.term.variables for fact in path.facts])
-    targets = list(subterms(path.goal.term, *[fact.term for fact in path.facts], bodies=False))
+    ours = state.goal.term.variables.union(*[fact.term.variables for fact in state.facts])
+    targets = list(subterms(state.goal.term, *[fact.term for fact in state.facts], bodies=False))
     patterns = [
         p for p in subterms(lemma.goal.term, bodies=False) if p.variables and p.op not in ("var", "neg")
     ]

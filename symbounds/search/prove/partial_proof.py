@@ -23,13 +23,13 @@ class Stuck(Exception):
 
 
 class Solver(Protocol):
-    def prove(self, path: Path) -> Proof: ...
+    def prove(self, state: PartialProof) -> Proof: ...
     def solve(self, sequent: Sequent, budget: int) -> Proof: ...
     def region(self, facts: tuple[Fact, ...], integers: frozenset[str], names: frozenset[str]) -> Region: ...
 
 
 @dataclass(frozen=True)
-class Path:
+class PartialProof:
     solver: Solver
     context: Context
     facts: tuple[Fact, ...]  # the facts of the context that later goals should keep
@@ -47,11 +47,11 @@ class Path:
     def prove(self) -> Proof:
         return self.close(self.solver.prove(self.towards(self.goal)))
 
-    def towards(self, goal: Fact) -> Path:
+    def towards(self, goal: Fact) -> PartialProof:
         """A new proof, of another goal, from the same facts."""
         return replace(self, goal=goal, steps=())
 
-    def keeping(self, facts: Iterable[Fact]) -> Path:
+    def keeping(self, facts: Iterable[Fact]) -> PartialProof:
         return replace(self, facts=tuple(facts))
 
     def form(self, term: Term) -> Form:
@@ -63,67 +63,73 @@ class Path:
             self.facts, frozenset() if relaxed else self.context.integers & names, names
         )
 
-    def _then(self, step: Callable[[Proof], Proof]) -> Path:
+    def _then(self, step: Callable[[Proof], Proof]) -> PartialProof:
         *_, (context, goal, _) = step(BOUND).premises(self.context, self.goal)
         return replace(self, context=context, goal=goal, steps=(*self.steps, step))
 
-    def have(self, fact: Fact, proof: Proof | None = None) -> Path:
+    def have(self, fact: Fact, proof: Proof | None = None) -> PartialProof:
         if proof is None and self.context.shows(fact):
             return self
         found = proof or self.towards(fact).prove()
         return self._then(lambda then: Have(fact, found, then))
 
-    def have_as(self, fact: Fact, equal: Term) -> Path:
+    def have_as(self, fact: Fact, equal: Term) -> PartialProof:
         """Have a fact whose term can be rewritten as one of plain sign."""
-        path = self.defining(fact.term)
-        return path if path.context.shows(fact) else path.have(fact, path.towards(fact).ring(equal).close())
+        state = self.defining(fact.term)
+        return (
+            state if state.context.shows(fact) else state.have(fact, state.towards(fact).ring(equal).close())
+        )
 
-    def ring(self, term: Term) -> Path:
+    def ring(self, term: Term) -> PartialProof:
         return (
             self if term is self.goal.term else self.defining(self.goal.term)._then(lambda p: Ring(term, p))
         )
 
-    def equal(self, name: str, value: Term) -> Path:
+    def equal(self, name: str, value: Term) -> PartialProof:
         return self._then(lambda proof: Equal(name, value, proof))
 
-    def known(self, term: Term) -> Path:
+    def known(self, term: Term) -> PartialProof:
         after = self._then(lambda then: Known(term, then))
         return after.keeping(self.facts + after.context.facts[len(self.context.facts) :])
 
-    def use(self, lemma: Sequent, proof: Proof | None, values: Mapping[str, Term] = {}) -> Path:
-        path = self.defining(*values.values())
+    def use(self, lemma: Sequent, proof: Proof | None, values: Mapping[str, Term] = {}) -> PartialProof:
+        state = self.defining(*values.values())
         for premise in lemma.premises:
-            path = path.have(premise.at(values))
-        return path._then(lambda then: Use(lemma, proof, tuple(sorted(values.items())), then))
+            state = state.have(premise.at(values))
+        return state._then(lambda then: Use(lemma, proof, tuple(sorted(values.items())), then))
 
-    def split(self, term: Term, above: Callable[[Path], Proof], below: Callable[[Path], Proof]) -> Proof:
+    def split(
+        self, term: Term, above: Callable[[PartialProof], Proof], below: Callable[[PartialProof], Proof]
+    ) -> Proof:
         """Prove the goal where term >= 0, and where term < 0."""
-        path = self.defining(term)
+        state = self.defining(term)
         proofs = [
-            branch(replace(path, context=path.context.assume(fact), facts=(*path.facts, fact), steps=()))
+            branch(replace(state, context=state.context.assume(fact), facts=(*state.facts, fact), steps=()))
             for branch, fact in ((above, Fact(term)), (below, Fact(term).opposite()))
         ]
-        return path.close(Split(term, *proofs))
+        return state.close(Split(term, *proofs))
 
     def cases(self, term: Term) -> Proof:
-        return self.split(term, Path.prove, Path.prove)
+        return self.split(term, PartialProof.prove, PartialProof.prove)
 
     def contradict(self, fact: Fact) -> Proof:
         """Close by proving the opposite of one of the facts from the others."""
         return self.keeping([other for other in self.facts if other != fact]).have(fact.opposite()).close()
 
-    def defining(self, *terms: Term) -> Path:
+    def defining(self, *terms: Term) -> PartialProof:
         """Prove what the terms need in order to be defined."""
-        path = self
+        state = self
         for part in subterms(*[term for term in terms if not self.context.defines(term)], bodies=False):
-            if not path.context.defines(part):
-                for condition in path._conditions(part):
-                    path = (
-                        path._have_nonzero(condition) if condition.term.op == "abs" else path.have(condition)
+            if not state.context.defines(part):
+                for condition in state._conditions(part):
+                    state = (
+                        state._have_nonzero(condition)
+                        if condition.term.op == "abs"
+                        else state.have(condition)
                     )
-                if not path.context.defines(part):
+                if not state.context.defines(part):
                     raise Stuck
-        return path
+        return state
 
     def _conditions(self, term: Term) -> list[Fact]:
         if term.op == "pow" and term.args[1].op != "num":
@@ -135,7 +141,7 @@ class Path:
             return [Fact(base), Fact(exponent)] if natural and samples.touches(base) else [Fact(base, True)]
         return [] if term.op in BINDERS else list(FUNCTIONS[term.op].domain(*term.args))
 
-    def _have_nonzero(self, condition: Fact) -> Path:
+    def _have_nonzero(self, condition: Fact) -> PartialProof:
         inner = condition.term.args[0]
         side = self.towards(condition).region().samples.sign(inner) if condition.strict else 0
         if not side or self.context.shows(condition):

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field, replace
 from symbounds.kernel.limits import Undecided, check_time
 from symbounds.kernel.rules import Proof, Rejected
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.search.prove.goal import Hopeless, Move, OverBudget, Task
-from symbounds.search.prove.partial_proof import BOUND, Path, Stuck
+from symbounds.search.prove.goal import Goal, Hopeless, Move, OverBudget
+from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
 from symbounds.search.prove.strategies import STRATEGIES, WITHOUT_POINTS
 from symbounds.search.prove.subgoals import restated
 from symbounds.search.regions import Region
@@ -36,7 +36,7 @@ class _Record:
     proof: Proof | None = None
     failed_with: float = -1  # the largest budget that was not enough
     open: bool = False
-    task: Task | None = None
+    goal: Goal | None = None
     moves: dict[int, list[Move]] = field(
         default_factory=dict
     )  # by strategy, without those that failed for good
@@ -61,20 +61,20 @@ class Prover:
                 self._regions.clear()
                 for record in self._records.values():
                     if not record.open:
-                        record.task, record.moves = None, {}
+                        record.goal, record.moves = None, {}
             self._regions[key] = Region(facts, integers, names)
         return self._regions[key]
 
-    def prove(self, path: Path) -> Proof:
-        """Prove the path's goal, by way of a lemma with just the facts that matter."""
-        if not _is_evident(path):
-            path, sequent = restated(path)
-            if not _is_evident(path):
-                proof = self.solve(sequent, path.budget)
-                if (path.context.facts, path.context.integers) == (sequent.premises, sequent.integers):
-                    return path.close(proof)
-                path = path.use(sequent, proof)
-        return path.close()
+    def prove(self, state: PartialProof) -> Proof:
+        """Prove the state's goal, by way of a lemma with just the facts that matter."""
+        if not _is_evident(state):
+            state, sequent = restated(state)
+            if not _is_evident(state):
+                proof = self.solve(sequent, state.budget)
+                if (state.context.facts, state.context.integers) == (sequent.premises, sequent.integers):
+                    return state.close(proof)
+                state = state.use(sequent, proof)
+        return state.close()
 
     def solve(self, sequent: Sequent, budget: int) -> Proof:
         check_time()
@@ -88,49 +88,49 @@ class Prover:
         before, record.open = self.cutoffs, True
         self._hardness.append(self._hardness[-1])
         try:
-            task = record.task = record.task or self._task(sequent, budget)
-            budget = self._adjusted(task, budget)
+            goal = record.goal = record.goal or self._goal(sequent, budget)
+            budget = self._adjusted(goal, budget)
             if budget <= record.failed_with:
                 self.cutoffs += 1
                 raise Stuck
-            record.proof = self._attempt(task, record, budget)
+            record.proof = self._attempt(goal, record, budget)
         except DEAD_ENDS:
             final = self.cutoffs == before
-            record.failed_with = math.inf if final else max(budget, record.failed_with) if record.task else -1
+            record.failed_with = math.inf if final else max(budget, record.failed_with) if record.goal else -1
             raise Stuck from None
         finally:
             record.open = False
             self._hardness.pop()
-        record.task, record.moves = None, {}
+        record.goal, record.moves = None, {}
         return record.proof
 
-    def _task(self, sequent: Sequent, budget: int) -> Task:
+    def _goal(self, sequent: Sequent, budget: int) -> Goal:
         premises, integers, goal = sequent
         names = goal.term.variables.union(*[fact.term.variables for fact in premises])
         region = self.region(premises, integers, names)
         if goal.term.size > _MAX_GOAL_SIZE or _looks_false(region, goal):
             raise Stuck
-        return Task(Path(self, region.context, premises, goal, budget).defining(goal.term), region)
+        return Goal(PartialProof(self, region.context, premises, goal, budget).defining(goal.term), region)
 
-    def _adjusted(self, task: Task, budget: int) -> int:
+    def _adjusted(self, goal: Goal, budget: int) -> int:
         """A goal easier than the last one in normal form earns its move back; a harder one costs more."""
-        last, hardness = self._hardness[-1], task.hardness if len(self._hardness) > 2 else None
+        last, hardness = self._hardness[-1], goal.hardness if len(self._hardness) > 2 else None
         if hardness is None:
             return budget
         self._hardness[-1] = hardness
         growth = 0 if last is None else hardness - last
         return budget + (growth <= -2.5) - (growth >= 1.2) - (growth >= 3) - (growth >= 6)
 
-    def _attempt(self, task: Task, record: _Record, budget: int) -> Proof:
-        if _is_evident(task.path):
-            return task.path.close()
+    def _attempt(self, goal: Goal, record: _Record, budget: int) -> Proof:
+        if _is_evident(goal.state):
+            return goal.state.close()
         handicap = 0
-        for moves, move in self._moves(task, record, budget):
+        for moves, move in self._moves(goal, record, budget):
             before = self.cutoffs
             try:
                 if move.cost + handicap > budget:
                     raise OverBudget
-                return move.run(replace(task.path, budget=budget - move.cost - handicap))
+                return move.run(replace(goal.state, budget=budget - move.cost - handicap))
             except OverBudget:
                 self.cutoffs += 1
             except DEAD_ENDS:
@@ -142,15 +142,15 @@ class Prover:
                 break
         raise Stuck
 
-    def _moves(self, task: Task, record: _Record, budget: int) -> Iterator[tuple[list[Move], Move]]:
-        for index, (least_cost, strategy) in enumerate(STRATEGIES if task.samples.points else WITHOUT_POINTS):
+    def _moves(self, goal: Goal, record: _Record, budget: int) -> Iterator[tuple[list[Move], Move]]:
+        for index, (least_cost, strategy) in enumerate(STRATEGIES if goal.samples.points else WITHOUT_POINTS):
             if least_cost > budget:
                 self.cutoffs += 1
                 continue
             if index not in record.moves:
                 record.moves[index] = []
                 try:
-                    for move in strategy(task):
+                    for move in strategy(goal):
                         record.moves[index].append(move)
                 except DEAD_ENDS:
                     pass
@@ -161,9 +161,9 @@ class Prover:
                 yield record.moves[index], move
 
 
-def _is_evident(path: Path) -> bool:
+def _is_evident(state: PartialProof) -> bool:
     try:
-        list(BOUND.premises(path.context, path.goal))
+        list(BOUND.premises(state.context, state.goal))
     except Rejected:
         return False
     return True

@@ -10,21 +10,21 @@ from symbounds.kernel.functions import derivative
 from symbounds.kernel.limits import Undecided, cached_property
 from symbounds.kernel.terms import ONE, Term, mul, subterms, var
 from symbounds.search.forms import Form, is_root, is_transcendental, quotient, signed
-from symbounds.search.prove.goal import Task
+from symbounds.search.prove.goal import Goal
 
 _MAX_DIVISORS = 5
-_found: WeakKeyDictionary[Task, dict[str, list[Rescaling]]] = WeakKeyDictionary()
+_found: WeakKeyDictionary[Goal, dict[str, list[Rescaling]]] = WeakKeyDictionary()
 
 
 class Rescaling:
     """goal = divisor * term, with divisor > 0."""
 
-    def __init__(self, task: Task, name: str, divisor: Term) -> None:
-        self.context, self.name, self.divisor = task.context, name, divisor
-        self.term = quotient(task.term, divisor)
+    def __init__(self, goal: Goal, name: str, divisor: Term) -> None:
+        self.context, self.name, self.divisor = goal.context, name, divisor
+        self.term = quotient(goal.term, divisor)
         self.slope = derivative(self.term, name)[0]
-        self.signs = task.real_samples.signs(self.slope)
-        self.direction = sum(set(self.signs)) and sum(task.real_signs(self.slope))
+        self.signs = goal.real_samples.signs(self.slope)
+        self.direction = sum(set(self.signs)) and sum(goal.real_signs(self.slope))
 
     @cached_property
     def slope_form(self) -> Form:
@@ -59,24 +59,24 @@ class Rescaling:
         )
 
 
-def rescalings(task: Task, name: str) -> list[Rescaling]:
-    known = _found.setdefault(task, {})
+def rescalings(goal: Goal, name: str) -> list[Rescaling]:
+    known = _found.setdefault(goal, {})
     if name not in known:
         known[name] = []
-        if not any(name in part.variables and part.op in ("abs", "min", "max") for part in task.parts):
-            for divisor in dict.fromkeys([ONE, *_divisors(task, name)][: _MAX_DIVISORS + 1]):
+        if not any(name in part.variables and part.op in ("abs", "min", "max") for part in goal.parts):
+            for divisor in dict.fromkeys([ONE, *_divisors(goal, name)][: _MAX_DIVISORS + 1]):
                 try:
-                    known[name].append(Rescaling(task, name, divisor))
+                    known[name].append(Rescaling(goal, name, divisor))
                 except Undecided:
                     continue
     return known[name]
 
 
-def _divisors(task: Task, name: str) -> list[Term]:
+def _divisors(goal: Goal, name: str) -> list[Term]:
     """Dividing by a logarithm's coefficient, or an exponential's term, lets a derivative remove it."""
-    if not task.is_normal:
+    if not goal.is_normal:
         return []
-    groups = task.form.grouped(lambda a: name in a.variables and (is_transcendental(a) or is_root(a)))
+    groups = goal.form.grouped(lambda a: name in a.variables and (is_transcendental(a) or is_root(a)))
     candidates = []
     for product, coefficient in groups if len(groups) > 1 else ():
         factors = product.args if product.op == "mul" else (product,)
@@ -85,7 +85,7 @@ def _divisors(task: Task, name: str) -> list[Term]:
         candidates += [mul(coefficient, *scales), mul(*scales)]
     found = []
     for candidate in candidates:
-        sign = task.real_samples.sign(candidate)
-        if sign and name in candidate.variables and not task.real_samples.touches(candidate):
+        sign = goal.real_samples.sign(candidate)
+        if sign and name in candidate.variables and not goal.real_samples.touches(candidate):
             found.append(signed(candidate, sign))
     return list(dict.fromkeys(found))

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from symbounds.kernel.limits import Undecided
-from symbounds.kernel.points import Undefined, holds
-from symbounds.kernel.statements import Relation, Statement
-from symbounds.kernel.terms import Term, num, substitute, var
+from symbounds.kernel.parameters import is_allowed, limits_of, with_value
+from symbounds.kernel.statements import Statement
+from symbounds.kernel.terms import Term, num, var
 from symbounds.search.numbers import decade, exact, simplest_between
 from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
@@ -19,26 +18,6 @@ _ROUND = [
 ]
 _ROUND += [fmpq(10) ** n for n in (3, -3, 6, -6, 12, -12, 30, -30)]
 _SMALLEST = fmpq(1, 10**40)
-
-
-def with_value(relation: Relation, name: str, value: Term) -> Relation:
-    return Relation(
-        substitute(relation.left, {name: value}), relation.op, substitute(relation.right, {name: value})
-    )
-
-
-def limits_of(statement: Statement, constant: str) -> tuple[Relation, ...]:
-    """The hypotheses on the constant alone."""
-    return tuple([r for r in statement.given if r.left.variables | r.right.variables == {constant}])
-
-
-def is_allowed(statement: Statement, constant: str, value: Term) -> bool:
-    if constant in statement.integers and (value.op != "num" or value.data.q != 1):
-        return False
-    try:
-        return all(holds(limit, {constant: value}) for limit in limits_of(statement, constant))
-    except (Undecided, Undefined):
-        return False
 
 
 class Threshold:

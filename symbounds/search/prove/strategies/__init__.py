@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from symbounds.search.prove.goal import Move, Task
+from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.strategies import (
     abstraction,
     bisection,
@@ -22,7 +22,7 @@ from symbounds.search.prove.strategies import (
     tangents,
 )
 
-Strategy = Callable[[Task], Iterable[Move]]
+Strategy = Callable[[Goal], Iterable[Move]]
 
 STRATEGIES: list[tuple[int, Strategy]] = [
     (0, factoring.identity),

@@ -10,8 +10,8 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import BINDERS, ZERO, Term, add, call, fresh_name, num, substitute, subterms, var
 from symbounds.search.forms import Form, difference, replace, signed
-from symbounds.search.prove.goal import Move, Task
-from symbounds.search.prove.partial_proof import Path
+from symbounds.search.prove.goal import Goal, Move
+from symbounds.search.prove.partial_proof import PartialProof
 
 _OPAQUE = ("entry", "factorial", "binomial", *BINDERS)
 
@@ -24,88 +24,90 @@ def _found(terms: Sequence[Term], ops: Sequence[str]) -> list[Term]:
     ]
 
 
-def _terms(path: Path) -> list[Term]:
-    return [path.goal.term, *[fact.term for fact in path.facts]]
+def _terms(state: PartialProof) -> list[Term]:
+    return [state.goal.term, *[fact.term for fact in state.facts]]
 
 
-def roundings(task: Task) -> Iterator[Move]:
-    for part in _found(_terms(task.path), ("floor", "ceil"))[:1]:
+def roundings(goal: Goal) -> Iterator[Move]:
+    for part in _found(_terms(goal.state), ("floor", "ceil"))[:1]:
         yield Move(0, partial(_with_definition, part))
 
 
-def _with_definition(rounding: Term, path: Path) -> Proof:
-    return _generalised(path.known(rounding), [rounding])
+def _with_definition(rounding: Term, state: PartialProof) -> Proof:
+    return _generalised(state.known(rounding), [rounding])
 
 
-def sequences(task: Task) -> Iterator[Move]:
+def sequences(goal: Goal) -> Iterator[Move]:
     """Worth doing when a hypothesis, perhaps that of an induction, speaks of the same things as the goal."""
-    if _found([fact.term for fact in task.linked], _OPAQUE) or _found([task.term], ["entry"]):
-        yield Move(0, partial(_in_common_terms, task))
+    if _found([fact.term for fact in goal.linked], _OPAQUE) or _found([goal.term], ["entry"]):
+        yield Move(0, partial(_in_common_terms, goal))
 
 
-def lone_atoms(task: Task) -> Iterator[Move]:
+def lone_atoms(goal: Goal) -> Iterator[Move]:
     """A free variable that occurs only in one sine or cosine, or only squared, gives way to that term."""
-    for name in task.names if task.is_normal and not task.linked and not task.region.integers else ():
-        holders = [atom for atom in task.form.slots if name in atom.variables]
-        if len(holders) == 1 and not any(name in fact.term.variables for fact in task.path.facts):
-            atom, odd = holders[0], task.form.coefficients(holders[0])[1::2]
+    for name in goal.names if goal.is_normal and not goal.linked and not goal.region.integers else ():
+        holders = [atom for atom in goal.form.slots if name in atom.variables]
+        if len(holders) == 1 and not any(name in fact.term.variables for fact in goal.state.facts):
+            atom, odd = holders[0], goal.form.coefficients(holders[0])[1::2]
             if atom.op in ("sin", "cos"):
                 yield Move(0, partial(_generalised, atoms=[atom]))
-            elif atom.op == "var" and len(task.names) > 1 and all(c is ZERO for c in odd):
-                even = task.form.coefficients(atom)[::2]
+            elif atom.op == "var" and len(goal.names) > 1 and all(c is ZERO for c in odd):
+                even = goal.form.coefficients(atom)[::2]
                 in_squares = add(*[c * (atom**2) ** n for n, c in enumerate(even)])
                 yield Move(0, partial(_in_terms_of, in_squares, atom**2))
 
 
-def exponentials(task: Task) -> Iterator[Move]:
+def exponentials(goal: Goal) -> Iterator[Move]:
     """A variable that acts only through exp gives way to that, which brings an infinite end to 0."""
-    for name in task.names if task.is_normal and not task.linked and not task.is_discrete else ():
-        x, known = var(name), task.context.enclose(var(name))
-        if not any(atom.op == "ln" and name in atom.variables for atom in task.form.slots) or known.bounded:
+    for name in goal.names if goal.is_normal and not goal.linked and not goal.is_discrete else ():
+        x, known = var(name), goal.context.enclose(var(name))
+        if not any(atom.op == "ln" and name in atom.variables for atom in goal.form.slots) or known.bounded:
             continue
         side = -1 if is_finite(known.lo) else 1
         positive = Context(facts=[Fact(x, True)])
-        moved = Form(substitute(task.term, {name: signed(call("ln", x), side)}), positive).term
+        moved = Form(substitute(goal.term, {name: signed(call("ln", x), side)}), positive).term
         if call("ln", x) not in subterms(moved):
             power = call("exp", signed(x, side))
             yield Move(1, partial(_in_terms_of, substitute(moved, {name: power}), power))
 
 
-def _in_terms_of(rewritten: Term, part: Term, path: Path) -> Proof:
-    return _generalised(path.ring(rewritten), [part])
+def _in_terms_of(rewritten: Term, part: Term, state: PartialProof) -> Proof:
+    return _generalised(state.ring(rewritten), [part])
 
 
-def _in_common_terms(task: Task, path: Path) -> Proof:
+def _in_common_terms(goal: Goal, state: PartialProof) -> Proof:
     """Normalise all at once, so that (n+1)! and n!, or two partial sums, share an atom."""
-    terms = [task.term, *[fact.term for fact in task.linked]]
-    goal, *others = with_algebra(path.context, lambda a: [a.field.term(a.of(term)) for term in terms])
-    facts = [fact for fact in path.facts if fact not in task.linked]
-    for fact, term in zip(task.linked, others):
-        path = path.have_as(Fact(term, fact.strict), fact.term)
+    terms = [goal.term, *[fact.term for fact in goal.linked]]
+    normal, *others = with_algebra(state.context, lambda a: [a.field.term(a.of(term)) for term in terms])
+    facts = [fact for fact in state.facts if fact not in goal.linked]
+    for fact, term in zip(goal.linked, others):
+        state = state.have_as(Fact(term, fact.strict), fact.term)
         facts.append(Fact(term, fact.strict))
-    path = path.keeping(facts).ring(goal)
-    return _generalised(path, _found(_terms(path), _OPAQUE))
+    state = state.keeping(facts).ring(normal)
+    return _generalised(state, _found(_terms(state), _OPAQUE))
 
 
-def _generalised(path: Path, atoms: list[Term]) -> Proof:
+def _generalised(state: PartialProof, atoms: list[Term]) -> Proof:
     taken, swaps, facts = (
-        set(path.context.variables | path.goal.term.variables),
+        set(state.context.variables | state.goal.term.variables),
         dict[Term, Term](),
-        list(path.facts),
+        list(state.facts),
     )
-    integers = set(path.context.integers)
+    integers = set(state.context.integers)
     for atom in atoms:
         rounded = atom.op in ("floor", "ceil")
         name = fresh_name("j" if rounded else f"s_{len(swaps) + 1}", taken)
         taken.add(name)
         swaps[atom] = var(name)
         integers |= {name} if rounded else set()
-        known = path.context.enclose(atom)
+        known = state.context.enclose(atom)
         if is_finite(known.lo) and known.lo.height_bits() < 64:
             facts.append(Fact(difference(atom, num(known.lo)), known.lo_open))
         if is_finite(known.hi) and known.hi.height_bits() < 64:
             facts.append(Fact(difference(num(known.hi), atom), known.hi_open))
     premises = tuple([Fact(replace(fact.term, swaps), fact.strict) for fact in facts])
-    lemma = Sequent(premises, frozenset(integers), Fact(replace(path.goal.term, swaps), path.goal.strict))
-    proof = Path(path.solver, Context(integers, premises), premises, lemma.goal, path.budget).prove()
-    return path.use(lemma, proof, {name.data: atom for atom, name in swaps.items()}).close()
+    lemma = Sequent(premises, frozenset(integers), Fact(replace(state.goal.term, swaps), state.goal.strict))
+    proof = PartialProof(
+        state.solver, Context(integers, premises), premises, lemma.goal, state.budget
+    ).prove()
+    return state.use(lemma, proof, {name.data: atom for atom, name in swaps.items()}).close()

@@ -13,8 +13,8 @@ from symbounds.kernel.taylor import taylor_enclosure
 from symbounds.kernel.terms import Term, num, var
 from symbounds.search.forms import difference, has
 from symbounds.search.numbers import simplest_between
-from symbounds.search.prove.goal import Move, OverBudget, Task
-from symbounds.search.prove.partial_proof import BOUND, Path, Stuck
+from symbounds.search.prove.goal import Goal, Move, OverBudget
+from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
 from symbounds.search.samples import Samples
 
 _UNSUITABLE = frozenset(("entry", "sum", "prod", "binomial", "factorial"))
@@ -22,48 +22,48 @@ _UNSUITABLE = frozenset(("entry", "sum", "prod", "binomial", "factorial"))
 Place = tuple[bool | None, ...]  # the way to a box: above or below each cut, or None onto a face
 
 
-def bounded(task: Task) -> Iterator[Move]:
-    box = [task.context.enclose(var(name)) for name in task.region.names]
-    if box and all(side.bounded for side in box) and _has_room(task) and _corners_have_room(task, box):
-        yield Move(0, _Bisection(task, depth=24 + 12 * len(box), boxes=150 if len(box) == 1 else 40).run)
+def bounded(goal: Goal) -> Iterator[Move]:
+    box = [goal.context.enclose(var(name)) for name in goal.region.names]
+    if box and all(side.bounded for side in box) and _has_room(goal) and _corners_have_room(goal, box):
+        yield Move(0, _Bisection(goal, depth=24 + 12 * len(box), boxes=150 if len(box) == 1 else 40).run)
 
 
-def unbounded(task: Task) -> Iterator[Move]:
+def unbounded(goal: Goal) -> Iterator[Move]:
     if (
-        task.names
-        and not all(task.context.enclose(var(n)).bounded for n in task.region.names)
-        and _has_room(task)
+        goal.names
+        and not all(goal.context.enclose(var(n)).bounded for n in goal.region.names)
+        and _has_room(goal)
     ):
-        yield Move(1, _Bisection(task, depth=14, boxes=10).run)
+        yield Move(1, _Bisection(goal, depth=14, boxes=10).run)
 
 
-def _has_room(task: Task) -> bool:
-    return not has(task.term, _UNSUITABLE) and not task.samples.touches(task.term)
+def _has_room(goal: Goal) -> bool:
+    return not has(goal.term, _UNSUITABLE) and not goal.samples.touches(goal.term)
 
 
-def _corners_have_room(task: Task, box: list[Interval]) -> bool:
+def _corners_have_room(goal: Goal, box: list[Interval]) -> bool:
     """Bisection cannot end if the goal is tight or singular at a corner, even an open one."""
     corners: list[dict[str, arb]] = [{}]
-    for name, side in zip(task.region.names[:6], box):
+    for name, side in zip(goal.region.names[:6], box):
         corners = [{**corner, name: arb(end)} for corner in corners for end in (side.lo, side.hi)]
     table = Samples(corners)
-    inside = [not any(table.values(f.term)[row] < -1e-12 for f in task.linked) for row in range(len(corners))]
-    return all(value > 1e-30 for value, counts in zip(table.values(task.term), inside) if counts)
+    inside = [not any(table.values(f.term)[row] < -1e-12 for f in goal.linked) for row in range(len(corners))]
+    return all(value > 1e-30 for value, counts in zip(table.values(goal.term), inside) if counts)
 
 
 class _Bisection:
     """Keeps the boxes that it has settled, so that a larger budget resumes the work."""
 
-    def __init__(self, task: Task, depth: int, boxes: int) -> None:
-        self.task, self.depth, self.boxes = task, depth, boxes
-        self.order = 12 if len(task.names) == 1 else 3
+    def __init__(self, goal: Goal, depth: int, boxes: int) -> None:
+        self.goal, self.depth, self.boxes = goal, depth, boxes
+        self.order = 12 if len(goal.names) == 1 else 3
         self.settled: dict[Place, Proof | None] = {}
         self.faces: dict[Place, tuple[str, Term, int] | None] = {}
         self.left = 0
 
-    def run(self, path: Path) -> Proof:
-        self.left = self.boxes * (path.budget + 1) ** 2 // 4 + self.boxes - len(self.settled)
-        return path.close(self._settle(path.context, path.goal, ()))
+    def run(self, state: PartialProof) -> Proof:
+        self.left = self.boxes * (state.budget + 1) ** 2 // 4 + self.boxes - len(self.settled)
+        return state.close(self._settle(state.context, state.goal, ()))
 
     def _settle(self, context: Context, goal: Fact, place: Place) -> Proof:
         if place not in self.settled:
@@ -86,8 +86,8 @@ class _Bisection:
         return found
 
     def _halves(self, context: Context, goal: Fact, place: Place) -> Proof:
-        box = {name: context.enclose(var(name)) for name in self.task.region.names}
-        names = self.task.region.names if self.task.linked else sorted(goal.term.variables)
+        box = {name: context.enclose(var(name)) for name in self.goal.region.names}
+        names = self.goal.region.names if self.goal.linked else sorted(goal.term.variables)
         name = max(names, key=lambda n: self._width(n, box[n]), default=None)
         if name is None or box[name].lo == box[name].hi:
             raise Stuck
@@ -101,22 +101,22 @@ class _Bisection:
 
     def _leaf(self, context: Context, goal: Fact) -> Proof | None:
         # On a line, intervals seldom succeed where a finite Taylor enclosure has failed.
-        several = len(self.task.region.names) > 1
+        several = len(self.goal.region.names) > 1
         if context.contradictory or (several and self._is_plain(context, goal)):
             return BOUND
         values = taylor_enclosure(goal.term, _box(context, goal.term), self.order)
         if values.bounded and values.above_zero(goal.strict):
             return Bound(self.order)
-        doubtful = not values.bounded or goal.term.size < 30 or self.task.linked or self.task.region.integers
+        doubtful = not values.bounded or goal.term.size < 30 or self.goal.linked or self.goal.region.integers
         return BOUND if not several and doubtful and self._is_plain(context, goal) else None
 
     def _is_plain(self, context: Context, goal: Fact) -> bool:
-        return context.shows(goal) or (bool(self.task.linked) and context.is_empty())
+        return context.shows(goal) or (bool(self.goal.linked) and context.is_empty())
 
     def _lowest_face(self, context: Context, goal: Fact) -> tuple[str, Term, int] | None:
         """A variable in which the goal is monotone on the box, which saves a dimension."""
         box = _box(context, goal.term)
-        if len(box) < 2 or self.task.linked or self.task.is_discrete:
+        if len(box) < 2 or self.goal.linked or self.goal.is_discrete:
             return None
         for name, known in box.items():
             if known.bounded and (side := context.enclose(_derivative(goal.term, name)).sign(strict=False)):
@@ -128,7 +128,7 @@ class _Bisection:
         return None
 
     def _width(self, name: str, side: Interval) -> fmpq:
-        whole = self.task.context.enclose(var(name))
+        whole = self.goal.context.enclose(var(name))
         if not side.bounded:
             return 2 / (1 + abs(_middle(side)))
         scale = whole.hi - whole.lo if whole.bounded else 1 + max(abs(side.lo), abs(side.hi))
@@ -142,8 +142,8 @@ class _Bisection:
         table = Samples([{**centre, name: arb(_middle(half))} for half in halves])
         above, below = table.values(goal.term)
         for row, value in enumerate((above, below)):
-            real = not self.task.region.integers
-            if real and value < 0 and all(table.values(f.term)[row] > 0 for f in self.task.path.facts):
+            real = not self.goal.region.integers
+            if real and value < 0 and all(table.values(f.term)[row] > 0 for f in self.goal.state.facts):
                 raise Stuck
         return (False, True) if below < above else (True, False)
 

@@ -8,8 +8,8 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, subterms
 from symbounds.search.forms import difference, is_transcendental, negated, replace
-from symbounds.search.prove.goal import Move, Task
-from symbounds.search.prove.partial_proof import Path, Stuck
+from symbounds.search.prove.goal import Goal, Move
+from symbounds.search.prove.partial_proof import PartialProof, Stuck
 
 _CORNERS = ("abs", "min", "max")
 
@@ -22,92 +22,92 @@ def _branches(corner: Term) -> tuple[Term, Term, Term]:
     return (difference(a, b), a, b) if corner.op == "max" else (difference(a, b), b, a)
 
 
-def corners(task: Task) -> Iterator[Move]:
-    for fact in task.linked:
+def corners(goal: Goal) -> Iterator[Move]:
+    for fact in goal.linked:
         for part in subterms(fact.term, bodies=False):
             if part.op in _CORNERS and part.variables:
                 yield Move(0, partial(_open_hypothesis, fact, part))
                 return
-    found = [part for part in task.parts if part.op in _CORNERS]
+    found = [part for part in goal.parts if part.op in _CORNERS]
     # Innermost first if it is small; a large one is more likely to be bounded on both sides, with no cases.
     for part in sorted(found, key=lambda t: t.size)[:1]:
-        yield Move(0, partial(_open_goal, task, part))
+        yield Move(0, partial(_open_goal, goal, part))
 
 
-def _open_hypothesis(fact: Fact, corner: Term, path: Path) -> Proof:
+def _open_hypothesis(fact: Fact, corner: Term, state: PartialProof) -> Proof:
     pivot, above, below = _branches(corner)
 
-    def branch(value: Term, inner: Path) -> Proof:
+    def branch(value: Term, inner: PartialProof) -> Proof:
         opened = Fact(replace(fact.term, {corner: value}), fact.strict)
         facts = [opened if other == fact else other for other in inner.facts]
         return inner.have_as(opened, fact.term).keeping(facts).prove()
 
-    return path.split(pivot, partial(branch, above), partial(branch, below))
+    return state.split(pivot, partial(branch, above), partial(branch, below))
 
 
-def _open_goal(task: Task, corner: Term, path: Path) -> Proof:
+def _open_goal(goal: Goal, corner: Term, state: PartialProof) -> Proof:
     pivot, above, below = _branches(corner)
 
-    def branch(value: Term, inner: Path) -> Proof:
-        inner = inner.ring(replace(task.term, {corner: value}))
+    def branch(value: Term, inner: PartialProof) -> Proof:
+        inner = inner.ring(replace(goal.term, {corner: value}))
         if (
-            inner.facts != path.facts
-            and task.samples.allow(inner.goal.term)
-            and task.samples.defined(inner.goal.term)
+            inner.facts != state.facts
+            and goal.samples.allow(inner.goal.term)
+            and goal.samples.defined(inner.goal.term)
         ):
             with suppress(Stuck):
-                return inner.keeping(path.facts).prove()
+                return inner.keeping(state.facts).prove()
         return inner.prove()
 
-    side = task.samples.sign(pivot)
+    side = goal.samples.sign(pivot)
     if side:
         with suppress(Stuck):
             return branch(
-                above if side > 0 else below, path.have(Fact(pivot if side > 0 else negated(pivot)))
+                above if side > 0 else below, state.have(Fact(pivot if side > 0 else negated(pivot)))
             )
-    return path.split(pivot, partial(branch, above), partial(branch, below))
+    return state.split(pivot, partial(branch, above), partial(branch, below))
 
 
-def boundaries(task: Task) -> Iterator[Move]:
+def boundaries(goal: Goal) -> Iterator[Move]:
     """0^x, xlogx(0) and a binomial outside its range do not open into exp, ln and factorials."""
-    for part in task.parts:
+    for part in goal.parts:
         if part.op == "binomial":
             n, k = part.args
             needs = [Fact(k), Fact(difference(n, k))]
-        elif part.op == "xlogx" or (part.op == "pow" and _is_general_power(task, part)):
-            is_zero = task.context.enclose(part.args[0]).hi == 0  # then 0^x is 0 unless x is
+        elif part.op == "xlogx" or (part.op == "pow" and _is_general_power(goal, part)):
+            is_zero = goal.context.enclose(part.args[0]).hi == 0  # then 0^x is 0 unless x is
             needs = [Fact(part.args[-1 if is_zero else 0], True)]
         else:
             continue
         for need in needs:
-            if not task.context.shows(need) and need not in task.path.facts:
-                yield Move(0, partial(_settle, task, need))
+            if not goal.context.shows(need) and need not in goal.state.facts:
+                yield Move(0, partial(_settle, goal, need))
                 return
 
 
-def _is_general_power(task: Task, power: Term) -> bool:
-    exponent = task.context.enclose(power.args[1])
+def _is_general_power(goal: Goal, power: Term) -> bool:
+    exponent = goal.context.enclose(power.args[1])
     return exponent.lo != exponent.hi
 
 
-def _settle(task: Task, need: Fact, path: Path) -> Proof:
-    if task.samples.allow(need.term) and not (need.strict and task.samples.touches(need.term)):
+def _settle(goal: Goal, need: Fact, state: PartialProof) -> Proof:
+    if goal.samples.allow(need.term) and not (need.strict and goal.samples.touches(need.term)):
         with suppress(Stuck):
-            known = path.have(need)
-            return known.ring(known.form(task.term).term).prove()
+            known = state.have(need)
+            return known.ring(known.form(goal.term).term).prove()
 
-    def branch(inner: Path) -> Proof:
-        return inner.ring(inner.form(task.term).term).prove()
+    def branch(inner: PartialProof) -> Proof:
+        return inner.ring(inner.form(goal.term).term).prove()
 
-    return path.split(negated(need.term) if need.strict else need.term, branch, branch)
+    return state.split(negated(need.term) if need.strict else need.term, branch, branch)
 
 
-def on_a_sign(task: Task) -> Iterator[Move]:
+def on_a_sign(goal: Goal) -> Iterator[Move]:
     """Split where a variable, a logarithm or a difference of variables changes sign."""
-    if not task.is_normal or len(task.names) < 2:
+    if not goal.is_normal or len(goal.names) < 2:
         return
-    variables = [part for part in task.parts if part.op == "var"]
-    pivots = variables + [a.args[0] - 1 for a in task.form.slots if a.op == "ln" and is_transcendental(a)]
+    variables = [part for part in goal.parts if part.op == "var"]
+    pivots = variables + [a.args[0] - 1 for a in goal.form.slots if a.op == "ln" and is_transcendental(a)]
     pivots += [a - b for a in variables for b in variables if a.data < b.data]
-    for pivot in [p for p in pivots if {1, -1} <= set(task.samples.signs(p))][:3]:
-        yield Move(2, partial(Path.cases, term=pivot))
+    for pivot in [p for p in pivots if {1, -1} <= set(goal.samples.signs(p))][:3]:
+        yield Move(2, partial(PartialProof.cases, term=pivot))

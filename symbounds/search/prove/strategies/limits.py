@@ -9,8 +9,8 @@ from symbounds.kernel.rules import Limit, Proof, continuity, distance, rate, ray
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, add, num, var
 from symbounds.search.forms import is_root, is_transcendental, quotient
-from symbounds.search.prove.goal import Move, Task
-from symbounds.search.prove.partial_proof import Path
+from symbounds.search.prove.goal import Goal, Move
+from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.rescalings import Rescaling
 from symbounds.search.prove.strategies.change_of_variable import NEW, changing
 from symbounds.search.prove.strategies.slopes import continuous_on, divided, monotone, reaching, running
@@ -19,53 +19,53 @@ from symbounds.search.samples import Samples
 _START, _SLACK = num(4), 1000
 
 
-def from_infinity(task: Task) -> Iterator[Move]:
-    for rescaling in sorted(monotone(task), key=lambda r: r.difficulty)[:3] if task.is_normal else ():
+def from_infinity(goal: Goal) -> Iterator[Move]:
+    for rescaling in sorted(monotone(goal), key=lambda r: r.difficulty)[:3] if goal.is_normal else ():
         name, side, x = rescaling.name, rescaling.direction, var(rescaling.name)
-        edges = [edge for edge in task.region.edges(name) if edge.side == side]
-        if name in task.region.integers:
+        edges = [edge for edge in goal.region.edges(name) if edge.side == side]
+        if name in goal.region.integers:
             continue
         if not edges and side < 0:
-            parts = _parts(task, rescaling)
-            for decay in [decay for decay in (ONE, num(1, 2)) if _fade(task, name, parts, decay)][:1]:
+            parts = _parts(goal, rescaling)
+            for decay in [decay for decay in (ONE, num(1, 2)) if _fade(goal, name, parts, decay)][:1]:
                 yield Move(1, partial(_limit, rescaling, parts, decay))
         elif not edges:
             yield Move(1, partial(changing, name, -NEW, -x, None))
-        elif len(edges) == 1 and edges[0].fact.strict and not reaching(task, rescaling, edges[0]):
+        elif len(edges) == 1 and edges[0].fact.strict and not reaching(goal, rescaling, edges[0]):
             end = edges[0].value
             inverse = 1 / distance(name, end, side)
             yield Move(3, partial(changing, name, end + side / NEW, inverse, True))
 
 
-def _parts(task: Task, rescaling: Rescaling) -> list[Term]:
-    groups = task.form.grouped(
+def _parts(goal: Goal, rescaling: Rescaling) -> list[Term]:
+    groups = goal.form.grouped(
         lambda a: rescaling.name in a.variables and (is_transcendental(a) or is_root(a))
     )
     return [quotient(coefficient * product, rescaling.divisor) for product, coefficient in groups]
 
 
-def _fade(task: Task, name: str, parts: list[Term], decay: Term) -> bool:
+def _fade(goal: Goal, name: str, parts: list[Term], decay: Term) -> bool:
     """Whether each part seems to be positive far out, or to vanish at least this fast."""
-    far = Samples([{**point, name: arb(10) ** 9} for point in task.samples.points[:8]])
+    far = Samples([{**point, name: arb(10) ** 9} for point in goal.samples.points[:8]])
     return all(far.allow(part + _SLACK * var(name) ** -decay) for part in parts)
 
 
-def _limit(rescaling: Rescaling, parts: list[Term], decay: Term, path: Path) -> Proof:
+def _limit(rescaling: Rescaling, parts: list[Term], decay: Term, state: PartialProof) -> Proof:
     name, term, slack = rescaling.name, rescaling.term, num(_SLACK * len(parts))
 
-    def falling(path: Path) -> Proof:
-        goal, renaming = path.goal, set_aside(path.context, name, term)[1]
-        closed, inside = [ray(path.context, goal, name, strict) for strict in (False, True)]
-        continuous = continuous_on(running(path, closed, renaming, 1, continuity(term, name)))
-        falls = running(path, inside, renaming, 1, Fact(rate(term, name, -1), goal.strict)).prove()
+    def falling(state: PartialProof) -> Proof:
+        goal, renaming = state.goal, set_aside(state.context, name, term)[1]
+        closed, inside = [ray(state.context, goal, name, strict) for strict in (False, True)]
+        continuous = continuous_on(running(state, closed, renaming, 1, continuity(term, name)))
+        falls = running(state, inside, renaming, 1, Fact(rate(term, name, -1), goal.strict)).prove()
         far = running(
-            path, closed.assume(Fact(var(name) - _START)), renaming, 2, tail(goal, name, slack, decay)
+            state, closed.assume(Fact(var(name) - _START)), renaming, 2, tail(goal, name, slack, decay)
         )
         pieces = [part + _SLACK * var(name) ** -decay for part in parts]
         for piece in pieces:
             far = far.have(Fact(piece))
-        return path.close(
+        return state.close(
             Limit(name, _START, slack, decay, continuous, falls, far.ring(add(*pieces)).close())
         )
 
-    return divided(path, rescaling.divisor, term, falling)
+    return divided(state, rescaling.divisor, term, falling)

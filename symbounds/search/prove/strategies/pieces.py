@@ -9,38 +9,38 @@ from symbounds.kernel.limits import precision
 from symbounds.kernel.terms import Term, num, substitute, var
 from symbounds.search.forms import difference
 from symbounds.search.numbers import closed_forms, exact, simplest_between
-from symbounds.search.prove.goal import Hopeless, Move, Task
+from symbounds.search.prove.goal import Goal, Hopeless, Move
 from symbounds.search.prove.rescalings import rescalings
 from symbounds.search.prove.strategies.dominance import groupings, shares
 from symbounds.search.samples import Samples, value_at
 
 
-def _is_line(task: Task) -> bool:
+def _is_line(goal: Goal) -> bool:
     return (
-        len(task.region.names) == 1 and not task.region.integers and not task.is_discrete and task.is_normal
+        len(goal.region.names) == 1 and not goal.region.integers and not goal.is_discrete and goal.is_normal
     )
 
 
 def _cutting(name: str, point: Term, cost: int) -> Move:
-    return Move(cost, lambda path: path.cases(difference(var(name), point)))
+    return Move(cost, lambda state: state.cases(difference(var(name), point)))
 
 
-def at_zeros(task: Task) -> Iterator[Move]:
-    periodic = all(atom.op in ("sin", "cos") for atom in task.form.slots if atom.variables)
-    if not _is_line(task) or (
-        periodic and not task.strict and not task.context.enclose(var(task.names[0])).bounded
+def at_zeros(goal: Goal) -> Iterator[Move]:
+    periodic = all(atom.op in ("sin", "cos") for atom in goal.form.slots if atom.variables)
+    if not _is_line(goal) or (
+        periodic and not goal.strict and not goal.context.enclose(var(goal.names[0])).bounded
     ):
         return
-    name, values = task.names[0], task.samples.values(task.term)
-    xs = [point[name] for point in task.samples.points]
+    name, values = goal.names[0], goal.samples.values(goal.term)
+    xs = [point[name] for point in goal.samples.points]
     for i in range(1, len(xs) - 1):
         if (
             values[i - 1] > 0
             and values[i + 1] > 0
             and not (values[i] > values[i - 1] or values[i] > values[i + 1])
         ):
-            if zero := _zero_between(task.term, name, xs[i - 1], xs[i + 1]):
-                if task.strict:
+            if zero := _zero_between(goal.term, name, xs[i - 1], xs[i + 1]):
+                if goal.strict:
                     raise Hopeless
                 yield _cutting(name, zero, 0)
                 return
@@ -63,46 +63,46 @@ def _zero_between(term: Term, name: str, left: arb, right: arb) -> Term | None:
     return next((c for c in candidates if Samples([{}]).vanishes(substitute(term, {name: c}))), None)
 
 
-def near_an_end(task: Task) -> Iterator[Move]:
-    if not _is_line(task) or len(task.samples.points) < 4:
+def near_an_end(goal: Goal) -> Iterator[Move]:
+    if not _is_line(goal) or len(goal.samples.points) < 4:
         return
-    name, count = task.names[0], len(task.samples.points)
-    known = task.context.enclose(var(name))
+    name, count = goal.names[0], len(goal.samples.points)
+    known = goal.context.enclose(var(name))
     if not is_finite(known.lo) and not is_finite(known.hi):
         yield _cutting(name, num(0), 1)
         return
     for inward, rows in ((1, range(count)), (-1, range(count - 1, -1, -1))):
-        edges = [edge.value for edge in task.region.edges(name) if edge.side == inward]
+        edges = [edge.value for edge in goal.region.edges(name) if edge.side == inward]
         end = max([value_at(edge, {}) for edge in edges], key=lambda v: (inward * v).mid(), default=None)
-        there = arb.nan() if end is None else value_at(task.term, {name: end})
+        there = arb.nan() if end is None else value_at(goal.term, {name: end})
         if not there > 0:
-            cuts = [_cut(task, rows, run) for run in _runs(task, rows, inward, there.is_finite())]
+            cuts = [_cut(goal, rows, run) for run in _runs(goal, rows, inward, there.is_finite())]
             yield from [_cutting(name, cut, 1) for cut in dict.fromkeys(cuts) if cut][:3]
             return
 
 
-def _runs(task: Task, rows: range, inward: int, regular: bool) -> list[int]:
+def _runs(goal: Goal, rows: range, inward: int, regular: bool) -> list[int]:
     """For each argument that works near the end, the number of samples that it covers; the best first."""
     ranked = []
-    for rescaling in rescalings(task, task.names[0]):
+    for rescaling in rescalings(goal, goal.names[0]):
         signs = [rescaling.signs[row] for row in rows]
         first = next((sign for sign in signs if sign), 0)
         length = next((i for i, sign in enumerate(signs) if sign == -first), len(signs))
         # At a singular end, a goal that grows towards the end needs no limit.
         ranked.append(((0 if regular or first != inward else 2, rescaling.difficulty), length))
-    for parts in groupings(task) if not regular else ():
-        leader = max(parts, key=lambda part: task.samples.values(part)[rows[1]].mid())
+    for parts in groupings(goal) if not regular else ():
+        leader = max(parts, key=lambda part: goal.samples.values(part)[rows[1]].mid())
         length = next(
-            (n for n in range(2, len(rows) + 1) if shares(task, parts, leader, rows[:n]) is None),
+            (n for n in range(2, len(rows) + 1) if shares(goal, parts, leader, rows[:n]) is None),
             len(rows) + 1,
         )
         ranked.append(((1, (0, 0)), length - 1))
-    if regular and task.strict:  # rising strictly at first is enough
+    if regular and goal.strict:  # rising strictly at first is enough
         ranked.append(((3, (0, 0)), len(rows) // 2))
     return [length for _, length in sorted(ranked) if 3 <= length < len(rows)]
 
 
-def _cut(task: Task, rows: range, run: int) -> Term | None:
-    ends = sorted([exact(task.samples.points[rows[i]][task.names[0]]) for i in (run - 3, run - 1)])
+def _cut(goal: Goal, rows: range, run: int) -> Term | None:
+    ends = sorted([exact(goal.samples.points[rows[i]][goal.names[0]]) for i in (run - 3, run - 1)])
     margin = (ends[1] - ends[0]) / 8
     return num(simplest_between(ends[0] + margin, ends[1] - margin)) if margin else None

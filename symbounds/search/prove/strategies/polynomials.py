@@ -12,20 +12,20 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, add, mul, num, var
 from symbounds.search.forms import Form, difference
-from symbounds.search.prove.goal import Move, Task
-from symbounds.search.prove.partial_proof import Path
+from symbounds.search.prove.goal import Goal, Move
+from symbounds.search.prove.partial_proof import PartialProof
 
 _MAX_BASIS = 400
 
 
-def positive_coefficients(task: Task) -> Iterator[Move]:
-    if not task.is_normal:
+def positive_coefficients(goal: Goal) -> Iterator[Move]:
+    if not goal.is_normal:
         return
-    if expanded := _expansion(task.form, task.context, task.strict):
-        yield Move(0, lambda path: path.ring(expanded).close())
+    if expanded := _expansion(goal.form, goal.context, goal.strict):
+        yield Move(0, lambda state: state.ring(expanded).close())
         return
-    atoms = [atom for atom in task.form.slots if atom.variables]
-    known = task.context.enclose(var(task.names[0])) if len(task.names) == 1 else None
+    atoms = [atom for atom in goal.form.slots if atom.variables]
+    known = goal.context.enclose(var(goal.names[0])) if len(goal.names) == 1 else None
     if known and not known.bounded and len(atoms) == 1 and atoms[0].op == "var":
         # Beyond its roots a polynomial's shifted coefficients agree in sign; bisection does the rest.
         side = -1 if is_finite(known.hi) else 1
@@ -33,9 +33,9 @@ def positive_coefficients(task: Task) -> Iterator[Move]:
         for distance in (0, 1, 2, 4, 8, 32, 2**8, 2**16, 2**40):
             cut = side * (atoms[0] - num((start.floor() if is_finite(start) else 0) + side * distance))
             if not is_finite(start) or (
-                distance and _expansion(task.form, task.context.assume(Fact(cut)), task.strict)
+                distance and _expansion(goal.form, goal.context.assume(Fact(cut)), goal.strict)
             ):
-                yield Move(0, partial(Path.cases, term=cut))
+                yield Move(0, partial(PartialProof.cases, term=cut))
                 return
 
 
@@ -84,23 +84,23 @@ def _expansion(form: Form, context: Context, strict: bool) -> Term | None:
     return expanded if context.shows(Fact(expanded, strict)) else None
 
 
-def completed_square(task: Task) -> Iterator[Move]:
-    if not task.is_normal or len(task.form.slots) < 2:
+def completed_square(goal: Goal) -> Iterator[Move]:
+    if not goal.is_normal or len(goal.form.slots) < 2:
         return
-    for atom in task.form.slots:
-        parts = task.form.coefficients(atom)
+    for atom in goal.form.slots:
+        parts = goal.form.coefficients(atom)
         if atom.variables and len(parts) == 3:
             c, b, a = parts
             if (
-                task.samples.sign(a) > 0
-                and not task.samples.touches(a)
-                and task.samples.allow(4 * a * c - b**2)
+                goal.samples.sign(a) > 0
+                and not goal.samples.touches(a)
+                and goal.samples.allow(4 * a * c - b**2)
             ):
                 yield Move(1, partial(_complete, atom, a, b, c))
                 return
 
 
-def _complete(atom: Term, a: Term, b: Term, c: Term, path: Path) -> Proof:
+def _complete(atom: Term, a: Term, b: Term, c: Term, state: PartialProof) -> Proof:
     rest = 4 * a * c - b**2
-    path = path.have(Fact(a, True)).have(Fact(rest, path.goal.strict))
-    return path.ring(((2 * a * atom + b) ** 2 + rest) / (4 * a)).close()
+    state = state.have(Fact(a, True)).have(Fact(rest, state.goal.strict))
+    return state.ring(((2 * a * atom + b) ** 2 + rest) / (4 * a)).close()

@@ -8,8 +8,8 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term, call, var
 from symbounds.search.forms import replace
-from symbounds.search.prove.goal import Move, Task
-from symbounds.search.prove.partial_proof import Path
+from symbounds.search.prove.goal import Goal, Move
+from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.strategies.elimination import subtracting
 
 _U, _MARK = var("u"), var("?")
@@ -29,29 +29,31 @@ _BOUNDS = {
 }
 
 
-def replacing(task: Task) -> Iterator[Move]:
-    if len(task.names) < 2:
+def replacing(goal: Goal) -> Iterator[Move]:
+    if len(goal.names) < 2:
         return
-    parts = [part for part in task.parts if part.op in _BOUNDS]
-    usable = [found for part in parts[:6] if (found := _bound(task, part))]
+    parts = [part for part in goal.parts if part.op in _BOUNDS]
+    usable = [found for part in parts[:6] if (found := _bound(goal, part))]
     for chosen in ([usable] if len(usable) > 1 else []) + [[one] for one in usable]:
-        rest = task.term
+        rest = goal.term
         for weight, lemma, part in chosen:
             rest -= weight * lemma.goal.at({"u": part.args[0]}).term
-        if task.samples.allow(rest):
+        if goal.samples.allow(rest):
             yield Move(1, partial(_replace, chosen))
 
 
-def _bound(task: Task, part: Term) -> tuple[Term, Sequent, Term] | None:
-    line = task.path.form(replace(task.term, {part: _MARK})).linear(_MARK)
+def _bound(goal: Goal, part: Term) -> tuple[Term, Sequent, Term] | None:
+    line = goal.state.form(replace(goal.term, {part: _MARK})).linear(_MARK)
     for side, lemma in _BOUNDS[part.op] if line else ():
-        fits = all(task.samples.allow(fact.at({"u": part.args[0]}).term) for fact in lemma.premises)
-        if line and fits and task.samples.sign(line[0]) == side:
+        fits = all(goal.samples.allow(fact.at({"u": part.args[0]}).term) for fact in lemma.premises)
+        if line and fits and goal.samples.sign(line[0]) == side:
             return side * line[0], lemma, part
     return None
 
 
-def _replace(chosen: list[tuple[Term, Sequent, Term]], path: Path) -> Proof:
+def _replace(chosen: list[tuple[Term, Sequent, Term]], state: PartialProof) -> Proof:
     for _, lemma, part in chosen:
-        path = path.use(lemma, path.solver.solve(lemma, _LEMMA_BUDGET), {"u": part.args[0]})
-    return subtracting([(weight, lemma.goal.at({"u": part.args[0]})) for weight, lemma, part in chosen], path)
+        state = state.use(lemma, state.solver.solve(lemma, _LEMMA_BUDGET), {"u": part.args[0]})
+    return subtracting(
+        [(weight, lemma.goal.at({"u": part.args[0]})) for weight, lemma, part in chosen], state
+    )
