@@ -18,19 +18,29 @@ class DamagedCertificate(InputError):
 
 
 class Certificate:
-    """A proof or a counterexample. It means nothing until `verify` has replayed it."""
+    """A proof or a counterexample. It means nothing until `verify` has replayed it.
+
+    Take one from a `Verdict`, or read one with `load` or `loads`.
+
+    >>> sb.prove("exp(x) >= 1 + x").certificate.save("exp.json")
+    >>> sb.verify(sb.Certificate.load("exp.json")).statement
+    'exp(x) >= 1 + x'
+    """
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
 
     def dumps(self) -> str:
+        """The certificate as JSON text."""
         return encoding.dumps(self._evidence)
 
     def save(self, path: PathLike) -> None:
+        """Write the certificate to the file at `path`, whole or not at all."""
         write_whole(path, self.dumps())
 
     @staticmethod
     def loads(text: str) -> Certificate:
+        """Read a certificate from `text` that `dumps` gave. This checks its form, and not its proof."""
         if len(text) > MAX_CERTIFICATE_BYTES:
             raise InputError(
                 f"The certificate is larger than the limit of {MAX_CERTIFICATE_BYTES // 10**6} MB."
@@ -44,6 +54,7 @@ class Certificate:
 
     @staticmethod
     def load(path: PathLike) -> Certificate:
+        """Read a certificate from the file at `path`. This checks its form, and not its proof."""
         return Certificate.loads(decode(read_bytes(path, limit=MAX_CERTIFICATE_BYTES)))
 
     def __reduce__(self) -> tuple[Any, ...]:

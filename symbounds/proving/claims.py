@@ -27,7 +27,20 @@ def _several(value: Formula | Iterable[Formula] | None) -> list[Formula]:
 
 
 class Claim(Displayed):
-    """Wherever each hypothesis is defined and true, the conclusion is defined and true."""
+    """An inequality with its hypotheses, read once for `prove`, `verify` and `sharpen`.
+
+    It says: wherever each hypothesis is defined and true, the conclusion is defined and true.
+
+    Args:
+        statement: The conclusion, a relation or a chain such as "0 <= x < 1", as text or SymPy.
+        given: A hypothesis, or several.
+        integers: The variables that are integers. The others are real.
+        let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
+        log_base: The base of a bare `log`. `ln` and `log2` need none.
+
+    >>> sb.Claim("f(n) >= n", given="n >= 0", integers="n", let={"f(x)": "x^2"})
+    <Claim n^2 >= n, given n >= 0 and integer n>
+    """
 
     def __init__(
         self,
@@ -91,7 +104,27 @@ def prove(
     log_base: Formula | None = None,
     timeout: float = 10,
 ) -> Verdict:
-    """Prove the claim, or refute it at an exact point, within `timeout` seconds."""
+    """Prove a claim, or refute it at an exact point.
+
+    Args:
+        claim: A relation or a chain, as text or SymPy. Or a `Claim`, which holds the next four itself.
+        given: A hypothesis, or several.
+        integers: The variables that are integers. The others are real.
+        let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
+        log_base: The base of a bare `log`. `ln` and `log2` need none.
+        timeout: The seconds after which the answer is "unknown".
+
+    Returns:
+        A `Verdict`. It is "proved" or "refuted" only if the kernel has accepted its certificate.
+
+    Raises:
+        InputError: If the claim cannot be read.
+
+    >>> sb.prove("ln(1 + x) <= x", given="x > -1").status
+    'proved'
+    >>> sb.prove("n^2 <= 2^n", given="n >= 0", integers="n").witness
+    {'n': '3'}
+    """
     return decide(statement_of(claim, given, integers, let, log_base), timeout=checked_timeout(timeout))
 
 
@@ -104,7 +137,26 @@ def verify(
     let: Mapping[str, Formula] | None = None,
     log_base: Formula | None = None,
 ) -> Verdict:
-    """Replay a certificate or its file, with no search. With `claim`, only that statement is accepted."""
+    """Replay a certificate, with no search.
+
+    Args:
+        certificate: A `Certificate`, or the path of a saved one.
+        claim: What it must be about. Without this, read the verdict's `statement` and `assumes`.
+        given: The hypotheses of `claim`.
+        integers: Its variables that are integers.
+        let: Its definitions.
+        log_base: The base of a bare `log` in it.
+
+    Returns:
+        A `Verdict`: "proved", "refuted", or "rejected" if the certificate is damaged, does not hold or is
+        about another claim.
+
+    >>> certificate = sb.prove("exp(x) >= 1 + x").certificate
+    >>> sb.verify(certificate, claim="exp(x) >= 1 + x").status
+    'proved'
+    >>> sb.verify(certificate, claim="exp(x) >= 2 + x").status
+    'rejected'
+    """
     statement = None if claim is None else statement_of(claim, given, integers, let, log_base)
     if not isinstance(certificate, Certificate):
         if not isinstance(certificate, str) and not hasattr(certificate, "__fspath__"):

@@ -14,7 +14,23 @@ from symbounds.proving.certificates import Certificate
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Displayed):
-    """`status` is "proved", "refuted" or "unknown"; or, from `verify`, "rejected"."""
+    """What `prove` or `verify` found. It is neither true nor false: compare its `status`.
+
+    Attributes:
+        status: "proved", "refuted" or "unknown"; or, from `verify`, "rejected".
+        statement: The claim as it was read, with its definitions written out.
+        reason: The outcome in a sentence.
+        witness: If refuted, the exact value of each variable at the counterexample.
+        sides: If refuted, the values of the left and right sides there.
+        assumes: The names of the cited claims that the proof rests on.
+        notes: Warnings, such as of hypotheses that contradict each other.
+        seconds: How long it took.
+        certificate: What the kernel accepted, if proved or refuted.
+
+    >>> verdict = sb.prove("n^2 <= 2^n", given="n >= 0", integers="n")
+    >>> verdict.status, verdict.witness, verdict.sides
+    ('refuted', {'n': '3'}, ('9', '8'))
+    """
 
     status: str
     statement: str
@@ -43,12 +59,13 @@ class Verdict(Displayed):
         if self.status == "proved" and self.certificate is not None:
             return explanation(self.certificate._evidence)
         place = ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
-        lines = [f"Take {place}."] * bool(place) + [self.reason]
+        lines = [f"Take {place}.", self.reason] if place else [self.reason]
         if self.sides:
             lines.append(f"The left side is {self.sides[0]}, and the right side is {self.sides[1]}.")
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `symbounds check --json` prints."""
         return {
             "status": self.status,
             "statement": self.statement,
