@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, SupportsIndex
 
-from symbounds.bounds import evaluate as evaluating
-from symbounds.bounds import improve as improving
-from symbounds.bounds import solve as solving
-from symbounds.bounds.describe import describe
-from symbounds.bounds.evaluation import Evaluation
+from symbounds.bounds.describe import describe, printed, written_out
+from symbounds.bounds.evaluate import Evaluation, evaluate
+from symbounds.bounds.improve import Improvement, ImprovementStep, improve
 from symbounds.bounds.inputs import read_inputs
-from symbounds.bounds.solution import Solution
+from symbounds.bounds.solve import Solution, solve
 from symbounds.bounds.theorem import Hypothesis, Input, Theorem
-from symbounds.catalogue import registry
 from symbounds.display import Displayed
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, check_timeout, several, suggestion
 from symbounds.kernel.limits import cached_property
 from symbounds.kernel.statements import Statement
 from symbounds.kernel.terms import Term
@@ -32,6 +29,11 @@ class Bound(Displayed):
     `integers` must be whole. An `error_bound` is vacuous from 1 upward.
     """
 
+    # What the catalogue sets on its entries: how to find one by its name, and its known improvements.
+    _lookup: Callable[[str], Bound] | None = None
+    _improvements: Callable[[], Sequence[ImprovementStep]] | None = None
+    _original: Any = None  # the user's formula, if it came as SymPy
+
     def __init__(
         self,
         formula: Formula,
@@ -43,13 +45,13 @@ class Bound(Displayed):
         name: str = "",
         error_bound: bool = False,
     ) -> None:
-        names, stated = vocabulary(let, log_base), _several(given)
+        names, stated = vocabulary(let, log_base), several(given)
         term = as_term(formula, names)
         chains = [as_relations(hypothesis, names) for hypothesis in stated]
         signs, whole = declared_by(names, term.variables | Statement(sum(chains, ())).variables)
         chains = [*[(sign,) for sign in signs], *chains]
         variables = sorted(term.variables.union(*[Statement(chain).variables for chain in chains]))
-        whole |= {as_name(variable) for variable in _several(integers)}
+        whole |= {as_name(variable) for variable in several(integers)}
         for stray in sorted(whole.difference(variables)):
             raise InputError(f"The integer '{stray}' is not in the bound.{suggestion(stray, variables)}")
         if names.spellings and names.spellings.has_sympy:
@@ -66,9 +68,14 @@ class Bound(Displayed):
         )
 
     @classmethod
-    def _of(cls, theorem: Theorem) -> Bound:
+    def _of(
+        cls,
+        theorem: Theorem,
+        lookup: Callable[[str], Bound],
+        improvements: Callable[[], Sequence[ImprovementStep]],
+    ) -> Bound:
         entry = cls.__new__(cls)
-        entry._theorem, entry._original = theorem, None
+        entry._theorem, entry._lookup, entry._improvements = theorem, lookup, improvements
         return entry
 
     @property
@@ -97,8 +104,6 @@ class Bound(Displayed):
         theorem = self._theorem
         if isinstance(theorem.formula, Term):
             return to_sympy(theorem.formula) if self._original is None else self._original
-        from symbounds.catalogue.formulas import printed, written_out
-
         return printed(written_out(theorem.formula, theorem), theorem.constants)
 
     def evaluate(
@@ -116,12 +121,12 @@ class Bound(Displayed):
         `as_printed` fills in the raw formula's value where a hypothesis fails. That value is no bound.
         """
         given = read_inputs(self._theorem, self._named(at, inputs))
-        return evaluating.evaluate(
+        return evaluate(
             self._theorem,
             given,
             digits=check_digits(digits),
             as_printed=as_printed,
-            timeout=_seconds(timeout),
+            timeout=check_timeout(timeout),
         )
 
     def solve(
@@ -136,21 +141,24 @@ class Bound(Displayed):
         **inputs: Any,
     ) -> Solution:
         """The least `unknown` at which the bound is at most `target`; the greatest, if the bound rises."""
-        return solving.solve(
+        return solve(
             self._theorem,
             self._spelt(as_name(unknown)),
             target,
             self._named(at, inputs),
             digits=check_digits(digits),
-            timeout=_seconds(timeout),
+            timeout=check_timeout(timeout),
         )
 
     def improve(
         self, at: Mapping[Any, Any] = {}, /, *, digits: int = 30, timeout: float = 60, **inputs: Any
-    ) -> improving.Improvement:
+    ) -> Improvement:
         """The bound as printed, and then under each known improvement in turn."""
         given = read_inputs(self._theorem, self._named(at, inputs))
-        return improving.improve(self._theorem, given, digits=check_digits(digits), timeout=_seconds(timeout))
+        steps = self._improvements() if self._improvements else ()
+        return improve(
+            self._theorem, given, steps, digits=check_digits(digits), timeout=check_timeout(timeout)
+        )
 
     def _named(self, at: Mapping[Any, Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(at, Mapping):
@@ -173,23 +181,7 @@ class Bound(Displayed):
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         """An entry of the catalogue holds code, so it is pickled by its name."""
-        is_own = isinstance(self._theorem.formula, Term)
-        return super().__reduce_ex__(protocol) if is_own else (bound, (self.name,))
+        return (self._lookup, (self.name,)) if self._lookup else super().__reduce_ex__(protocol)
 
     def __repr__(self) -> str:
         return f"<Bound {self.name} of {', '.join(self.inputs) or 'no inputs'}>"
-
-
-def bound(name: str) -> Bound:
-    """The catalogue's entry of that name. `symbounds bounds` lists them."""
-    return Bound._of(registry.theorem(name))
-
-
-def _several(items: Any) -> list[Any]:
-    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
-
-
-def _seconds(timeout: float) -> float:
-    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
-        raise InputError("The timeout must be a positive number of seconds.")
-    return timeout

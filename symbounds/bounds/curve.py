@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symbounds.bounds.given_numbers import Unfit
+from symbounds.bounds.environment import Environment, OutsideHypotheses, Unfit, read
 from symbounds.bounds.inputs import Given
-from symbounds.bounds.instance import Run
+from symbounds.bounds.instance import Instance, case_at, definitions_of, stated_hypotheses
 from symbounds.bounds.theorem import Theorem
 from symbounds.errors import InputError
 from symbounds.kernel.limits import OutOfTime, Undecided, check_time, time_limit
-from symbounds.kernel.points import Undefined
-from symbounds.kernel.statements import Relation
+from symbounds.kernel.points import Undefined, exact_value
+from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term, call, num
 from symbounds.numeric import Enclosure
-from symbounds.numeric.ordering import by_upper_end
+from symbounds.numeric.enclosure import by_upper_end
 from symbounds.syntax import show
 
 MEETS, MISSES, UNSETTLED = "meets the target", "misses the target", "is not settled"
@@ -30,6 +30,8 @@ _EVEN_STEPS = 40
 _DIP_ROUNDS = 30
 _NEIGHBOURS = 200
 _COMB_ROUNDS, _COMB_LIMIT = 4, 2**24  # down to steps of 5% on the ladder of integers
+
+_PROOF_SECONDS = 1.0
 
 
 class Sample(NamedTuple):
@@ -64,7 +66,7 @@ class Curve:
         return self._samples[x]
 
     def _probe(self, x: fmpq) -> Sample:
-        run = Run(self.theorem, self.given.at(self.unknown, num(x)))
+        run = Instance(self.theorem, self.given.at(self.unknown, num(x)))
         try:
             value = None if run.check() else run.value(_SAMPLE_DIGITS)
             if value and not run.refutes_itself(value):
@@ -79,7 +81,7 @@ class Curve:
         except Undecided:
             return Sample(x, UNSETTLED)
 
-    def _refuse_gaps(self, run: Run, x: fmpq) -> None:
+    def _refuse_gaps(self, run: Instance, x: fmpq) -> None:
         """With k = n/20 the bound exists only at scattered n, which a search by magnitude steps over."""
         for item in self.theorem.inputs:
             formula = self.given.numbers.get(item.name)
@@ -195,3 +197,41 @@ def _magnitude(x: fmpq) -> int:
     while fmpq(10) ** (estimate + 1) <= x:
         estimate += 1
     return estimate
+
+
+def never_met(curve: Curve, beyond: tuple[Relation, ...]) -> tuple[bool, fmpq | None]:
+    """Whether the prover shows the target missed wherever `beyond` holds; or else where it finds it met."""
+    statement = _missing_statement(curve, beyond)
+    if statement is None:
+        return False, None
+    from symbounds.proving.decide import decide
+
+    verdict = decide(statement, timeout=_PROOF_SECONDS)
+    witness = (verdict._point or {}).get(curve.unknown) if verdict.status == "refuted" else None
+    return verdict.status == "proved", None if witness is None else exact_value(witness)
+
+
+def _missing_statement(curve: Curve, beyond: tuple[Relation, ...]) -> Statement | None:
+    """The claim that the bound exceeds the target, if it is one closed formula in the unknown."""
+
+    def unknown(bits: int) -> fmpq:
+        raise Undecided("this depends on the unknown")
+
+    theorem = curve.theorem
+    if curve.given.entries is not None:
+        return None
+    point = Environment({**definitions_of(theorem), **curve.given.numbers})
+    point.set(curve.unknown, unknown)
+    point.within_hypotheses = False  # so that a search is refused
+    present = {*curve.given.numbers, curve.unknown}
+    try:
+        case = case_at(theorem, point, present)
+        formula = point.exact(read(case.formula if case else theorem.formula))
+        # Leaving a hypothesis out only makes the claim stronger.
+        stated = [*stated_hypotheses(theorem), *(case.hypotheses if case else ())]
+        links = [link for h in stated if not h.name and present.intersection(h.names) for link in h.relations]
+        given = [Relation(point.exact(link.left), link.op, point.exact(link.right)) for link in links]
+    except (OutsideHypotheses, Undecided, Undefined):
+        return None
+    integers = frozenset([curve.unknown] if curve.whole else [])
+    return Statement((Relation(formula, ">", curve.target),), (*given, *beyond), integers)

@@ -11,13 +11,14 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from symbounds.bounds.theorem import Quantity
 from symbounds.kernel import points
 from symbounds.kernel.limits import cached_property, precision
 from symbounds.kernel.terms import ZERO, Term, mul, num
-from symbounds.numeric.deciding import float_log
+from symbounds.numeric.refinement import float_log
 
 Entry: TypeAlias = float | fmpq | Term  # a float is meant exactly; a term is closed
+# An exact number as a closed term, or a function from a precision in bits to a value that encloses it.
+Quantity = Term | Callable[[int], Any]
 
 # A product of up to this many factors stays a term, so that an exact result is seen to be exact.
 _MAX_SYMBOLIC_FACTORS = 64

@@ -1,23 +1,24 @@
 """A theorem as text and LaTeX, with its constants at their printed values."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from symbounds.bounds.environment import Point, read
-from symbounds.bounds.evaluation import rounded_up
-from symbounds.bounds.rules import hypotheses_of, rules_of
-from symbounds.bounds.theorem import Constant, Expr, Hypothesis, Input, Search, Theorem
+from symbounds.bounds.environment import Computed, Environment, Expr, read
+from symbounds.bounds.instance import definitions_of, hypotheses_of
+from symbounds.bounds.theorem import Constant, Hypothesis, Input, Theorem
 from symbounds.kernel.terms import Term, substitute, var
+from symbounds.numeric.enclosure import rounded_up
 from symbounds.syntax import latex, show
 
 
 def describe(theorem: Theorem) -> dict[str, Any]:
-    point = Point(rules_of(theorem))
-    # A constant that is no decimal, such as B2's C, reads better by its name.
+    point = Environment(definitions_of(theorem))
+    # A constant that is no decimal, such as sqrt(2), reads better by its name.
     values = {constant.name: point.exact(constant.name) for constant in theorem.constants}
     decimals = {name: value for name, value in values.items() if value.op == "num"}
 
-    def written(step: Expr | Search) -> dict[str, str]:
-        if isinstance(step, Search):
+    def written(step: Expr | Computed) -> dict[str, str]:
+        if isinstance(step, Computed):
             return {"formula": step.text, "latex": step.latex}
         term = substitute(read(step), decimals)
         return {"formula": show(term), "latex": latex(term)}
@@ -64,15 +65,33 @@ def _argument(item: Input) -> dict[str, Any]:
         "default": None
         if default is None
         else default.text
-        if isinstance(default, Search)
+        if isinstance(default, Computed)
         else show(read(default)),
     }
 
 
-def _constant(constant: Constant, point: Point) -> dict[str, Any]:
+def _constant(constant: Constant, point: Environment) -> dict[str, Any]:
     return {
         "name": constant.name,
         "meaning": constant.meaning,
         "value": show(point.exact(constant.name)),
         "proved_from": None if constant.least is None else rounded_up(point.enclose(constant.least, 12)),
     }
+
+
+def written_out(expr: Expr, theorem: Theorem) -> Expr:
+    """`expr` with the theorem's steps substituted. A search that SymPy cannot state stays a symbol."""
+    for symbol, step in theorem.where.items():
+        replacement = step.expr if isinstance(step, Computed) else step
+        if replacement is not None:
+            expr = expr.subs(symbol, replacement)
+    return expr
+
+
+def printed(expr: Expr, constants: Iterable[Constant]) -> Expr:
+    """A plain SymPy expression, with each constant at its default and log2 written out."""
+    from sympy import Function, log
+
+    for constant in reversed(list(constants)):
+        expr = expr.subs(constant.symbol, constant.default)
+    return expr.replace(Function("log2"), lambda x: log(x) / log(2))

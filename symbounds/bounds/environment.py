@@ -1,21 +1,26 @@
 """A theorem's names at given inputs, each worked out when first needed."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 from flint import arb, fmpq
 
-from symbounds.bounds.descending import Descending
-from symbounds.bounds.theorem import Expr, Quantity, Search
+from symbounds.bounds.descending import Descending, Quantity
+from symbounds.errors import InputError
 from symbounds.kernel import points
 from symbounds.kernel.limits import Undecided, precision
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import Term, num, substitute, var
 from symbounds.numeric import Enclosure, refine
-from symbounds.numeric.deciding import PRECISIONS, decided, float_log
-from symbounds.syntax import as_relations, as_term
+from symbounds.numeric.refinement import PRECISIONS, decided, float_log
+from symbounds.syntax import as_relations, as_term, show
+
+Expr = Any  # a SymPy expression; in a user's own bound, a Term
 
 read = lru_cache(maxsize=1024, typed=True)(as_term)
 read_relations = lru_cache(maxsize=1024)(as_relations)
@@ -25,15 +30,29 @@ _FAILS = {"<": ge, "<=": gt, ">": le, ">=": lt, "=": ne, "!=": eq}
 # Showing a value to be rational is slow, so it is tried only near a fraction with such a denominator.
 _PLAIN_DENOMINATOR = 63 * 10**12
 
+MAX_EXPONENT = 600_000
+
 
 class OutsideHypotheses(Exception):
     """A search was needed that means nothing where a hypothesis fails."""
 
 
-class Point:
+@dataclass(frozen=True, eq=False)
+class Computed:
+    """A quantity that code has to find: a least integer, a root, or a sum over a list."""
+
+    text: str
+    latex: str
+    find: Callable[[Environment], Quantity]
+    expr: Expr | None = None  # the same in SymPy, where SymPy can say it
+    tuned: bool = False  # any value would be valid, so this one is chosen in floats
+    total: bool = False  # makes sense outside the hypotheses too
+
+
+class Environment:
     """`rules` says what each name stands for: a term in other names, or a search."""
 
-    def __init__(self, rules: Mapping[str, Term | Search], entries: Descending | None = None) -> None:
+    def __init__(self, rules: Mapping[str, Term | Computed], entries: Descending | None = None) -> None:
         self._rules = rules
         self.list = entries or Descending([], [])
         self.within_hypotheses = True
@@ -80,9 +99,9 @@ class Point:
         for name in sorted(term.variables):
             if not self.uses(name):
                 rule = self._rules[name]
-                if isinstance(rule, Search) and not (rule.total or self.within_hypotheses):
+                if isinstance(rule, Computed) and not (rule.total or self.within_hypotheses):
                     raise OutsideHypotheses
-                self.set(name, rule.find(self) if isinstance(rule, Search) else rule)
+                self.set(name, rule.find(self) if isinstance(rule, Computed) else rule)
         return substitute(term, self._terms) if self._terms else term
 
     def exact(self, formula: Expr) -> Term:
@@ -164,3 +183,28 @@ class Point:
             return (
                 decided(attempt) if closed.left.variables | closed.right.variables else points.holds(closed)
             )
+
+
+class Unfit(InputError):
+    """Inputs that do not fit together at one point, though they may at another."""
+
+
+def read_number(value: Any, place: str) -> Term:
+    try:
+        return read(value) if isinstance(value, str | int | float) else as_term(value)
+    except InputError as error:
+        raise InputError(f"In {place}: {error}") from None
+
+
+def check_number(closed: Term, what: str) -> None:
+    """Refuses a value that is undefined, or so large that each comparison with it would take seconds."""
+    if closed.op == "num":
+        return
+    try:
+        value = points.evaluate(closed, 128)
+    except points.Undefined as error:
+        raise Unfit(f"{what}, {show(closed)[:200]}, is undefined: {error.reason}.") from None
+    except Undecided:
+        return
+    if abs(arb(value)) > arb(10) ** MAX_EXPONENT:
+        raise Unfit(f"{what} is beyond the limit of 10^{MAX_EXPONENT}.")

@@ -1,22 +1,30 @@
 """A bound as printed, then under each improvement in turn."""
 
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from symbounds.bounds.environment import read
-from symbounds.bounds.evaluate import evaluate
-from symbounds.bounds.evaluation import Evaluation
+from symbounds.bounds.environment import Expr, read
+from symbounds.bounds.evaluate import Evaluation, evaluate
 from symbounds.bounds.inputs import Given
 from symbounds.bounds.theorem import Theorem
 from symbounds.display import Displayed
 from symbounds.kernel.limits import precision
 from symbounds.kernel.terms import Term
 from symbounds.numeric import Enclosure
-from symbounds.numeric.ordering import by_upper_end
+from symbounds.numeric.enclosure import by_upper_end
 from symbounds.syntax import show
 
 _GAIN_DIGITS = 4
+
+
+class ImprovementStep(NamedTuple):
+    """A sharper theorem, or lower constants, to try on the inputs of a printed bound."""
+
+    label: str
+    theorem: Theorem
+    constants: Mapping[str, Expr] = {}
 
 
 @dataclass(frozen=True)
@@ -74,14 +82,14 @@ def _ratio(before: Enclosure | None, after: Enclosure | None) -> Enclosure | Non
     return Enclosure.of(1 if before == after else ratio, _GAIN_DIGITS)._rounded("down")
 
 
-def improve(theorem: Theorem, given: Given, *, digits: int, timeout: float) -> Improvement:
+def improve(
+    theorem: Theorem, given: Given, improvements: Sequence[ImprovementStep], *, digits: int, timeout: float
+) -> Improvement:
     """Constants that the user changed make one what-if step, beside the ladder."""
-    from symbounds.catalogue.improvements import LADDERS
-
     closed = given.closed()
     changed = {c.name: closed.pop(c.name) for c in theorem.constants if c.name in closed}
     plan: list[tuple[str, Theorem, dict[str, Term]]] = [
-        ("as printed" if theorem.name in LADDERS else "as it stands", theorem, {})
+        ("as printed" if improvements else "as it stands", theorem, {})
     ]
     if changed:
         plan.append(
@@ -89,7 +97,7 @@ def improve(theorem: Theorem, given: Given, *, digits: int, timeout: float) -> I
         )
     plan += [
         (rung.label, rung.theorem, {name: read(value) for name, value in rung.constants.items()})
-        for rung in LADDERS.get(theorem.name, ())
+        for rung in improvements
     ]
     steps: list[Step] = []
     previous, started = None, time.monotonic()

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from symbounds.bounds.environment import read
-from symbounds.bounds.given_numbers import read_number
+from symbounds.bounds.environment import read, read_number
 from symbounds.bounds.list_inputs import Enclosures, Formulas, read_list
 from symbounds.bounds.theorem import Theorem
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, listed, suggestion
 from symbounds.kernel.terms import Term, substitute
 from symbounds.syntax import as_term
 
@@ -36,7 +35,7 @@ def read_inputs(theorem: Theorem, values: Mapping[str, Any], unknown: str = "") 
     numbers, entries = {}, None
     for name, value in values.items():
         if name not in names:
-            hint = suggestion(name, names) or f" It takes {_listed(names) or 'none'}."
+            hint = suggestion(name, names) or f" It takes {listed(names) or 'none'}."
             raise InputError(f"{theorem.name} has no input '{name[:80]}'.{hint}")
         if value is None:
             continue
@@ -65,7 +64,7 @@ def _check_references(numbers: Mapping[str, Term], in_list: frozenset[str], unkn
     for what, variables in uses.items():
         if strays := sorted(variables - plain):
             raise InputError(
-                f"{what} has {_listed(strays)} in it. Give a number, or a formula in inputs that are numbers."
+                f"{what} has {listed(strays)} in it. Give a number, or a formula in inputs that are numbers."
             )
 
 
@@ -75,8 +74,4 @@ def _check_constants(theorem: Theorem, given: set[str]) -> None:
         direct = read(constant.default).variables
         sources[constant.name] = direct.union(*[sources[name] for name in direct])
         if constant.name in given and (idle := sorted(sources[constant.name] & given)):
-            raise InputError(f"'{constant.name}' is derived from {_listed(idle)}. Give one or the other.")
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(f"'{name}'" for name in names)
+            raise InputError(f"'{constant.name}' is derived from {listed(idle)}. Give one or the other.")

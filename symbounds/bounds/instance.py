@@ -1,24 +1,30 @@
 """One theorem at one set of inputs: its hypotheses first, then its value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import reduce
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+from typing import Any
 
 from flint import arb
 
-from symbounds.bounds.environment import OutsideHypotheses, Point, read
-from symbounds.bounds.evaluation import Check
-from symbounds.bounds.given_numbers import Unfit, check_number
+from symbounds.bounds.environment import (
+    Computed,
+    Environment,
+    Expr,
+    OutsideHypotheses,
+    Unfit,
+    check_number,
+    read,
+)
 from symbounds.bounds.inputs import Given
-from symbounds.bounds.rules import case_at, hypotheses_of, rules_of
-from symbounds.bounds.theorem import Expr, Hypothesis, Search, Theorem
+from symbounds.bounds.theorem import Case, Constant, Hypothesis, Input, Theorem
 from symbounds.kernel.limits import Undecided, precision
 from symbounds.kernel.points import Undefined
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import ONE, Term, num, var
+from symbounds.kernel.terms import ONE, Term, call, num, var
 from symbounds.numeric import Enclosure
-from symbounds.numeric.enclosure import Rounding, bits_for
-from symbounds.numeric.ordering import hull, upper_end
+from symbounds.numeric.enclosure import Rounding, bits_for, hull, stated, upper_end
 from symbounds.syntax import show
 
 _MAX_PIECES = 256
@@ -35,19 +41,66 @@ _BOUNDING_DETAILS: dict[str, Rounding] = {
 }
 
 
+@lru_cache(maxsize=256)
+def definitions_of(theorem: Theorem) -> dict[str, Term | Computed]:
+    """What each name stands for when no value is given for it."""
+    items: list[Input | Constant] = [*theorem.inputs, *theorem.parameters, *theorem.constants]
+    rules = {item.name: item.default for item in items} | theorem.steps
+    return {name: r if isinstance(r, Computed) else read(r) for name, r in rules.items() if r is not None}
+
+
+def stated_hypotheses(theorem: Theorem) -> list[Hypothesis]:
+    return [Hypothesis(item) if isinstance(item, str) else item for item in theorem.hypotheses]
+
+
+@lru_cache(maxsize=256)
+def hypotheses_of(theorem: Theorem) -> tuple[Hypothesis, ...]:
+    """Those stated, after those that the kinds of the inputs imply."""
+    whole = [_is_integer(item.name) for item in theorem.inputs if item.kind == "integer"]
+    positive = [Hypothesis(f"{constant.name} > 0") for constant in theorem.constants]
+    return (*whole, *positive, *stated_hypotheses(theorem))
+
+
+def _is_integer(name: str) -> Hypothesis:
+    return Hypothesis(f"{name} is an integer", links=(Relation(call("floor", var(name)), "=", var(name)),))
+
+
+def case_at(theorem: Theorem, point: Environment, given: set[str]) -> Case | None:
+    cases = (case for case in theorem.cases if given.issuperset(case.given))
+    return next((case for case in cases if not case.when or point.holds(case.when)), None)
+
+
 def why_undefined(error: Undefined) -> str:
     return f"{show(error.term)[:200]} is undefined: {error.reason}."
 
 
-class Run:
+@dataclass(frozen=True)
+class Check:
+    """A hypothesis at the given inputs. `holds` is None if certified arithmetic could not tell."""
+
+    name: str
+    holds: bool | None
+    advice: str = ""  # what to do, unless it holds
+    _values: Mapping[str, Enclosure] = field(default_factory=dict, repr=False)
+
+    @property
+    def detail(self) -> str:
+        """The values that the hypothesis was checked at."""
+        return stated(self._values)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "holds": self.holds, "detail": self.detail, "advice": self.advice}
+
+
+class Instance:
     """It has one point, or two for a list known only by enclosures: at its lower and its upper ends."""
 
     def __init__(self, theorem: Theorem, given: Given) -> None:
         self.theorem, self.given = theorem, given
         self.formula = read(theorem.formula)
         self.checks: list[Check] = []
-        self.points: list[Point] = []
-        self._rules = {**rules_of(theorem), **given.numbers}
+        self.points: list[Environment] = []
+        self._rules = {**definitions_of(theorem), **given.numbers}
 
     def check(self) -> str:
         """Checks the hypotheses and picks the formula. Returns "" if all hold, or else the status."""
@@ -69,7 +122,7 @@ class Run:
                 self._check(hypothesis)
 
     def _make_points(self) -> None:
-        top = Point(self._rules)
+        top = Environment(self._rules)
         self.points = [top]
         numbers = self.given.closed()
         for name, value in numbers.items():
@@ -84,16 +137,18 @@ class Run:
         ):
             raise Unfit(f"The list has {top.list.rank} entries above 0, which is more than m.")
         # Any tuned value is a bound as it stands, and the upper ends give the one that is safe.
-        if lower is not top.list and not any(isinstance(r, Search) and r.tuned for r in self._rules.values()):
-            self.points = [Point(self._spread(0), lower), Point(self._spread(1), top.list)]
+        if lower is not top.list and not any(
+            isinstance(r, Computed) and r.tuned for r in self._rules.values()
+        ):
+            self.points = [Environment(self._spread(0), lower), Environment(self._spread(1), top.list)]
 
-    def _spread(self, end: int) -> dict[str, Term | Search]:
+    def _spread(self, end: int) -> dict[str, Term | Computed]:
         """The rules at one end of the list's enclosures."""
         spread = self.theorem.spread
         if spread is None:
             return self._rules
         return self._rules | {
-            spread.name: Search("", "", lambda _: spread.ends(*self.points)[end], total=True)
+            spread.name: Computed("", "", lambda _: spread.ends(*self.points)[end], total=True)
         }
 
     def _check(self, hypothesis: Hypothesis) -> None:
@@ -158,7 +213,7 @@ class Run:
             cuts = [low * (high / low) ** (arb(place) / count) for place in range(count + 1)]
             values = []
             for piece in map(arb.union, cuts, cuts[1:]):
-                point = Point(self._rules)
+                point = Environment(self._rules)
                 point.set(name, lambda bits, piece=piece: piece)  # type: ignore[misc]
                 values.append(point.ball(self.formula, bits))
             return reduce(arb.union, values)

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from symbounds import files
 from symbounds.bounds.descending import Descending
-from symbounds.bounds.given_numbers import Unfit, check_number, read_number
+from symbounds.bounds.environment import Unfit, check_number, read_number
 from symbounds.errors import InputError
 from symbounds.kernel import points
 from symbounds.kernel.limits import cached_property

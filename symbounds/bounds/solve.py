@@ -7,31 +7,27 @@ bound is a closed formula and the prover succeeds, and is otherwise reported as 
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from flint import fmpq
 
-from symbounds.bounds.confirming import never_met
-from symbounds.bounds.curve import MEETS, MISSES, UNSETTLED, Curve, Sample
-from symbounds.bounds.environment import Point
-from symbounds.bounds.evaluate import evaluate
-from symbounds.bounds.evaluation import brief
-from symbounds.bounds.given_numbers import check_number
+from symbounds.bounds.curve import MEETS, MISSES, UNSETTLED, Curve, Sample, never_met
+from symbounds.bounds.environment import Environment, check_number
+from symbounds.bounds.evaluate import Evaluation, evaluate
 from symbounds.bounds.inputs import Given, read_inputs
-from symbounds.bounds.rules import hypotheses_of
-from symbounds.bounds.solution import Solution
+from symbounds.bounds.instance import hypotheses_of
 from symbounds.bounds.theorem import Theorem
+from symbounds.display import Displayed
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import OutOfTime, Undecided, precision, time_limit
 from symbounds.kernel.points import Undefined, exact_value
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import Term, num, var
 from symbounds.numeric import Enclosure
-from symbounds.numeric.enclosure import GUARD_DIGITS, Rounding
-from symbounds.numeric.ordering import is_below
+from symbounds.numeric.enclosure import GUARD_DIGITS, Rounding, brief, is_below
 from symbounds.syntax import Formula, as_term, show
 from symbounds.syntax.numerals import write_number
 
@@ -40,6 +36,57 @@ _MAX_WITNESSES = 4
 _SECOND_LOOK_SECONDS = 2
 _MAX_CLIMBS = 200
 _INWARD: dict[str, Rounding] = {"least": "up", "greatest": "down"}
+
+
+@dataclass(frozen=True)
+class Solution(Displayed):
+    """`status` is ok, unreachable (proved), not-reached (by any value tried), hypothesis-failed or unknown.
+
+    Under ok, the target is certainly met at `met_at` and not at `missed_at`. For an integer input these are
+    neighbours and `value` is the first. Otherwise `value` is the interval between them.
+    """
+
+    name: str
+    unknown: str
+    target: str
+    status: str
+    reason: str
+    value: Enclosure | None = None
+    side: str | None = None  # whether `value` is the least or the greatest that meets the target
+    met_at: str | None = None
+    missed_at: str | None = None
+    proved: bool = False  # that nothing further to that side meets the target; otherwise nothing tried does
+    monotone: bool | None = None  # False if certified values rise and fall; None if none tried do
+    notes: tuple[str, ...] = ()
+    evaluation: Evaluation | None = None  # at `met_at`
+    _answer: str = field(default="", repr=False)  # `value` as it is shown, which certainly meets the target
+
+    @property
+    def _heading(self) -> str:
+        return f"{self.side} {self.unknown}{'' if self.proved else ' found'}"
+
+    def to_json(self) -> dict[str, Any]:
+        plain = (
+            "name",
+            "unknown",
+            "target",
+            "status",
+            "reason",
+            "side",
+            "met_at",
+            "missed_at",
+            "proved",
+            "monotone",
+        )
+        return {
+            **{key: getattr(self, key) for key in plain},
+            "value": self.value and self.value.to_json(),
+            "notes": list(self.notes),
+            "evaluation": self.evaluation and self.evaluation.to_json(),
+        }
+
+    def __str__(self) -> str:
+        return "\n".join([f"{self.status}: {self.reason}", *self.notes])
 
 
 def solve(
@@ -102,7 +149,7 @@ def _refuse_bad_values(given: Given, goal: Term) -> None:
 def _failed_regardless(theorem: Theorem, given: Given, unknown: str) -> str:
     """A sentence on the first hypothesis that fails on the other inputs alone."""
     fixed = {name: value for name, value in given.closed().items() if not value.variables}
-    point = Point(fixed)
+    point = Environment(fixed)
     for hypothesis in hypotheses_of(theorem):
         if hypothesis.names and fixed.keys() >= set(hypothesis.names):
             with suppress(Undefined, Undecided):
@@ -216,7 +263,7 @@ def _climb(curve: Curve) -> None:
         if sample.state != MISSES or sample.value is None or sample.x < 1:
             return
         with precision(64 + sample.x.height_bits()):
-            reach = sample.x * sample.value._ball() / Point({}).ball(curve.target, 64)
+            reach = sample.x * sample.value._ball() / Environment({}).ball(curve.target, 64)
             if not 0 < reach < limit:
                 return
             x = max(fmpq(reach.lower().ceil().unique_fmpz()), sample.x + 1)

@@ -4,20 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from symbounds.bounds.descending import Quantity
+from symbounds.bounds.environment import Computed, Environment, Expr
 from symbounds.kernel.limits import cached_property
 from symbounds.kernel.statements import Relation, Statement
-from symbounds.kernel.terms import Term
 from symbounds.syntax import as_relations
-
-if TYPE_CHECKING:
-    from symbounds.bounds.environment import Point
-
-Expr = Any  # a SymPy expression; in a user's own bound, a Term
-
-# An exact number as a closed term, or a function from a precision in bits to a value that encloses it.
-Quantity = Term | Callable[[int], Any]
 
 
 class Ground(NamedTuple):
@@ -47,7 +40,7 @@ class Input:
     symbol: Expr
     meaning: str
     kind: Literal["real", "integer", "list"] = "real"
-    default: Expr | Search | None = None
+    default: Expr | Computed | None = None
     optional: bool = False  # may be left out though it has no default
 
     @cached_property
@@ -80,25 +73,13 @@ class Constant:
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
-    """A quantity that code has to find: a least integer, a root, or a sum over a list."""
-
-    text: str
-    latex: str
-    find: Callable[[Point], Quantity]
-    expr: Expr | None = None  # the same in SymPy, where SymPy can say it
-    tuned: bool = False  # any value would be valid, so this one is chosen in floats
-    total: bool = False  # makes sense outside the hypotheses too
-
-
-@dataclass(frozen=True, eq=False)
 class Hypothesis:
     """A relation in the formula language, or the name of `test`, with what to do when it fails."""
 
     statement: str
     advice: str = ""
     name: str = ""
-    test: Callable[[Point], bool] | None = None
+    test: Callable[[Environment], bool] | None = None
     links: tuple[Relation, ...] = ()  # the statement, if it has been read already
 
     @cached_property
@@ -132,7 +113,7 @@ class Spread(NamedTuple):
     """
 
     name: str
-    ends: Callable[[Point, Point], tuple[Quantity, Quantity]]
+    ends: Callable[[Environment, Environment], tuple[Quantity, Quantity]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

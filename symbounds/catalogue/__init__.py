@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from symbounds.bounds.bound import Bound, bound
-from symbounds.bounds.evaluation import Evaluation
+from symbounds.bounds.bound import Bound
+from symbounds.bounds.evaluate import Evaluation
 from symbounds.bounds.improve import Improvement
-from symbounds.bounds.solution import Solution
-from symbounds.catalogue.registry import is_bound_name
+from symbounds.bounds.solve import Solution
+from symbounds.catalogue.registry import bound, is_bound_name
 from symbounds.catalogue.wsss99.derive import Constants, constants
 from symbounds.syntax import Definition
 

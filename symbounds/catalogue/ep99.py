@@ -2,8 +2,8 @@
 
 from sympy import Integer, Min, Symbol, ceiling
 
-from symbounds.bounds.environment import Point
-from symbounds.bounds.theorem import Case, Constant, Hypothesis, Input, Search, Theorem, cited, ledger
+from symbounds.bounds.environment import Computed, Environment
+from symbounds.bounds.theorem import Case, Constant, Hypothesis, Input, Theorem, cited, ledger
 from symbounds.catalogue.notation import EIGENVALUES, A, B, D, M, R, gamma, lambda_, lambda_1, p
 from symbounds.catalogue.own_theorems import V1, V2
 from symbounds.errors import InputError
@@ -12,7 +12,7 @@ from symbounds.kernel.terms import ONE, Term
 factor = Symbol("factor")
 
 
-def _loss_bound(point: Point) -> Term:
+def _loss_bound(point: Environment) -> Term:
     if point.holds("p > 1"):
         raise InputError("With p > 1 the input 'B' is needed too: a bound on the loss.")
     return ONE
@@ -26,11 +26,13 @@ DIMENSION = Input(D, "dimension of the feature space, if finite", "integer", opt
 LOSS = (
     Input(p, "power of the loss", default=Integer(1)),
     Input(
-        B, "bound on the loss", default=Search("1, which serves only for p = 1", "1", _loss_bound, total=True)
+        B,
+        "bound on the loss",
+        default=Computed("1, which serves only for p = 1", "1", _loss_bound, total=True),
     ),
 )
 LOSS_HYPOTHESES = ("A > 0", "gamma > 0", "p >= 1", "B > 0")
-LAMBDA_1 = Search(
+LAMBDA_1 = Computed(
     "the largest eigenvalue", r"\lambda_{\max}", lambda point: point.list.entry(1), lambda_[1], total=True
 )
 REPEATS = (

@@ -1,16 +1,18 @@
 """The catalogue's own formulas by name, so that what the ledger proves is what gets evaluated."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 from sympy import Symbol
 
-from symbounds.bounds.theorem import Constant, Expr, Hypothesis, Search, Theorem
+from symbounds.bounds.describe import printed, written_out
+from symbounds.bounds.environment import Expr
+from symbounds.bounds.theorem import Constant, Hypothesis, Theorem
 from symbounds.catalogue import ep99
 from symbounds.catalogue.improved import covering as improved
 from symbounds.catalogue.improved import vgamma as improved_vgamma
-from symbounds.catalogue.notation import U, c, d, expand_log2, k, k_star
+from symbounds.catalogue.notation import U, c, d, k, k_star
 from symbounds.catalogue.standard import classification as standard
 from symbounds.catalogue.wsss99 import constants as named
 from symbounds.catalogue.wsss99 import errors as wsss99
@@ -20,22 +22,6 @@ from symbounds.kernel.terms import Term, substitute
 from symbounds.syntax import Definition, as_relations, as_term
 
 _WSSS99 = (named.ALPHA0, *named.CHAIN)
-
-
-def written_out(expr: Expr, theorem: Theorem) -> Expr:
-    """`expr` with the theorem's steps substituted. A search that SymPy cannot state stays a symbol."""
-    for symbol, step in theorem.where.items():
-        replacement = step.expr if isinstance(step, Search) else step
-        if replacement is not None:
-            expr = expr.subs(symbol, replacement)
-    return expr
-
-
-def printed(expr: Expr, constants: Iterable[Constant]) -> Expr:
-    """A plain SymPy expression, with each constant at its default."""
-    for constant in reversed(list(constants)):
-        expr = expr.subs(constant.symbol, constant.default)
-    return expand_log2(expr)
 
 
 def _table() -> dict[str, tuple[Expr, tuple[Constant, ...]]]:

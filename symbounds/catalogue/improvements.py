@@ -1,13 +1,12 @@
 """From each printed bound to the best known one, a step at a time."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from sympy import Integer, ceiling, floor, sqrt
 
-from symbounds.bounds.environment import Point
-from symbounds.bounds.theorem import Constant, Expr, Theorem
+from symbounds.bounds.environment import Environment, Expr
+from symbounds.bounds.improve import ImprovementStep
+from symbounds.bounds.theorem import Constant, Theorem
 from symbounds.catalogue import ep99
 from symbounds.catalogue.improved import covering as improved
 from symbounds.catalogue.improved.covering import CLOSED_FORM, closed_form, u
@@ -19,20 +18,14 @@ from symbounds.catalogue.wsss99 import errors as wsss99
 from symbounds.catalogue.wsss99 import spectral as wsss99_spectral
 
 
-class Rung(NamedTuple):
-    label: str
-    theorem: Theorem  # takes the printed bound's inputs
-    constants: Mapping[str, Expr] = {}
-
-
-def _lowered(theorem: Theorem, *constants: Constant) -> list[Rung]:
+def _lowered(theorem: Theorem, *constants: Constant) -> list[ImprovementStep]:
     """The same formula, with one more constant at its least proved value on each rung."""
     rungs, values = [], {}
     for constant in constants:
         values[constant.name] = constant.least
-        least = Point({}).enclose(constant.least, 6)._rounded("up")  # proved from here upward
+        least = Environment({}).enclose(constant.least, 6)._rounded("up")  # proved from here upward
         label = f"{constant.name} {'=' if least._relation == '=' else '≈'} {least}"
-        rungs.append(Rung(label, theorem, dict(values)))
+        rungs.append(ImprovementStep(label, theorem, dict(values)))
     return rungs
 
 
@@ -95,38 +88,42 @@ _V3_AT_ANY_SIZE = replace(
     rests_on=(*VGAMMA_EMPIRICAL.rests_on, *V1),
 )
 
-LADDERS: dict[str, list[Rung]] = {
+IMPROVEMENTS: dict[str, list[ImprovementStep]] = {
     **{
         entry.name: _lowered(entry, named.ALPHA0) for entry in (wsss99.ALPHA, wsss99.PROP_4_2, wsss99.LEM_4_3)
     },
     "wsss99.thm3.1": [
-        Rung("Sauer's lemma and Theorem A", replace(_SAUER_ERROR, rests_on=(*THEOREM_A, *improved.SAUER)))
+        ImprovementStep(
+            "Sauer's lemma and Theorem A", replace(_SAUER_ERROR, rests_on=(*THEOREM_A, *improved.SAUER))
+        )
     ],
-    "wsss99.thm3.4": [Rung("exact binomial tails, Theorems R1 and A", improved.RANDOM_LABELS)],
+    "wsss99.thm3.4": [ImprovementStep("exact binomial tails, Theorems R1 and A", improved.RANDOM_LABELS)],
     "wsss99.cor3.5": [
-        Rung("Theorem A", _swaps_from(wsss99.COR_3_5, ceiling(log2(wsss99.growth)), "growth >= 1")),
+        ImprovementStep(
+            "Theorem A", _swaps_from(wsss99.COR_3_5, ceiling(log2(wsss99.growth)), "growth >= 1")
+        ),
     ],
     "wsss99.thm4.4": [
         *_lowered(wsss99.THM_4_4, named.ALPHA0),
-        Rung("Theorem A", _swaps_from(wsss99.THM_4_4, floor(U) + 1, "U >= 0")),
+        ImprovementStep("Theorem A", _swaps_from(wsss99.THM_4_4, floor(U) + 1, "U >= 0")),
     ],
     "wsss99.thm5.2": [
         *_lowered(_THM_5_2, named.ALPHA0, named.DIAGONAL, named.IDENTITY, named.MARGIN_SCALE),
-        Rung("U from Theorem B3", _B3_IN_PRINTED_ERROR, {"alpha0": named.BEST_ALPHA0}),
-        Rung("error from Theorem A", _B3_ERROR),
-        Rung("u from Theorem G", improved.MARGIN_ERROR),
+        ImprovementStep("U from Theorem B3", _B3_IN_PRINTED_ERROR, {"alpha0": named.BEST_ALPHA0}),
+        ImprovementStep("error from Theorem A", _B3_ERROR),
+        ImprovementStep("u from Theorem G", improved.MARGIN_ERROR),
     ],
     "wsss99.thm5.3": [
         *_lowered(_THM_5_3, *_THM_5_3.constants[1::-1]),
-        Rung("Theorem B3", _B3_COVERING),
-        Rung("the lesser of B3 and Theorem G", improved.COVERING),
+        ImprovementStep("Theorem B3", _B3_COVERING),
+        ImprovementStep("the lesser of B3 and Theorem G", improved.COVERING),
     ],
     "wsss99.thm5.6": _lowered(wsss99_spectral.THM_5_6, named.DIAGONAL),
-    "ep99.thm2": [Rung("Theorem V1", VGAMMA)],
-    "ep99.thm3": [Rung("Theorem V1, with R = M", _vgamma_from(ep99.THM_3, M))],
-    "ep99.thm3-bias": [Rung("Theorem V2", VGAMMA_BIAS)],
+    "ep99.thm2": [ImprovementStep("Theorem V1", VGAMMA)],
+    "ep99.thm3": [ImprovementStep("Theorem V1, with R = M", _vgamma_from(ep99.THM_3, M))],
+    "ep99.thm3-bias": [ImprovementStep("Theorem V2", VGAMMA_BIAS)],
     "ep99.sec4.1": [
-        Rung("Theorem V1, with R^2 = lambda_1", _vgamma_from(ep99.SEC_4_1, sqrt(lambda_1))),
-        Rung("Theorem V3", _V3_AT_ANY_SIZE),
+        ImprovementStep("Theorem V1, with R^2 = lambda_1", _vgamma_from(ep99.SEC_4_1, sqrt(lambda_1))),
+        ImprovementStep("Theorem V3", _V3_AT_ANY_SIZE),
     ],
 }

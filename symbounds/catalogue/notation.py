@@ -2,7 +2,7 @@
 
 from sympy import Function, IndexedBase, Symbol, log, symbols
 
-from symbounds.bounds.theorem import Expr, Input
+from symbounds.bounds.theorem import Input
 
 # Symbols carry no assumptions: SymPy must not use what only a certified check may establish.
 A, B, C, D, M, P, R, U = symbols("A B C D M P R U")
@@ -14,10 +14,6 @@ lambda_ = IndexedBase(Symbol("lambda"))
 # Held as a function of its own, so that a formula prints with each base where its source has it.
 log2 = Function("log2")
 ln = log
-
-
-def expand_log2(expr: Expr) -> Expr:
-    return expr.replace(log2, lambda x: log(x) / log(2))
 
 
 SAMPLE_SIZE = Input(m, "number of training examples", "integer")

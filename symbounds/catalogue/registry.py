@@ -1,10 +1,12 @@
 """The entries by name. They are loaded on first use, since they need SymPy."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 
+from symbounds.bounds.bound import Bound
+from symbounds.bounds.improve import ImprovementStep
 from symbounds.bounds.theorem import Theorem
 from symbounds.errors import InputError, suggestion
 
@@ -32,6 +34,18 @@ def theorem(name: str) -> Theorem:
         hint = suggestion(endings[0] if endings else name, theorems()) or " `symbounds bounds` lists them."
         raise InputError(f"There is no bound '{name[:80]}'.{hint}")
     return theorems()[name.strip()]
+
+
+def bound(name: str) -> Bound:
+    """The catalogue's entry of that name. `symbounds bounds` lists them."""
+    entry = theorem(name)
+    return Bound._of(entry, bound, partial(_improvements, entry.name))
+
+
+def _improvements(name: str) -> Sequence[ImprovementStep]:
+    from symbounds.catalogue.improvements import IMPROVEMENTS
+
+    return IMPROVEMENTS.get(name, ())
 
 
 def is_bound_name(text: str) -> bool:

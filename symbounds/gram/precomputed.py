@@ -4,7 +4,7 @@ import numpy as np
 
 from symbounds.errors import InputError
 from symbounds.gram.kernels import Precomputed
-from symbounds.numeric.decimals import decimal_above
+from symbounds.numeric.enclosure import decimal_above
 from symbounds.readers.dataset import Dataset
 
 TOLERANCE = 2.0**-46  # relative to the largest entry: some 60 units in the last place

@@ -19,7 +19,7 @@ from symbounds.kernel.terms import Term
 from symbounds.learning import rademacher, repeats
 from symbounds.learning.trained import Trained
 from symbounds.numeric import Enclosure
-from symbounds.numeric.decimals import decimal_above
+from symbounds.numeric.enclosure import decimal_above
 from symbounds.readers.dataset import Dataset
 from symbounds.syntax import as_term, show
 

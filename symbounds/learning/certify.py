@@ -16,7 +16,7 @@ from symbounds.learning.applicable import BoundRow, Holdout, candidates, evaluat
 from symbounds.learning.classifier import Classifier
 from symbounds.learning.trained import Trained, adopt, fit
 from symbounds.numeric import Enclosure, enclose_term
-from symbounds.numeric.decimals import decimal_above
+from symbounds.numeric.enclosure import decimal_above
 from symbounds.readers import counters
 from symbounds.readers import load as reading
 from symbounds.readers.dataset import Column, Dataset, Layout

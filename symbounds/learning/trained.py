@@ -11,7 +11,7 @@ from symbounds.learning.expansion import Expansion
 from symbounds.learning.margins import Margins, certify_margins, margin_ceiling
 from symbounds.learning.sklearn_models import import_model, model_names, own_errors
 from symbounds.learning.soft_margin import fit_soft_margin
-from symbounds.numeric.decimals import decimal_above
+from symbounds.numeric.enclosure import decimal_above
 from symbounds.readers import load as reading
 from symbounds.readers.dataset import Dataset, Floats
 from symbounds.readers.labels import Classes

@@ -6,7 +6,7 @@ from contextlib import suppress
 from flint import arb, fmpq, fmpz
 
 from symbounds.kernel.limits import TooLarge, Undecided, check_time, precision
-from symbounds.numeric.deciding import decided
+from symbounds.numeric.refinement import decided
 
 MAX_TERMS = 10**7  # near the mean about 6 sqrt(n) are needed
 _MAX_EXACT_WORK = 10**10  # terms times bits, in a tail summed as integers

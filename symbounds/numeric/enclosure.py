@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
+from functools import cmp_to_key
 from typing import Any, Literal
 
 from flint import arb, fmpq, fmpz
 
 from symbounds.display import Displayed
+from symbounds.kernel.terms import Term, num
 from symbounds.numeric.ends import End, ends_of_ball
 from symbounds.syntax.numerals import decimal_digits, write_decimal
 
 Rounding = Literal["nearest", "up", "down"]
 
 GUARD_DIGITS = 3
+_SHOWN_DIGITS = 8
 # An exact decimal is written in full up to this length: Python's int and Fraction read no more than 4,300.
 _MAX_EXACT_DIGITS = 4000
 _FEWEST_DIGITS = 3  # a bound of up to 44.4 would otherwise be shown as 4e1
@@ -180,3 +186,57 @@ def _outward(end: End, digits: int, *, up: bool) -> str:
     count = end.in_units(unit, digits=digits, up=up)
     text = str(abs(count))
     return "-" * (count < 0) + write_decimal(text.rstrip("0"), unit + len(text) - 1)
+
+
+def is_below(left: Enclosure | None, right: Enclosure | None) -> bool:
+    """Whether both exist, and all of one lies below all of the other."""
+    return left is not None and right is not None and right._low.exceeds(left._high)
+
+
+def _compare_upper_ends(left: Enclosure, right: Enclosure) -> int:
+    return left._high.exceeds(right._high) - right._high.exceeds(left._high)
+
+
+by_upper_end = cmp_to_key(_compare_upper_ends)
+
+
+def hull(values: list[Enclosure], digits: int) -> Enclosure:
+    """Of one enclosure or two."""
+    first, last = values[0], values[-1]
+    if first is last:
+        return first
+    lowest = last if first._low.exceeds(last._low) else first
+    return Enclosure.between(lowest, max(first, last, key=by_upper_end), digits)
+
+
+def upper_end(value: Enclosure) -> Term:
+    return num(value._high.ratio) * num(2) ** value._high.shift
+
+
+def decimal_above(value: Fraction | float, digits: int) -> str:
+    return _decimal(value, digits, ROUND_CEILING)
+
+
+def decimal_below(value: Fraction | float, digits: int) -> str:
+    return _decimal(value, digits, ROUND_FLOOR)
+
+
+def _decimal(value: Fraction | float, digits: int, rounding: str) -> str:
+    exact, context = Fraction(value), Context(digits, rounding)
+    rounded = context.normalize(context.divide(Decimal(exact.numerator), Decimal(exact.denominator)))
+    return format(rounded, "f" if -5 <= rounded.adjusted() < max(digits, 6) else "e")
+
+
+def brief(value: Enclosure) -> str:
+    return str(Enclosure.of(value, _SHOWN_DIGITS))
+
+
+def stated(values: Mapping[str, Enclosure | int]) -> str:
+    return ", ".join(
+        f"{name} = {value}" if isinstance(value, int) else Enclosure.of(value, _SHOWN_DIGITS)._stated(name)
+        for name, value in values.items()
+    )
+
+
+def rounded_up(value: Enclosure) -> str:
+    return Enclosure.of(value, _SHOWN_DIGITS - GUARD_DIGITS).to_json()["upper"]

@@ -1,13 +1,13 @@
 """A formula's value, to any number of certified digits."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from flint import arb
 
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, listed, suggestion
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.points import Undefined, Value, evaluate, exact_value, holds
 from symbounds.kernel.statements import Relation
@@ -117,7 +117,7 @@ def calculate(
     point = read_point(at, names)
     instance = closed(term, point)
     if unused := point.keys() - term.variables:
-        raise InputError(f"The formula has no variable {_listed(unused)}.")
+        raise InputError(f"The formula has no variable {listed(sorted(unused))}.")
     read = show(term), {name: show(value) for name, value in point.items()}
     try:
         return Calculation(*read, "ok", enclose_term(instance, digits, timeout=timeout), "")
@@ -138,10 +138,8 @@ def read_point(at: Mapping[str, Formula], names: Vocabulary) -> dict[str, Term]:
             point[name] = as_term(value, names)
         except InputError as error:
             raise InputError(f"In the value of '{name}': {error}") from None
-        if point[name].variables:
-            raise InputError(
-                f"The value of '{name}' must be a number, but has {_listed(point[name].variables)} in it."
-            )
+        if variables := sorted(point[name].variables):
+            raise InputError(f"The value of '{name}' must be a number, but has {listed(variables)} in it.")
     return point
 
 
@@ -150,9 +148,5 @@ def closed(term: Term, point: Mapping[str, Term]) -> Term:
     if missing:
         unused = sorted(point.keys() - term.variables)
         near = [f" '{name}' is not in the formula.{suggestion(name, missing)}" for name in unused]
-        raise InputError(f"No value is given for {_listed(missing)}.{''.join(near)}")
+        raise InputError(f"No value is given for {listed(sorted(missing))}.{''.join(near)}")
     return instantiate(term, point)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(f"'{name}'" for name in sorted(names))

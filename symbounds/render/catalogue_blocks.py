@@ -1,9 +1,9 @@
 """The catalogue's entries and results as parts of a document."""
 
-from symbounds.bounds.evaluation import stated
 from symbounds.bounds.theorem import Ground
 from symbounds.catalogue import Bound, Constants, Evaluation, Improvement, Solution
 from symbounds.numeric import Enclosure
+from symbounds.numeric.enclosure import stated
 from symbounds.render.documents import math as typeset
 from symbounds.render.documents.model import (
     Block,

@@ -3,7 +3,7 @@
 from symbounds.learning.applicable import BoundRow
 from symbounds.learning.certify import Certification
 from symbounds.numeric import Enclosure
-from symbounds.numeric.decimals import decimal_above, decimal_below
+from symbounds.numeric.enclosure import decimal_above, decimal_below
 from symbounds.render.terminal import emit, fields, status_text, table, text
 
 HEADERS = ("bound", "at most", "status", "remark")

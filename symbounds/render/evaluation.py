@@ -2,8 +2,10 @@
 
 from rich.text import Text
 
-from symbounds.bounds.evaluation import Check, Evaluation, stated
+from symbounds.bounds.evaluate import Evaluation
+from symbounds.bounds.instance import Check
 from symbounds.bounds.theorem import Ground
+from symbounds.numeric.enclosure import stated
 from symbounds.render.terminal import fields, glyph, headline, text
 
 _HEADINGS = {"own": "this project's own argument, not peer-reviewed", "cited": "cited, not checked"}

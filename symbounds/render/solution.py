@@ -1,7 +1,7 @@
 """The terminal view of a bound solved for one input."""
 
-from symbounds.bounds.evaluation import brief
 from symbounds.catalogue import Solution
+from symbounds.numeric.enclosure import brief
 from symbounds.render.evaluation import grounds
 from symbounds.render.terminal import fields, headline
 

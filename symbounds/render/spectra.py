@@ -1,7 +1,7 @@
 """A spectrum in the terminal, and the wording that its reports share."""
 
 from symbounds.gram.spectrum import Spectrum
-from symbounds.numeric.decimals import decimal_above
+from symbounds.numeric.enclosure import decimal_above
 from symbounds.render.terminal import emit, fields, table
 
 HEADERS = ("i", "eigenvalue (certified digits)", "width")

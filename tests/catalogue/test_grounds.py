@@ -5,10 +5,10 @@ from importlib.resources import files
 
 import pytest
 
-from symbounds.catalogue.improvements import LADDERS
+from symbounds.catalogue.improvements import IMPROVEMENTS
 from symbounds.catalogue.registry import theorems
 
-THEOREMS = [*theorems().values(), *(rung.theorem for ladder in LADDERS.values() for rung in ladder)]
+THEOREMS = [*theorems().values(), *(rung.theorem for ladder in IMPROVEMENTS.values() for rung in ladder)]
 GROUNDS = [
     *(ground for theorem in THEOREMS for ground in theorem.rests_on),
     *(ground for theorem in THEOREMS for constant in theorem.constants for ground in constant.grounds),

@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 import symbounds as sb
-from symbounds.catalogue.improvements import LADDERS
+from symbounds.catalogue.improvements import IMPROVEMENTS
 
 TWO_DIRECTIONS = {"m": 10**6, "gamma": 0.1, "delta": 0.05, "eigenvalues": "0.6*m,0.4*m"}
 
@@ -117,7 +117,7 @@ INPUTS = {
 }
 
 
-@pytest.mark.parametrize("name", LADDERS)
+@pytest.mark.parametrize("name", IMPROVEMENTS)
 def test_every_ladder_ends_below_the_printed_bound(name):
     entry = sb.bound(name)
     result = entry.improve({key: INPUTS[key] for key in entry.inputs if key in INPUTS})

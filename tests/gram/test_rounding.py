@@ -13,7 +13,7 @@ from symbounds.gram.exponential import EXP_ERROR, exp_of_negative
 from symbounds.gram.options import KernelOptions
 from symbounds.kernel.limits import precision
 from symbounds.learning.expansion import Expansion
-from symbounds.numeric.decimals import decimal_above
+from symbounds.numeric.enclosure import decimal_above
 
 exact = np.vectorize(Fraction, otypes=[object])
 KERNELS = [KernelOptions("linear"), KernelOptions("poly", "1/3", 4, "0.7"), KernelOptions("rbf", "0.1")]

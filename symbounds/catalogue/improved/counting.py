@@ -2,15 +2,14 @@
 
 from flint import arb
 
-from symbounds.bounds.environment import Point
-from symbounds.bounds.theorem import Expr
+from symbounds.bounds.environment import Environment, Expr
 from symbounds.kernel.limits import precision
 from symbounds.kernel.terms import Term, num
 from symbounds.numeric import binomial
-from symbounds.numeric.deciding import decided, least
+from symbounds.numeric.refinement import decided, least
 
 
-def least_swaps(point: Point) -> Term:
+def least_swaps(point: Environment) -> Term:
     """n(u, delta) of Theorem A."""
     k, level = point.integer("r") - 1, point.at_bits("d/8")
     rough = point.ball("d/8", 128).mid()
@@ -18,7 +17,7 @@ def least_swaps(point: Point) -> Term:
     return num(least(lambda n: binomial.fair_tail_is_at_most(n, k, level), 2 * k, guess=guess))
 
 
-def vc_from_random_labels(point: Point, delta: Expr) -> Term:
+def vc_from_random_labels(point: Environment, delta: Expr) -> Term:
     """U of Theorem R1. With N = m - j, P(Binomial(N, 1/2) >= k) is P(Binomial(N, 1/2) <= N - k)."""
     m, k, level = point.integer("m"), point.integer("k"), point.at_bits(delta)
     rough = point.ball(delta, 128).mid()
@@ -27,7 +26,7 @@ def vc_from_random_labels(point: Point, delta: Expr) -> Term:
     return num(m - unshattered if unshattered <= m else m)
 
 
-def sauer_bits(point: Point) -> Term:
+def sauer_bits(point: Environment) -> Term:
     """The least u with 2^u at least the sum of binomial(m, i) over i <= U, which is 2^m times a fair tail."""
     m = point.integer("m")
     dimension = min(point.integer("floor(U)"), m)
@@ -47,7 +46,7 @@ def sauer_bits(point: Point) -> Term:
     return num(decided(attempt))
 
 
-def most_shattered(point: Point) -> Term:
+def most_shattered(point: Environment) -> Term:
     """N_D of Theorem V1. The sum is 3^N P(Binomial(N, 2/3) <= D), and it is odd, so it never equals 2^N."""
     dimension = point.integer("D")
 

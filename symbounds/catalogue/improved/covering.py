@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from sympy import Integer, Max, Min, Sum, Symbol, ceiling, erf, floor, sqrt, symbols
 
-from symbounds.bounds.theorem import Case, Constant, Expr, Input, Search, Theorem, cited, ledger
+from symbounds.bounds.environment import Computed, Expr
+from symbounds.bounds.theorem import Case, Constant, Input, Theorem, cited, ledger
 from symbounds.catalogue.ep99 import LAMBDA_1, NORM
 from symbounds.catalogue.improved import counting, tuning
 from symbounds.catalogue.notation import (
@@ -42,7 +43,7 @@ SAUER = cited("Sauer's lemma")
 
 def swaps(delta: Expr) -> dict[Expr, Expr]:
     """Theorem A: the n of the error bound min(1, n/m), from u."""
-    least_n = Search(
+    least_n = Computed(
         "the least n with P(Binomial(n, 1/2) <= r - 1) <= d/8",
         r"\min\{n : P(\mathrm{Bin}(n, 1/2) \le r - 1) \le d/8\}",
         counting.least_swaps,
@@ -53,7 +54,7 @@ def swaps(delta: Expr) -> dict[Expr, Expr]:
 def gaussian(points: Expr) -> dict[Expr, Expr]:
     """Theorem G at half-width rho, for the given number of points."""
     shift = A**2 * lambda_1 / (2 * (s**2 + kappa * lambda_1))
-    log_determinant = Search(
+    log_determinant = Computed(
         f"the sum of ln(1 + kappa*lambda_i/s^2) over i <= {points}",
         rf"\sum_{{i \le {points}}} \ln(1 + \kappa \lambda_i / s^2)",
         lambda point: point.list.first(point.integer(points)).log_determinant(point.at_bits(kappa / s**2)),
@@ -65,8 +66,8 @@ def gaussian(points: Expr) -> dict[Expr, Expr]:
 
 def gaussian_parameters(points: Expr) -> tuple[Input, Input]:
     text, latex = "tuned to make Psi least", r"\text{tuned}"
-    best_kappa = Search(text, latex, lambda point: tuning.best(point, point.integer(points))[0], tuned=True)
-    best_s = Search(text, latex, lambda point: tuning.best(point, point.integer(points))[1], tuned=True)
+    best_kappa = Computed(text, latex, lambda point: tuning.best(point, point.integer(points))[0], tuned=True)
+    best_s = Computed(text, latex, lambda point: tuning.best(point, point.integer(points))[1], tuned=True)
     return (
         Input(kappa, "weight of the Gram matrix in the Gaussian measure", default=best_kappa),
         Input(s, "width of the Gaussian measure", default=best_s),
@@ -79,13 +80,13 @@ GAUSSIAN_HYPOTHESES = ("kappa >= 0", "s > 0")
 UNIT_BALL = replace(NORM, default=Integer(1))
 ELLIPSOID = Constant(C, "factor of Theorem B2", BEST_C, BEST_C, B2)
 BALL_RADIUS = Input(
-    t, "squared radius, over C^2, of the balls of Theorem B3", default=Search(
+    t, "squared radius, over C^2, of the balls of Theorem B3", default=Computed(
         "the t that makes B3 least", r"\arg\min B3", cutoffs.best_radius
     ),
 )  # fmt: skip
 CLOSED_FORM = {
     closed_form: volume / 2 + W * t,
-    volume: Search(
+    volume: Computed(
         "the sum of max(0, log2(A^2*lambda_i/t))",
         r"\sum_i \max(0, \log_2(A^2 \lambda_i / t))",
         cutoffs.log_volume,
@@ -169,7 +170,7 @@ MARGIN_BIAS_ERROR = replace(
     rests_on=(*MARGIN_ERROR.rests_on, *ledger("improved", "bias-sets")),
 )
 
-LABELLINGS = Search(
+LABELLINGS = Computed(
     "ceil(log2(the sum of binomial(m, i) over i <= U))",
     r"\left\lceil \log_2 \sum_{i \le U} \binom{m}{i} \right\rceil",
     counting.sauer_bits,
@@ -188,7 +189,7 @@ RANDOM_LABELS = Theorem(
     where={
         **swaps(delta / 2),
         u: LABELLINGS,
-        U: Search(
+        U: Computed(
             "the greatest j <= m with P(Binomial(m - j, 1/2) >= k) > delta/2, or m if there is none",
             r"\max\{j : P(\mathrm{Bin}(m - j, 1/2) \ge k) > \delta/2\}",
             lambda point: counting.vc_from_random_labels(point, delta / 2),

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from symbounds.bounds.descending import Descending
-from symbounds.bounds.environment import Point
+from symbounds.bounds.environment import Environment
 from symbounds.kernel.terms import ZERO, Term, num
-from symbounds.numeric.deciding import least
+from symbounds.numeric.refinement import least
 from symbounds.syntax import as_term
 
 _DIGITS = 7  # Psi is flat at its minimum, so rounding here costs about 10^-14 of it
@@ -116,7 +116,7 @@ def _decimal(logarithm: float) -> Term:
     return as_term(f"{10 ** (logarithm / math.log(10) - exponent):.{_DIGITS - 1}f}e{exponent}")
 
 
-def _tuned(point: Point, entries: Descending, count: int) -> tuple[float, float, float]:
+def _tuned(point: Environment, entries: Descending, count: int) -> tuple[float, float, float]:
     """ln kappa, ln s and Psi for `count` points, keeping whichever of kappa and s the user gave."""
     import numpy as np
 
@@ -139,7 +139,7 @@ def _tuned(point: Point, entries: Descending, count: int) -> tuple[float, float,
     return log_t - 2 * log_x - per_kappa, log_rho - log_x, objective.psi(log_x, log_t)
 
 
-def best(point: Point, count: int) -> tuple[Term, Term]:
+def best(point: Environment, count: int) -> tuple[Term, Term]:
     """kappa and s for Psi on `count` points with the largest `count` eigenvalues."""
     if "kappa and s" not in point.memo:
         log_kappa, log_s, _ = _tuned(point, point.list.first(count), count)
@@ -147,7 +147,7 @@ def best(point: Point, count: int) -> tuple[Term, Term]:
     return point.memo["kappa and s"]
 
 
-def fewest_unshattered(point: Point) -> Term:
+def fewest_unshattered(point: Environment) -> Term:
     """N of Theorem V3. The least Psi is concave in N and not negative at 0, so it crosses N only once."""
 
     def unshattered(count: int) -> bool:

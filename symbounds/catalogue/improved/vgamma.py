@@ -2,7 +2,8 @@
 
 from sympy import Min, floor, symbols
 
-from symbounds.bounds.theorem import Case, Search, Theorem, cited
+from symbounds.bounds.environment import Computed
+from symbounds.bounds.theorem import Case, Theorem, cited
 from symbounds.catalogue.ep99 import (
     DIMENSION,
     GAP,
@@ -42,7 +43,7 @@ VGAMMA = Theorem(
     cases=(Case(Min(N_D, floor(R**2 * A**2 / g**2)), given=("D",)),),
     where={
         g: RESIDUAL_GAP,
-        N_D: Search(
+        N_D: Computed(
             "the greatest N with 2^N <= the sum of 2^i*binomial(N, i) over i <= D",
             r"\max\{N : 2^N \le \sum_{i \le D} 2^i \binom{N}{i}\}",
             counting.most_shattered,
@@ -75,12 +76,12 @@ VGAMMA_EMPIRICAL = Theorem(
     hypotheses=("m >= 1", *LOSS_HYPOTHESES, *GAUSSIAN_HYPOTHESES),
     formula=V,
     where={
-        V: Search(
+        V: Computed(
             "N - 1 if Psi < N, otherwise m",
             r"\begin{cases} N - 1 & \Psi < N \\ m & \text{otherwise} \end{cases}",
             lambda point: point.exact("N - 1" if point.holds("Psi < N") else "m"),
         ),
-        N: Search(
+        N: Computed(
             "the least N <= m for which floats show Psi < N, or m",
             r"\min(m, \min\{N : \Psi < N\})",
             tuning.fewest_unshattered,

@@ -2,14 +2,15 @@
 
 from sympy import Function, Integer, Symbol, binomial, sqrt, symbols
 
-from symbounds.bounds.theorem import Hypothesis, Input, Search, Theorem, cited
+from symbounds.bounds.environment import Computed
+from symbounds.bounds.theorem import Hypothesis, Input, Theorem, cited
 from symbounds.catalogue.notation import CONFIDENCE, INDEPENDENT, SAMPLE_SIZE, c, delta, gamma, k, ln, m, n, p
 from symbounds.catalogue.standard import inverses
 
 loss, q, trace = symbols("loss q trace")
 KL = Symbol("KL")
 
-_KL_INVERSE = Search(
+_KL_INVERSE = Computed(
     "the largest p with q*ln(q/p) + (1 - q)*ln((1 - q)/(1 - p)) <= c",
     r"\sup\{p : \mathrm{kl}(q, p) \le c\}",
     inverses.kl_inverse,
@@ -30,7 +31,7 @@ TEST_SET = Theorem(
     formula=p,
     at_most_one=True,
     where={
-        p: Search(
+        p: Computed(
             "the largest p with P(Binomial(n, p) <= k) >= delta",
             r"\max\{p : P(\mathrm{Bin}(n, p) \le k) \ge \delta\}",
             inverses.clopper_pearson,

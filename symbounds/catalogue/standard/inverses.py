@@ -10,8 +10,8 @@ from math import isfinite
 
 from flint import arb
 
-from symbounds.bounds.environment import Point
-from symbounds.bounds.theorem import Quantity
+from symbounds.bounds.descending import Quantity
+from symbounds.bounds.environment import Environment
 from symbounds.kernel.limits import Undecided, check_time, precision
 from symbounds.kernel.subprocesses import SLOW_SPECIAL_BITS, interruptibly
 from symbounds.kernel.terms import ONE
@@ -39,7 +39,7 @@ def _root(newton: Callable[[arb], tuple[arb, arb]], slope: Callable[[arb], arb],
     raise Undecided("Newton's method did not settle")
 
 
-def clopper_pearson(point: Point) -> Quantity:
+def clopper_pearson(point: Environment) -> Quantity:
     """The largest p with P(Binomial(n, p) <= k) >= delta."""
     n, k = point.integer("n"), point.integer("k")
     if k == n:
@@ -83,7 +83,7 @@ def _first_log_odds(n: int, k: int, level: arb) -> arb:
     return odds.log().mid()
 
 
-def kl_inverse(point: Point) -> Quantity:
+def kl_inverse(point: Environment) -> Quantity:
     """The largest p with kl(q, p) <= c."""
     if point.holds("q = 1") or point.holds("c = 0"):
         return point.exact("q")

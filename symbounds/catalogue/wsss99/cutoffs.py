@@ -7,17 +7,16 @@ from operator import mul
 
 from flint import arb
 
-from symbounds.bounds.descending import Descending
-from symbounds.bounds.environment import Point, read
-from symbounds.bounds.theorem import Quantity
+from symbounds.bounds.descending import Descending, Quantity
+from symbounds.bounds.environment import Environment, read
 from symbounds.kernel.limits import precision
 from symbounds.kernel.points import Undefined
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import Term, call, num, var
-from symbounds.numeric.deciding import least
+from symbounds.numeric.refinement import least
 
 
-def _first_below_line(point: Point, slope: Term) -> int:
+def _first_below_line(point: Environment, slope: Term) -> int:
     """The least k >= 1 with entry k+1 at most k * slope. The entries fall and the line rises."""
     entries = point.list
     return least(
@@ -25,16 +24,16 @@ def _first_below_line(point: Point, slope: Term) -> int:
     )
 
 
-def k_star(point: Point) -> Term:
+def k_star(point: Environment) -> Term:
     return num(_first_below_line(point, var("tau")))
 
 
-def n_j_increases(point: Point) -> bool:
+def n_j_increases(point: Environment) -> bool:
     """By (26), n_(j+1)/n_j is (sigma_j/sigma_(j+1))^j. From the first zero on, n_j is infinite."""
     return point.list.is_descending()
 
 
-def supremum_index(point: Point) -> Term:
+def supremum_index(point: Environment) -> Term:
     """The least k with n <= n_(k+1), at which Lemma 5.7 puts the supremum."""
     entries = point.list
 
@@ -50,7 +49,7 @@ def supremum_index(point: Point) -> Term:
     return num(least(reaches, 1, max(entries.rank, 1)))
 
 
-def log_cover_ends(lowest: Point, highest: Point) -> tuple[Quantity, Quantity]:
+def log_cover_ends(lowest: Environment, highest: Environment) -> tuple[Quantity, Quantity]:
     """The least and the greatest right side of (21) over all spectra between two, given that k* >= 2.
 
     k* grows with each eigenvalue, so it lies between its values at the two ends. For a fixed k*, (21) grows
@@ -61,7 +60,7 @@ def log_cover_ends(lowest: Point, highest: Point) -> tuple[Quantity, Quantity]:
     if last < first:
         raise Undefined(read("1/(k_star - 1)"), "division by zero")
 
-    def end(point: Point, extreme: Callable[[arb, arb], arb], bits: int) -> arb:
+    def end(point: Environment, extreme: Callable[[arb, arb], arb], bits: int) -> arb:
         with precision(bits):
             return reduce(extreme, _log_covers(point.list, point.ball("tau", bits), first, last, bits))
 
@@ -86,14 +85,14 @@ def _log_covers(entries: Descending, tau: arb, first: int, last: int, bits: int)
         yield (k + ratio.log()) / (2 * arb.const_log2()) + 2
 
 
-def best_radius(point: Point) -> Term:
+def best_radius(point: Environment) -> Term:
     """B3 is convex in ln t, with slope W t - j/(2 ln 2) where j of the A^2 lambda_i exceed t."""
     slope = read("1/(2*ln(2)*W*A^2)")
     k = _first_below_line(point, slope)
     return read("A^2") * call("min", point.list.entry(k), k * slope)
 
 
-def log_volume(point: Point) -> Quantity:
+def log_volume(point: Environment) -> Quantity:
     """The sum of max(0, log2(A^2 lambda_i / t))."""
 
     def compute(bits: int) -> arb:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from symbounds.bounds.assumptions import judge_constants
 from symbounds.bounds.environment import read
+from symbounds.bounds.evaluate import judge_constants
 from symbounds.bounds.inputs import read_inputs
-from symbounds.bounds.instance import Run
+from symbounds.bounds.instance import Instance
 from symbounds.bounds.theorem import Theorem
 from symbounds.display import Displayed
 from symbounds.errors import InputError
@@ -105,7 +105,7 @@ def _derive(values: Mapping[str, Any], digits: int) -> Constants:
         where={named.c_prime: named.C_PRIME},
     )
     given = read_inputs(chain, values)
-    run = Run(chain, given)
+    run = Instance(chain, given)
     if run.check():
         raise InputError(f"The constants need {next(check.name for check in run.checks if not check.holds)}.")
 

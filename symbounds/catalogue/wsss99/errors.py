@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from sympy import E, Integer, Rational, Symbol, exp, floor
 
-from symbounds.bounds.theorem import Expr, Hypothesis, Input, Theorem, cited, ledger
+from symbounds.bounds.environment import Expr
+from symbounds.bounds.theorem import Hypothesis, Input, Theorem, cited, ledger
 from symbounds.catalogue.notation import (
     CONFIDENCE,
     INDEPENDENT,

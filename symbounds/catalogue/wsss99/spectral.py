@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from sympy import IndexedBase, Min, Product, Symbol, sqrt
 
-from symbounds.bounds.theorem import Expr, Hypothesis, Input, Search, Spread, Theorem, cited, ledger
+from symbounds.bounds.environment import Computed, Expr
+from symbounds.bounds.theorem import Hypothesis, Input, Spread, Theorem, cited, ledger
 from symbounds.catalogue.notation import (
     CONFIDENCE,
     EIGENVALUES,
@@ -43,13 +44,13 @@ def log_cover(constant: Expr, scale: Expr) -> Expr:
     return k_star / (2 * ln(2)) + k_star / 2 * log2(ratio) + 2
 
 
-K_STAR = Search(
+K_STAR = Computed(
     "the least k >= 1 with lambda_(k+1) <= k*tau",
     r"\min\{k \ge 1 : \lambda_{k+1} \le k \tau\}",
     cutoffs.k_star,
     total=True,
 )
-_PRODUCT = Search(
+_PRODUCT = Computed(
     "lambda_1 * ... * lambda_(k_star)",
     r"\lambda_1 \cdots \lambda_{k^*}",
     lambda point: point.list.product(point.integer(k_star)),
@@ -151,14 +152,14 @@ THM_5_6 = Theorem(
     formula=C * lower,
     where={
         lower: (P / n) ** (1 / k),
-        P: Search(
+        P: Computed(
             "sigma_1 * ... * sigma_k",
             r"\sigma_1 \cdots \sigma_k",
             lambda point: point.list.product(point.integer(k)),
             Product(IndexedBase(sigma)[i], (i, 1, k)),
             total=True,
         ),
-        k: Search(
+        k: Computed(
             "the least k >= 1 with n*sigma_(k+1)^k <= sigma_1 * ... * sigma_k",
             r"\min\{k \ge 1 : n \sigma_{k+1}^k \le \sigma_1 \cdots \sigma_k\}",
             cutoffs.supremum_index,
