@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from symbounds.cli.paths import OUTPUT
-from symbounds.errors import InputError
+from symbounds.errors import InputError, check_timeout
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -85,9 +85,7 @@ def explain_option() -> Callable[[F], F]:
 
 def timeout_option(default: float, help: str = "Answer 'unknown' after this long.") -> Callable[[F], F]:
     def positive(context: click.Context, option: click.Parameter, seconds: float) -> float:
-        if not seconds > 0:
-            raise InputError(f"--timeout needs a positive number of seconds, not {seconds:g}.")
-        return seconds
+        return check_timeout(seconds, "--timeout")
 
     return click.option(
         "--timeout",

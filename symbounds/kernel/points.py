@@ -30,7 +30,7 @@ MAX_SIGN_BITS = 2**15
 _ENTIRE = frozenset(("exp", "erf", "erfc", "sin", "cos", "atan", "sinh", "cosh", "tanh"))
 _SPECIAL = frozenset(("erf", "erfc", "factorial", "binomial"))
 _ARITHMETIC = frozenset(("num", "var", "add", "mul", "neg", "inv", "abs", "min", "max", *BINDERS))
-_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
+TRUE_AT = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 
 
 class Undefined(Exception):
@@ -73,7 +73,7 @@ def sign(term: Term, max_bits: int = MAX_SIGN_BITS) -> int:
 
 def holds(relation: Relation, at: Mapping[str, Term] = {}) -> bool:
     left, right = substitute(relation.left, at), substitute(relation.right, at)
-    return sign(left - right) in _SIGNS[relation.op]
+    return sign(left - right) in TRUE_AT[relation.op]
 
 
 def exact_value(term: Term) -> fmpq | None:

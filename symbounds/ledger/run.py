@@ -12,7 +12,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, check_timeout, suggestion
 from symbounds.files import PathLike
 from symbounds.ledger import bundled
 from symbounds.ledger.claims.model import ClaimsFile
@@ -44,7 +44,8 @@ def audit(
     `progress(done, total)` is called as the work goes on.
     """
     started = time.perf_counter()
-    _check_options(timeout, jobs)
+    timeout = None if timeout is None else check_timeout(timeout, at_most=MAX_TIMEOUT)
+    _check_jobs(jobs)
     opened = _open(sources or bundled.PAPERS)
     wanted = _wanted([file for file, _ in opened], _ids(only))
     asked = [pair for (file, store), ids in zip(opened, wanted) for pair in _ask(file, store, ids, timeout)]
@@ -76,9 +77,7 @@ def locate(source: PathLike) -> Path:
     return file_in(path)
 
 
-def _check_options(timeout: float | None, jobs: int | None) -> None:
-    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= MAX_TIMEOUT):
-        raise InputError(f"The timeout is a number of seconds above 0 and at most {MAX_TIMEOUT:,}.")
+def _check_jobs(jobs: int | None) -> None:
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
         raise InputError(f"The number of jobs is a whole number from 1 to {MAX_JOBS}.")
 

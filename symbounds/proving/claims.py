@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Real
 
 from symbounds.display import Displayed
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, check_timeout, several, suggestion
 from symbounds.files import PathLike
 from symbounds.kernel.statements import Statement
 from symbounds.proving.certificates import Certificate, DamagedCertificate
@@ -18,12 +17,6 @@ from symbounds.syntax.names import refuse_infinite_sides
 from symbounds.syntax.sympy_domains import as_sympy_means
 
 MAX_HYPOTHESES = 200
-
-
-def _several(value: Formula | Iterable[Formula] | None) -> list[Formula]:
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 class Claim(Displayed):
@@ -51,7 +44,7 @@ class Claim(Displayed):
         let: Mapping[str, Formula] | None = None,
         log_base: Formula | None = None,
     ) -> None:
-        words, given = vocabulary(let or {}, log_base), _several(given)
+        words, given = vocabulary(let or {}, log_base), several(given)
         if len(given) > MAX_HYPOTHESES:
             raise InputError(f"A claim may have at most {MAX_HYPOTHESES} hypotheses.")
         conclusions = as_relations(statement, words)
@@ -60,7 +53,7 @@ class Claim(Displayed):
             raise InputError("'!=' is for hypotheses. To claim a != b, write abs(a - b) > 0.")
         hypotheses = tuple([relation for text in given for relation in as_relations(text, words)])
         declared, declared_integers = declared_by(words, Statement(conclusions, hypotheses).variables)
-        names = frozenset(map(as_name, _several(integers))) | declared_integers
+        names = frozenset(map(as_name, several(integers))) | declared_integers
         self._statement = Statement(conclusions, hypotheses + declared, names)
         for name in sorted(names - self._statement.variables):
             hint = suggestion(name, self._statement.variables)
@@ -84,15 +77,9 @@ def statement_of(
 ) -> Statement:
     if not isinstance(claim, Claim):
         return Claim(claim, given=given, integers=integers, let=let, log_base=log_base)._statement
-    if _several(given) or _several(integers) or let or log_base is not None:
+    if several(given) or several(integers) or let or log_base is not None:
         raise InputError("A Claim already holds its hypotheses and definitions: pass them to Claim(...).")
     return claim._statement
-
-
-def checked_timeout(timeout: float) -> float:
-    if not isinstance(timeout, Real) or not timeout > 0:
-        raise InputError(f"The timeout must be a positive number of seconds, not {timeout!r}.")
-    return float(timeout)
 
 
 def prove(
@@ -125,7 +112,7 @@ def prove(
     >>> sb.prove("n^2 <= 2^n", given="n >= 0", integers="n").witness
     {'n': '3'}
     """
-    return decide(statement_of(claim, given, integers, let, log_base), timeout=checked_timeout(timeout))
+    return decide(statement_of(claim, given, integers, let, log_base), timeout=check_timeout(timeout))
 
 
 def verify(

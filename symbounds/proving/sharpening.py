@@ -11,14 +11,14 @@ from typing import Any
 from flint import arb, fmpq
 
 from symbounds.display import Displayed
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, check_timeout, suggestion
 from symbounds.kernel.limits import OutOfTime, Undecided, precision, time_limit
 from symbounds.kernel.parameters import is_allowed, limits_of, with_value
 from symbounds.kernel.points import holds
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ZERO, Term, fresh_name, num, var
 from symbounds.proving.certificates import Certificate
-from symbounds.proving.claims import Claim, checked_timeout, statement_of
+from symbounds.proving.claims import Claim, statement_of
 from symbounds.proving.decide import Hints, decide, replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.numbers import closed_forms
@@ -74,7 +74,7 @@ def sharpen(
 ) -> Sharpened:
     """Bracket the best value of a constant to a relative width of 10^-digits."""
     statement = statement_of(claim, given, integers, let, log_base)
-    return sharpen_statement(statement, as_name(constant), digits=digits, timeout=checked_timeout(timeout))
+    return sharpen_statement(statement, as_name(constant), digits=digits, timeout=check_timeout(timeout))
 
 
 def sharpen_statement(

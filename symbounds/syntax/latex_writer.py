@@ -10,7 +10,7 @@ from symbounds.syntax.printer import ATOM, POWER, PRODUCT, SIGNED, SUM, chains, 
 
 __all__ = ["GREEK", "latex", "terms_of"]
 
-_RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+RELATION_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
 _OPERATORS = {
     **{
@@ -144,7 +144,7 @@ class _Writer:
 
 
 def _relation(op: str) -> str:
-    return _RELATIONS.get(op, op)
+    return RELATION_SIGNS.get(op, op)
 
 
 def _fenced(text: str, opener: str = "(", closer: str = ")") -> str:

@@ -12,14 +12,13 @@ from symbounds.numeric import Enclosure
 from symbounds.render.documents.model import Block, Code, Display, Line, Math, Paragraph, joined
 from symbounds.syntax import latex, show
 from symbounds.syntax.latex_notation import Notation
-from symbounds.syntax.latex_writer import terms_of
+from symbounds.syntax.latex_writer import RELATION_SIGNS, terms_of
 from symbounds.syntax.printer import chains
 
 # Beyond these a typeset formula is too wide to read, and TeX's boxes overflow. Text can wrap.
 _MAX_SIZE, _MAX_DEPTH, _MAX_GLYPHS = 500, 30, 1200
 _UNBROKEN_SIZE = 30
 _GAP = ";\xa0 "  # a comma would run into a list of integers
-_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _DECIMAL = re.compile(r"(-?\d{1,60}(?:\.\d{1,60})?)(?:e\+?(-?\d{1,20}))?")
 
 
@@ -96,7 +95,7 @@ def relations(links: Sequence[Relation]) -> Line:
         return Code(show(Statement(tuple(links))))
 
     def write(notation: Notation) -> list[str]:
-        return chains(links, partial(latex, notation=notation), lambda op: _SIGNS.get(op, op))
+        return chains(links, partial(latex, notation=notation), lambda op: RELATION_SIGNS.get(op, op))
 
     return joined(_formulas(sides(links), write), _GAP)
 
@@ -119,7 +118,7 @@ def _pieces(links: Sequence[Relation], notation: Notation) -> list[str]:
         if place == 0 or link.left is not links[place - 1].right:
             pieces += [r"\quad\text{and}\quad"] * (place > 0) + _summands(link.left, notation)
         first, *rest = _summands(link.right, notation)
-        pieces += [f"{_SIGNS.get(link.op, link.op)} {first}", *rest]
+        pieces += [f"{RELATION_SIGNS.get(link.op, link.op)} {first}", *rest]
     return pieces
 
 

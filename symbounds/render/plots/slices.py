@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from symbounds.kernel.limits import OutOfTime, Undecided, precision, time_limit
-from symbounds.kernel.points import Undefined, Value, evaluate
+from symbounds.kernel.points import TRUE_AT, Undefined, Value, evaluate
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
 
@@ -16,7 +16,6 @@ _SECONDS = 2  # for each variable
 _STEPS = 60  # to each side of the counterexample
 _MAX_VARIABLES = 6
 _BITS, _MAX_BITS = 192, 8192
-_TRUE_AT = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 
 
 class Sample(NamedTuple):
@@ -105,7 +104,7 @@ class _Sampler:
                 is_undefined |= isinstance(error, Undefined)
         left, right, gap = values
         sign = None if gap is None else 1 if gap > 0 else -1 if gap < 0 else 0 if gap == 0 else None
-        holds = False if is_undefined else None if sign is None else sign in _TRUE_AT[relation.op]
+        holds = False if is_undefined else None if sign is None else sign in TRUE_AT[relation.op]
         return Sample(x, left, right, gap, holds)
 
     def _at(self, name: str, x: Value) -> Sample:
