@@ -109,7 +109,8 @@ def attributes(name, thing):
 
 
 def is_our_method(thing):
-    return inspect.isroutine(thing) and getattr(thing, "__module__", "").startswith("symbounds")
+    function = getattr(thing, "__func__", thing)  # inside a static method or a class method
+    return inspect.isfunction(function) and function.__module__.startswith("symbounds")
 
 
 def keys(name, value):
