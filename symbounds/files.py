@@ -1,6 +1,5 @@
 """Reading and writing the user's files, with clear errors, no half-written output and nothing lost."""
 
-import codecs
 import hashlib
 import os
 import re
@@ -9,15 +8,16 @@ import shutil
 import stat
 import sys
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, for_caller, suggestion
 
 PathLike = str | os.PathLike[str]
 
+_UTF16_LINE_END = re.compile(rb"\0[\r\n]|[\r\n]\0")
 _MAX_LINKS = 40
 _MAX_REPORT_BYTES = 10**8
 _MANUSCRIPTS = frozenset([".tex", ".md", ".markdown"])
@@ -53,12 +53,16 @@ def read_bytes(path: PathLike, *, limit: int) -> bytes:
 
 def decode(content: bytes) -> str:
     """Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or Windows-1252."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
+    encodings = ["utf-8", "windows-1252"]
+    if b"\0" in content[:200] and _UTF16_LINE_END.search(content):  # with no mark, this is valid UTF-8 too
+        encodings = ["utf-16be" if content[0] == 0 else "utf-16le"]
+    else:
+        with suppress(UnicodeDecodeError):  # spares most files the import
+            return content.decode("utf-8-sig")
+    from bs4 import UnicodeDammit
+
+    # Latin-1 reads any bytes, so the result never depends on which detectors are installed.
+    return UnicodeDammit(content, user_encodings=[*encodings, "latin-1"]).unicode_markup or ""
 
 
 class _Job(NamedTuple):
@@ -127,7 +131,7 @@ def check_output(path: PathLike, *, is_new: bool = False) -> None:
             refuse(f"the folder '{target.parent}' is read-only")
         is_manuscript = not _MANUSCRIPTS.isdisjoint([file.suffix.lower(), target.suffix.lower()])
         if is_manuscript and file.is_file() and not job.force and not _is_expendable(file):
-            advice = "remove it first" if job is _NO_JOB else "add --force to replace it"
+            advice = for_caller(command="add --force to replace it", python="remove it first")
             refuse(f"it holds text that symbounds did not write. Name another file, or {advice}")
 
 

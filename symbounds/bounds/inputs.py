@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symbounds.bounds.environment import read, read_number
-from symbounds.bounds.list_inputs import Enclosures, Formulas, read_list
+from symbounds.bounds.list_inputs import Enclosures, Formulas, opened, read_list
 from symbounds.bounds.theorem import Theorem
 from symbounds.errors import InputError, listed, suggestion
 from symbounds.kernel.terms import Term, substitute
+from symbounds.readers.lists import ListFile
 from symbounds.syntax import as_term
 
 
@@ -40,9 +41,12 @@ def read_inputs(theorem: Theorem, values: Mapping[str, Any], unknown: str = "") 
         if value is None:
             continue
         if name in known and known[name].kind == "list":
+            value = opened(value, known.keys() - {name})
             entries = read_list(name, value)
             if "m" in known and unknown != "m" and values.get("m") is None and hasattr(value, "m"):
                 numbers["m"] = as_term(value.m)
+        elif isinstance(value, ListFile):
+            raise InputError(f"'{name}' takes one number, not a file.")
         else:
             numbers[name] = read_number(value, f"the value of '{name}'")
     present = {*numbers, unknown, *[name for name, item in known.items() if item.kind == "list" and entries]}

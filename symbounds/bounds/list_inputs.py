@@ -12,17 +12,16 @@ from typing import Any
 
 from flint import fmpq
 
-from symbounds import files
 from symbounds.bounds.descending import Descending
 from symbounds.bounds.environment import Unfit, check_number, read_number
-from symbounds.errors import InputError
+from symbounds.errors import InputError, for_caller
 from symbounds.kernel import points
 from symbounds.kernel.limits import cached_property
 from symbounds.kernel.terms import Term, substitute
+from symbounds.readers.lists import ListFile
 from symbounds.syntax.numerals import doubtful_comma
 
 MAX_ENTRIES = 10**7
-_MAX_FILE_BYTES = 200 * 10**6
 _PLAIN_DECIMAL = re.compile(r"[0-9]{1,400}(\.[0-9]{0,400})?([eE][+-]?[0-9]{1,3})?")
 _PUNCTUATION = re.compile(r"[(\[{}\]),]")
 
@@ -75,15 +74,23 @@ class Formulas:
 
 
 def _negative(name: str, place: int) -> Unfit:
+    spectrum = for_caller(command="symbounds spectrum", python="symbounds.spectrum")
     return Unfit(
         f"Entry {place} of '{name}' is negative. If rounding made it so, its neighbours are not reliable "
-        "either: `symbounds spectrum` gives certified eigenvalues."
+        f"either: `{spectrum}` gives certified eigenvalues."
     )
+
+
+def opened(value: Any, variables: Set[str]) -> Any:
+    """The list in a file, if the value names one; or else the value. Its formulas may use `variables`."""
+    if isinstance(value, str) and value.startswith("@"):
+        value = ListFile(value[1:])
+    return value.entries(variables) if isinstance(value, ListFile) else value
 
 
 def read_list(name: str, value: Any) -> Formulas | Enclosures:
     if isinstance(value, str):
-        value = _lines(value[1:]) if value.startswith("@") else _split(name, value)
+        value = _split(name, value)
     elif hasattr(value, "lower") and hasattr(value, "m"):
         return _read_enclosures(name, value.lower, value.upper)
     elif getattr(getattr(value, "dtype", None), "kind", "") == "f" and value.ndim:
@@ -137,11 +144,6 @@ def _read_enclosures(name: str, lower: Any, upper: Any) -> Enclosures:
         raise _negative(name, (upper < 0).argmax() + 1)
     highest = Descending.of_floats(upper)
     return Enclosures(highest if np.array_equal(lower, upper) else Descending.of_floats(lower), highest)
-
-
-def _lines(path: str) -> list[str]:
-    text = files.decode(files.read_bytes(path, limit=_MAX_FILE_BYTES))
-    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def _split(name: str, text: str) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TextIO
 
-from symbounds.errors import InputError
+from symbounds.errors import InputError, on_command_line
 from symbounds.files import writing
 
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 70, 130, 141
@@ -25,7 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise InputError("Cannot write to standard output: it is closed.")
         from symbounds.cli.framework import run
 
-        code = run(list(sys.argv[1:] if arguments is None else arguments))
+        with on_command_line(lambda note: _say(f"Note: {note}")):
+            code = run(list(sys.argv[1:] if arguments is None else arguments))
         with writing("to standard output"):
             sys.stdout.flush()
         return code
@@ -57,8 +58,12 @@ def _drain(stream: TextIO) -> None:
 
 
 def _stop(message: str, code: int) -> int:
+    _say(message)
+    return code
+
+
+def _say(message: str) -> None:
     from symbounds.render.terminal import printable
 
     with suppress(OSError):  # the exit code is then the only message
         print(printable(message), file=sys.stderr)
-    return code

@@ -36,19 +36,10 @@ def assignments(texts: Iterable[str]) -> dict[str, str]:
 
 
 def bound_inputs(values: dict[str, str]) -> dict[str, Any]:
-    """A bound's inputs, with each `@file` replaced by the list that it holds."""
-    return {
-        name: _read_file(name, value[1:]) if value.startswith("@") else value
-        for name, value in values.items()
-    }
+    """A bound's inputs, with each `@file` opened once for the whole command."""
+    from symbounds.readers.lists import ListFile
 
-
-def _read_file(name: str, path: str) -> Any:
-    from symbounds.readers import lists
-    from symbounds.render.terminal import printable
-
-    read = lists.read_eigenvalues if name == "eigenvalues" else lists.read_list
-    return read(path, lambda note: click.echo(f"Note: {printable(note)}", err=True))
+    return {name: ListFile(value[1:]) if value.startswith("@") else value for name, value in values.items()}
 
 
 def digits_option(default: int = 30) -> Callable[[F], F]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from symbounds import files
 from symbounds.errors import InputError
@@ -21,15 +21,17 @@ _DELIMITERS = "\t;|, "
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's hint
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LONE_EMPTY_CELL = re.compile(r'(?:^|[\r\n])""[ \t]*(?![^\r\n])')
-_FOREIGN_FORMATS = {
-    b"PK\x03\x04": "a zip archive or an Excel workbook",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"\x1f\x8b": "compressed with gzip",
-    b"BZh9": "compressed with bzip2",
-    b"PAR1": "a Parquet file",
-    b"\x80\x04": "a pickle, which is never loaded",
-    b"\x80\x05": "a pickle, which is never loaded",
+_FOREIGN_FORMATS = {  # by how a file starts; the first match counts
+    rb"PK\x03\x04.*xl/workbook": "an Excel workbook (xlsx)",
+    rb"PK\x03\x04.{,100}opendocument\.spreadsheet": "an OpenDocument spreadsheet (ods)",
+    rb"PK\x03\x04": "a zip archive",
+    rb"\xd0\xcf\x11\xe0": "an Excel workbook (xls)",
+    rb"\x1f\x8b": "compressed with gzip",
+    rb"BZh9": "compressed with bzip2",
+    rb"PAR1": "a Parquet file",
+    rb"\x80[\x04\x05]": "a pickle, which is never loaded",
 }
+_ARFF = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -38,16 +40,19 @@ class Row(NamedTuple):
 
 
 def as_text(content: bytes, source: str) -> str:
+    """The text of a table or a list. A file of another format is refused by its name."""
+
+    def refuse(what: str) -> NoReturn:
+        raise InputError(f"{source} is {what}. Save the data as CSV or .npy.")
+
     for signature, what in _FOREIGN_FORMATS.items():
-        if content.startswith(signature):
-            raise InputError(f"{source} is {what}. Save the data as CSV or .npy.")
+        if re.match(signature, content, re.DOTALL):
+            refuse(what)
     text = files.decode(content)
-    if "\0" in text[:200]:  # UTF-16 with no byte-order mark
-        text = content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", errors="replace")
-        if "\n" not in text and "\r" not in text:
-            text = "\0"
     if "\0" in text:
-        raise InputError(f"{source} is not a text file. Save the data as CSV or .npy.")
+        refuse("not a text file")
+    if _ARFF.match(text):
+        refuse("an ARFF file of Weka")
     return unicodedata.normalize("NFC", text.lstrip("\ufeff").rstrip("\x1a"))
 
 

@@ -1,15 +1,15 @@
-"""The list of numbers in an `@file`: one row or one column, kept as exact text."""
+"""The list in an `@file`: one row or one column of numbers or formulas, kept as exact text."""
 
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Set
 from dataclasses import dataclass
 from itertools import dropwhile, filterfalse, islice
 from typing import TYPE_CHECKING
 
 from symbounds import files, memory
-from symbounds.errors import InputError
+from symbounds.errors import InputError, notify
 from symbounds.readers.cells import (
     Row,
     as_text,
@@ -20,6 +20,7 @@ from symbounds.readers.cells import (
     rows,
 )
 from symbounds.readers.numbers import detect_numerals, is_missing, is_number, quoted
+from symbounds.syntax import as_term
 from symbounds.syntax.numerals import doubtful_comma
 
 if TYPE_CHECKING:
@@ -30,14 +31,15 @@ MAX_LIST_BYTES = 200 * 10**6
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _PLAIN_COLUMN = re.compile(rf"(?:{_PLAIN}\r?\n)*+(?:{_PLAIN})?")
 _FRACTION_OR_POWER = re.compile(rf"{_PLAIN}(?:/{_PLAIN}|\*{_PLAIN})?(?:\^{_PLAIN})?")
-_FORMULA = re.compile(r"(?:pi|e)(?:[-+*/^].*)?|[a-z0-9]+\([-+0-9. */^]+\).*")
+_LIKE_A_FORMULA = re.compile(r"(?:pi|e)(?:[-+*/^].*)?|[a-z0-9]+\([-+0-9. */^]+\).*|log\(.*")
+_FIRST_OPERAND = re.compile(r"\w+(?= *[-+*/^])")
+_SEPARATORS = re.compile(r'[\s,;|"]+')
+_WHOLE_LINES = "\0"  # a delimiter that no text holds
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(?:,([0-9]+))?(?:[eE][+-]?[0-9]+)?")
 _BRACKETED = re.compile(r"\s*\[([^][]*)\]\s*")
 _EMPTY_ENTRY = re.compile(r"[\[,]\s*,")
 _ZERO_PADDED = re.compile(r"0[0-9]")
 _REMEDY = "Write one number a line, with decimal points."
-
-Notify = Callable[[str], None]  # takes a sentence on each part of a file that is left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,20 +54,24 @@ class SavedSpectrum:
         return len(self.upper)
 
 
-def read_list(path: files.PathLike, notify: Notify) -> list[str]:
-    """The numbers of a text or .npy file, each spelled so that the formula language reads it exactly."""
-    return parse_list(files.read_bytes(path, limit=MAX_LIST_BYTES), f"'{path}'", notify)
+class ListFile:
+    """A file that is read only once, though a sweep asks for its list many times."""
+
+    def __init__(self, path: files.PathLike) -> None:
+        self._source, self._content = f"'{path}'", files.read_bytes(path, limit=MAX_LIST_BYTES)
+        self._entries: list[str] | SavedSpectrum | None = None
+
+    def entries(self, variables: Set[str]) -> list[str] | SavedSpectrum:
+        if self._entries is None:
+            self._entries = parse_list(self._content, self._source, variables)
+        return self._entries
 
 
-def read_eigenvalues(path: files.PathLike, notify: Notify) -> list[str] | SavedSpectrum:
-    """A list of numbers, or the enclosures that `spectrum --json` wrote."""
-    content, source = files.read_bytes(path, limit=MAX_LIST_BYTES), f"'{path}'"
-    if not files.decode(content[:100]).lstrip().startswith("{"):
-        return parse_list(content, source, notify)
-    return _parse_spectrum(files.decode(content), source)
+def parse_list(content: bytes, source: str, variables: Set[str] = frozenset()) -> list[str] | SavedSpectrum:
+    """The entries, each spelled so that the formula language reads it exactly.
 
-
-def parse_list(content: bytes, source: str, notify: Notify) -> list[str]:
+    A formula may use only `variables`. That tells the entry m/2 from a header such as mg/l.
+    """
     if content.startswith(b"\x93NUMPY"):
         from symbounds.readers.arrays import exact_list
 
@@ -73,6 +79,8 @@ def parse_list(content: bytes, source: str, notify: Notify) -> list[str]:
     text = as_text(content, source)
     if text and _PLAIN_COLUMN.fullmatch(text):
         return text.split()
+    if text.lstrip().startswith("{"):
+        return _parse_spectrum(text, source)
     notes: list[str] = []
     if bracketed := _BRACKETED.fullmatch(text):  # as Python, NumPy or JSON print a list
         if gap := _EMPTY_ENTRY.search(text):
@@ -82,28 +90,71 @@ def parse_list(content: bytes, source: str, notify: Notify) -> list[str]:
         table = rows(bracketed[1], "," if "," in text else " ", source)
         entries = [(row.line, 0, cell) for row in table for cell in row.cells if cell]
     else:
-        entries = _entries(text, source, notes)
+        entries = _entries(text, source, variables, notes)
     if not entries:
         raise InputError(f"{source} holds no numbers.")
     numerals = detect_numerals(((line, cell) for line, _, cell in entries), source, _REMEDY)
     numbers = []
     for line, column, cell in entries:
-        number = numerals.plain(cell) or (cell if _FRACTION_OR_POWER.fullmatch(cell) else None)
-        if number is None:
+        number = numerals.plain(cell)
+        if number is None and not (_FRACTION_OR_POWER.fullmatch(cell) or _is_formula(cell, variables)):
             place = f"line {line}, column {column}" if column else f"line {line}"
             raise InputError(f"{source}, {place}: {numerals.complaint(cell)}.")
-        numbers.append(number)
+        numbers.append(number or cell)
     for note in notes:
         notify(note)
     return numbers
 
 
-def _is_heading(row: Row) -> bool:
-    """A title or a header. A mistyped number is neither, so that it is reported and not skipped."""
-    first = next(cell for cell in row.cells if cell)
+def _is_numeral(cell: str) -> bool:
+    return is_number(cell) or _FRACTION_OR_POWER.fullmatch(cell) is not None
+
+
+def _is_formula(text: str, variables: Set[str]) -> bool:
+    """Whether the text is one entry such as 0.6*m, and not just numbers side by side."""
+    if all(map(_is_numeral, filter(None, _SEPARATORS.split(text)))):
+        return False
+    try:
+        return as_term(text).variables <= variables
+    except InputError:
+        return False
+
+
+def _is_entry(text: str, variables: Set[str]) -> bool:
+    return _is_numeral(text) or _is_formula(text, variables)
+
+
+def _is_heading(row: Row, variables: Set[str]) -> bool:
+    """A title or a header. A mistyped entry is neither, so that it is reported and not skipped."""
     if row.cells == ["", "0"]:  # pandas' header for a series with no name
         return True
-    return (first[0].isalpha() or first[0] in "#%") and not (is_missing(first) or _FORMULA.fullmatch(first))
+    filled = [cell for cell in row.cells if cell]
+    first, operand = filled[0], _FIRST_OPERAND.match(filled[0])
+    if is_missing(first) or _LIKE_A_FORMULA.fullmatch(first) or (operand and operand[0] in variables):
+        return False
+    return (first[0].isalpha() or first[0] in "#%") and not all(_is_entry(cell, variables) for cell in filled)
+
+
+def _has_a_formula_a_line(text: str, source: str, variables: Set[str]) -> bool:
+    """Whether each line is one entry and some are formulas, whose commas and spaces then separate nothing."""
+    table = (Row(number, [line.strip()]) for number, line in enumerate(lines(text), 1) if line.strip())
+    body = []
+    for line, (cell,) in filterfalse(_is_comment, dropwhile(lambda row: _is_heading(row, variables), table)):
+        if not _is_entry(cell, variables):
+            return False
+        body.append(Row(line, cell.split()))
+    if all(_is_numeral(" ".join(row.cells)) for row in body):
+        return False
+    # A space may mean a product, as in 2 m. It may also separate the entries of a row, or follow an index.
+    line, words = body[0]
+    is_row = len(body) == 1 and not words[-1].isidentifier()
+    is_indexed = len(body) > 1 and counts_rows([row.cells[0] for row in body])
+    if len(words) > 1 and (is_row or is_indexed) and all(_is_entry(word, variables) for word in words):
+        raise InputError(
+            f"{source}, line {line}: {quoted(' '.join(words))} is ambiguous: it could be one formula or "
+            f"{len(words)} entries. Write one entry a line, with * for a product."
+        )
+    return True
 
 
 def _is_comment(row: Row) -> bool:
@@ -142,12 +193,13 @@ def _may_be_an_entry(headings: list[Row]) -> bool:
     )
 
 
-def _entries(text: str, source: str, notes: list[str]) -> list[tuple[int, int, str]]:
+def _entries(text: str, source: str, variables: Set[str], notes: list[str]) -> list[tuple[int, int, str]]:
     """The (line, column, cell) of each entry; the column is 0 where there is only one."""
     notes += lone_empty_cells(text, source)
-    delimiter = detect_delimiter(text, source, None, _REMEDY)
+    has_formulas = _has_a_formula_a_line(text, source, variables)
+    delimiter = _WHOLE_LINES if has_formulas else detect_delimiter(text, source, None, _REMEDY)
     table = list(rows(text, delimiter, source))
-    body = list(dropwhile(_is_heading, table))
+    body = list(dropwhile(lambda row: _is_heading(row, variables), table))
     headings = table[: len(table) - len(body)]
     if headings and _may_be_an_entry(headings):
         raise InputError(
@@ -157,6 +209,8 @@ def _entries(text: str, source: str, notes: list[str]) -> list[tuple[int, int, s
     comments = list(filter(_is_comment, body))
     body = list(filterfalse(_is_comment, body))
     notes += _skipped(headings, "title", delimiter, source) + _skipped(comments, "comment", delimiter, source)
+    if body and not headings and (name := "".join(body[0].cells)) in variables:
+        notes.append(f"Took {quoted(name)} in line {body[0].line} of {source} as an entry, not as a header.")
     if len(body) == 1:
         line, cells = body[0]
         if any(map(_ZERO_PADDED.match, cells[1:])):

@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 import symbounds as sb
 from symbounds import memory
 from symbounds.gram import method as routes
-from symbounds.readers.lists import read_eigenvalues
+from symbounds.readers.lists import parse_list
 
 rng = np.random.default_rng(0)
 BASE = rng.normal(size=(12, 3))
@@ -202,6 +202,6 @@ def test_a_bound_over_wide_enclosures_is_above_its_value_at_the_eigenvalues(name
 def test_the_json_of_a_spectrum_reads_back_as_enclosures_even_if_cut(tmp_path):
     spectrum = sb.spectrum(BASE, kernel="rbf")
     (tmp_path / "s.json").write_text(json.dumps(spectrum.to_json(top=4)))
-    again = read_eigenvalues(tmp_path / "s.json", print)
+    again = parse_list((tmp_path / "s.json").read_bytes(), "s.json")
     assert np.all(again.lower <= spectrum.lower) and np.all(spectrum.upper <= again.upper)
     assert again.upper[:4] == pytest.approx(spectrum.upper[:4], rel=1e-14)
