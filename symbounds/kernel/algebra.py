@@ -13,7 +13,8 @@ from typing import Any, Protocol, TypeVar
 from flint import fmpq, fmpz
 
 from symbounds.kernel.fractions import MAX_DEGREE, Field, Polynomial, Ratio, StartAgain
-from symbounds.kernel.functions import FUNCTIONS, exp, ln
+from symbounds.kernel.functions.row import exp, ln
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import Interval
 from symbounds.kernel.limits import check_time
 from symbounds.kernel.terms import BINDERS, ONE, PI, E, Term, call, fresh_name, mul, num, substitute, var
@@ -58,12 +59,18 @@ class Algebra:
             result = self._done[term] = self._compute(term)
         return result
 
-    def _tidy(self, term: Term) -> Term:
+    def normal(self, term: Term) -> Term:
         return self.field.term(self.of(term))
 
-    def _sign(self, term: Term, strict: bool) -> int:
+    def constant(self, term: Term) -> fmpq | None:
+        return self.of(term).constant()
+
+    def is_integer(self, term: Term) -> bool:
+        return self.known.is_integer(term)
+
+    def sign(self, term: Term, strict: bool) -> int:
         as_written = self.known.enclose(term).sign(strict)
-        return as_written or self.known.enclose(self._tidy(term)).sign(strict)
+        return as_written or self.known.enclose(self.normal(term)).sign(strict)
 
     def _opaque(self, term: Term) -> Ratio:
         if term.op in ("var", "floor", "ceil"):
@@ -96,10 +103,6 @@ class Algebra:
             case "abs":
                 side = self.known.enclose(args[0]).sign(strict=False)
                 return field.scaled(self.of(args[0]), side) if side else self._size(args[0], fmpq(1))
-            case "xlogx" if self._sign(args[0], strict=True) > 0:
-                return self.of(args[0] * ln(args[0]))
-            case "xlogx" if self.of(args[0]).constant() == 0:
-                return field.constant(0)
             case "floor" | "ceil":
                 return self._rounded(op, self.of(args[0]))
             case "factorial":
@@ -108,14 +111,16 @@ class Algebra:
                 return self._binomial(*args)
             case "sin" | "cos":
                 return self._circular(op, self.of(args[0]))
-            case "atan" | "erfc":
-                return self._symmetric(op, self.of(args[0]))
         if op in BINDERS:
             return self._series(term)
-        meaning = FUNCTIONS[op].meaning
-        if meaning:
-            return self.of(meaning(*args))
-        return self._opaque(Term(op, tuple([self._tidy(arg) for arg in args]), term.data))
+        row = FUNCTIONS[op]
+        if row.parity and _coefficient(self.normal(args[0]))[0] < 0:
+            return field.scaled(self.of(call(op, self.normal(-args[0]))), row.parity)
+        if row.rewrite and (simpler := row.rewrite(self, *args)):
+            return self.of(simpler)
+        if row.meaning:
+            return self.of(row.meaning(*args))
+        return self._opaque(Term(op, tuple([self.normal(arg) for arg in args]), term.data))
 
     def magnitudes(self, term: Term, nonnegative: bool, nonzero: bool) -> list[tuple[Ratio, int]]:
         """Quantities >= 0 whose powers multiply to |term|, which is not the zero polynomial."""
@@ -192,11 +197,11 @@ class Algebra:
             if p.q == 1:
                 return self.field.power(self.of(base), int(p))
             return self._size(base, p, nonnegative=True)
-        if self._sign(base, strict=True) > 0:
+        if self.sign(base, strict=True) > 0:
             return self._exp(self.of(exponent * ln(base)))
-        if constant_base == 0 and self._sign(exponent, strict=True) > 0:
+        if constant_base == 0 and self.sign(exponent, strict=True) > 0:
             return self.field.constant(0)
-        return self._opaque(call("pow", self._tidy(base), self._tidy(exponent)))
+        return self._opaque(call("pow", self.normal(base), self.normal(exponent)))
 
     def _size(self, base: Term, p: fmpq, nonnegative: bool = False) -> Ratio:
         """|base|^p, for p other than 0."""
@@ -228,8 +233,9 @@ class Algebra:
         rest = field.plus(x, field.whole(-whole))
         return field.plus(field.whole(whole), self._opaque(call(op, field.term(rest))))
 
-    def _steps_down(self, family: Any, value: Ratio) -> int:
-        """How far `value` is above the lowest member of its family that differs from it by an integer."""
+    def steps_down(self, family: Any, term: Term) -> int:
+        """How far `term` is above the lowest member of its family that differs from it by an integer."""
+        value = self.of(term)
         offset = int(_constant_part(value.top).floor()) if value.bottom.is_one() else 0
         key = (family, self.field.term(self.field.plus(value, self.field.constant(-offset))))
         lowest = self._choices.setdefault(key, offset)
@@ -243,31 +249,31 @@ class Algebra:
         if value is not None and 0 <= value <= 1000:
             return self.field.constant(fmpz.fac_ui(int(value.floor())))
         # The lowest member is the argument of a defined factorial, so it is not negative.
-        steps = self._steps_down("factorial", self.of(n))
-        lowest = self.field.atom(call("factorial", self._tidy(n - steps)))
+        steps = self.steps_down("factorial", n)
+        lowest = self.field.atom(call("factorial", self.normal(n - steps)))
         return reduce(self.field.times, [self.of(n - i) for i in range(steps)], lowest)
 
     def _binomial(self, n: Term, k: Term) -> Ratio:
         for side in (k, n - k):
-            if self._sign(side, strict=True) < 0:
+            if self.sign(side, strict=True) < 0:
                 return self.field.constant(0)
             count = self.of(side).constant()
             if count is not None and count <= _MAX_UNROLLED:
                 return self.of(mul(*[(n - i) / (i + 1) for i in range(int(count.floor()))]))
-        if self._sign(k, strict=False) > 0 and self._sign(n - k, strict=False) > 0:
+        if self.sign(k, strict=False) > 0 and self.sign(n - k, strict=False) > 0:
             return self.of(call("factorial", n) / call("factorial", k) / call("factorial", n - k))
-        return self._opaque(call("binomial", self._tidy(n), self._tidy(k)))
+        return self._opaque(call("binomial", self.normal(n), self.normal(k)))
 
     def _series(self, term: Term) -> Ratio:
-        body, first, last = term.args[0], self._tidy(term.args[1]), self._tidy(term.args[2])
+        body, first, last = term.args[0], self.normal(term.args[1]), self.normal(term.args[2])
         index = fresh_name("i", body.variables - {term.data})
         body = substitute(body, {term.data: var(index)})
-        if self._sign(last - first, strict=True) < 0:
+        if self.sign(last - first, strict=True) < 0:
             return self.field.constant(0 if term.op == "sum" else 1)
         span = self.of(last - first).constant()
         short = span is not None and span <= _MAX_UNROLLED
-        peel = short or self._steps_down((term.op, body, first), self.of(last)) > 0
-        if peel and self._sign(last - first, strict=False) > 0:
+        peel = short or self.steps_down((term.op, body, first), last) > 0
+        if peel and self.sign(last - first, strict=False) > 0:
             rest, final = Term(term.op, (body, first, last - 1), index), substitute(body, {index: last})
             return self.of(rest + final if term.op == "sum" else rest * final)
         return self.field.atom(Term(term.op, (body, first, last), index))
@@ -304,14 +310,10 @@ class Algebra:
     def _symmetric(self, op: str, x: Ratio) -> Ratio:
         field, arg = self.field, self.field.term(x)
         if x.top.is_zero():
-            return field.constant(0 if op in ("sin", "atan") else 1)
+            return field.constant(0 if op == "sin" else 1)
         scale, unit = _coefficient(arg)
-        if scale < 0 and op != "erfc":
-            return field.scaled(self._symmetric(op, field.scaled(x, -1)), 1 if op == "cos" else -1)
-        if op == "atan" and arg is ONE:
-            return self.of(PI / 4)
-        if op in ("atan", "erfc"):
-            return field.atom(call(op, arg))
+        if scale < 0:
+            return field.scaled(self._symmetric(op, field.scaled(x, -1)), FUNCTIONS[op].parity)
         if unit is PI and (12 * scale).q == 1:
             twelfths = (int(12 * scale) + (6 if op == "cos" else 0)) % 24
             square = _SINE_SQUARED.get(min(twelfths % 12, -twelfths % 12))

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symbounds.kernel.functions import FUNCTIONS
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import INF, NONNEGATIVE, POSITIVE, REALS, Interval
 from symbounds.kernel.limits import INTERVAL_BITS, Undecided, check_time, precision
 from symbounds.kernel.points import Undefined, enclose_constant, exact_value, sign

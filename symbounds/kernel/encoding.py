@@ -22,8 +22,13 @@ FORMAT = 2
 MAX_PROOF_DEPTH = 3000
 
 _NUMBER = re.compile(r"(-?[0-9]{1,700000})(?:/([1-9][0-9]{0,700000}))?")
-# A variable named like a constant or a function would make the printed statement say something else.
-_RESERVED = ARITY.keys() - {"num", "var", "add", "mul", "neg", "inv", "pow", "entry"}
+# The functions and constants of format 1, which no variable may be named after. The list never grows: a later
+# function leaves its name free, or stored certificates with a variable of that name would be unreadable.
+_RESERVED = {
+    *("e", "pi", "ln", "log", "log2", "log10", "exp", "sqrt", "abs", "min", "max", "floor", "ceil", "xlogx"),
+    *("factorial", "binomial", "erf", "erfc", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"),
+    *("sum", "prod"),
+}
 # Equal steps are read as one object, so that the kernel knows a lemma that it has already checked.
 _steps: WeakValueDictionary[tuple[Any, ...], Proof] = WeakValueDictionary()
 

@@ -17,6 +17,8 @@ MAX_TERM_DEPTH = 1000
 MAX_TERM_SIZE = 10**6  # nodes, counted with repeats; a long number or name counts as several
 MAX_TAYLOR_ORDER = 16
 INTERVAL_BITS = 128
+MAX_SIGN_BITS = 2**15
+SLOW_SPECIAL_BITS = 40_000  # above this, one call into Arb for a special function can take half a second
 MAX_EXACT_BITS = 2**21  # larger rationals are carried as balls
 MAX_SUMMANDS = 10**6
 

@@ -11,7 +11,8 @@ from flint import fmpq
 
 from symbounds.kernel.algebra import with_algebra
 from symbounds.kernel.context import Context
-from symbounds.kernel.functions import FUNCTIONS, derivative
+from symbounds.kernel.derivative import derivative
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.limits import MAX_TAYLOR_ORDER, check_time
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.taylor import taylor_enclosure
@@ -131,10 +132,10 @@ class Known(Proof):
         row = FUNCTIONS.get(self.term.op)
         if row is None or row.facts is None:
             raise Rejected("this function has no defining facts")
-        conditions, facts = row.facts(self.term.args[0])
         require(context.defines(self.term), "a defining fact is used where the function may be undefined")
-        require(all(map(context.shows, conditions)), "a condition of a defining fact is not shown")
-        yield Obligation(context.assume(*facts), goal, self.then)
+        shown = [then for given, then in row.facts(*self.term.args) if all(map(context.shows, given))]
+        require(bool(shown), "a condition of a defining fact is not shown")
+        yield Obligation(context.assume(*[fact for then in shown for fact in then]), goal, self.then)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,9 +16,6 @@ from symbounds.kernel.limits import OutOfTime, TooLarge, precision, seconds_left
 
 T = TypeVar("T")
 
-# Above these precisions one call into Arb can take half a second: of a special function, and of any other.
-SLOW_SPECIAL_BITS, SLOW_BITS = 40_000, 400_000
-
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 _LONGEST_WAIT = 10**6  # seconds; the system's timers overflow not far beyond
 

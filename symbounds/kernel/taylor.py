@@ -1,17 +1,16 @@
 """A Taylor enclosure of a term over a box: far narrower than interval evaluation when the box is small."""
 
 from collections.abc import Mapping
-from functools import lru_cache, reduce
-from operator import mul
-from typing import Any
+from functools import lru_cache
 
-from flint import arb, arb_series, fmpq
+from flint import arb, arb_series
 
-from symbounds.kernel.functions import FUNCTIONS
+from symbounds.kernel.functions.row import Series
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import REALS, Interval
 from symbounds.kernel.limits import INTERVAL_BITS, Undecided, check_time, precision
 from symbounds.kernel.points import Undefined, Value, evaluate
-from symbounds.kernel.terms import Term, call
+from symbounds.kernel.terms import Term
 
 
 def taylor_enclosure(term: Term, box: Mapping[str, Interval], order: int) -> Interval:
@@ -43,55 +42,54 @@ def _constant(term: Term) -> Value:
 
 
 def _coefficients(term: Term, name: str, point: Mapping[str, Value], length: int) -> list[arb]:
-    done: dict[Term, Any] = {}
+    found = _Expansion(name, point, length).series(term).coeffs()
+    return (found + [arb(0)] * length)[:length]
 
-    def series(node: Term) -> Any:
-        if node not in done:
+
+class _Expansion:
+    """Arb's series may cancel a common zero or give nan, so each row checks its domain with these methods."""
+
+    def __init__(self, name: str, point: Mapping[str, Value], length: int) -> None:
+        self.name, self.point, self.length = name, point, length
+        self.done: dict[Term, Series] = {}
+
+    def series(self, term: Term) -> Series:
+        if term not in self.done:
             check_time()
-            if node.op == "var" and node.data == name:
-                result = arb_series([arb(point[name]), 1], prec=length)
-            elif name not in node.variables:
-                value = evaluate(node, INTERVAL_BITS, point) if node.variables else _constant(node)
-                result = arb_series([arb(value)], prec=length)
-            else:
-                result = compound(node.op, node.args)
-            if result.prec < length or not all(c.is_finite() for c in result.coeffs()):
+            result = self._compute(term)
+            if result.prec < self.length or not all(c.is_finite() for c in result.coeffs()):
                 raise Undecided("not smooth on the box")
-            done[node] = result
-        return done[node]
+            self.done[term] = result
+        return self.done[term]
 
-    def signed(arg: Term, allowed: tuple[int, ...]) -> int:
-        """Arb's series may cancel a common zero or give nan, so each domain is checked here."""
-        value = series(arg)[0]
-        side = 1 if value > 0 else -1 if value < 0 else 0
-        if side not in allowed:
-            raise Undecided("not smooth on the box")
-        return side
-
-    def compound(op: str, args: tuple[Term, ...]) -> Any:
-        meaning, x = FUNCTIONS[op].meaning, series(args[0])
-        if op in ("add", "mul"):
-            for arg in args[1:]:
-                x = x + series(arg) if op == "add" else x * series(arg)
-            return x
-        if op in ("exp", "sin", "cos", "atan", "erf", "erfc"):
-            return getattr(x, op)()
-        if op == "neg":
-            return -x
-        if op in ("inv", "abs"):
-            side = signed(args[0], (1, -1))
-            return x.inv() if op == "inv" else x * side
-        if op in ("ln", "xlogx", "sqrt"):
-            signed(args[0], (1,))
-            return x.sqrt() if op == "sqrt" else x.log() if op == "ln" else x * x.log()
-        if op == "pow":
-            n = None if args[1].variables else _constant(args[1])
-            if isinstance(n, fmpq) and n.q == 1 and 0 < abs(n) <= 64:
-                return reduce(mul, [x if n > 0 else compound("inv", args[:1])] * abs(int(n)))
-            return series(call("exp", args[1] * call("ln", args[0])))
-        if meaning:
-            return series(meaning(*args))
+    def _compute(self, term: Term) -> Series:
+        if term.op == "var" and term.data == self.name:
+            return arb_series([arb(self.point[self.name]), 1], prec=self.length)
+        if self.name not in term.variables:
+            value = evaluate(term, INTERVAL_BITS, self.point) if term.variables else _constant(term)
+            return arb_series([arb(value)], prec=self.length)
+        row = FUNCTIONS[term.op]
+        if row.series:
+            return row.series(self, *term.args)
+        if row.meaning:
+            for arg in term.args:
+                self.series(arg)
+            for fact in row.domain(*term.args):
+                self.positive(fact.term)
+            return self.series(row.meaning(*term.args))
         raise Undecided("not smooth")
 
-    found = series(term).coeffs()
-    return (found + [arb(0)] * length)[:length]
+    def constant(self, term: Term) -> Value | None:
+        return None if term.variables else _constant(term)
+
+    def nonzero(self, term: Term) -> int:
+        """The sign that the term has throughout."""
+        value = self.series(term)[0]
+        if not (value > 0 or value < 0):
+            raise Undecided("not smooth on the box")
+        return 1 if value > 0 else -1
+
+    def positive(self, term: Term) -> Series:
+        if self.nonzero(term) < 0:
+            raise Undecided("not defined on the box")
+        return self.series(term)

@@ -12,17 +12,9 @@ from flint import fmpq
 
 from symbounds.kernel.limits import MAX_TERM_DEPTH, MAX_TERM_SIZE, TooLarge, check_time
 
-UNARY = (
-    "neg inv ln log2 log10 exp sqrt abs floor ceil factorial erf erfc sin cos tan atan sinh cosh tanh xlogx"
-)
 # "add" and "mul" take two or more arguments. "entry" is an element of a named sequence.
 # "sum" and "prod" take (body, first, last), and bind the index that `data` names in the body.
-ARITY = {
-    **dict.fromkeys(("num", "var", "e", "pi"), 0),
-    **dict.fromkeys((*UNARY.split(), "entry"), 1),
-    **dict.fromkeys(("add", "mul", "pow", "log", "min", "max", "binomial"), 2),
-    **dict.fromkeys(("sum", "prod"), 3),
-}
+ARITY = dict.fromkeys(("num", "var", "e", "pi"), 0)  # functions/table.py enters the rest
 BINDERS = ("sum", "prod")
 NAMED = ("var", "entry", *BINDERS)
 

@@ -1,12 +1,11 @@
 """Quick values of terms at many points, to steer the search. nan stands for undefined or out of reach."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from operator import add, mul
-from typing import Any
 
 from flint import arb
 
+from symbounds.kernel.functions.table import FUNCTIONS, constant
 from symbounds.kernel.limits import check_time, precision
 from symbounds.kernel.terms import BINDERS, Term, subterms
 
@@ -15,53 +14,6 @@ Point = Mapping[str, arb]
 NAN = arb.nan()
 _MAX_SUMMANDS = 64
 _MAX_SHARED_SUMMANDS = 2000
-_ZERO = arb(0)
-
-
-def _power(base: arb, exponent: arb) -> arb:
-    return base**exponent if base.is_finite() and exponent.is_finite() else NAN
-
-
-def _factorial(n: arb) -> arb:
-    return (n + 1).gamma() if n.is_integer() and n >= 0 else NAN
-
-
-def _binomial(n: arb, k: arb) -> arb:
-    if not (n.is_integer() and k.is_integer() and n >= 0):
-        return NAN
-    return _ZERO if k < 0 or k > n else (n + 1).gamma() / ((k + 1).gamma() * (n - k + 1).gamma())
-
-
-_METHODS = (
-    "exp",
-    "sqrt",
-    "floor",
-    "ceil",
-    "erf",
-    "erfc",
-    "sin",
-    "cos",
-    "tan",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-)
-_OPERATIONS: dict[str, Callable[..., arb]] = {
-    **{name: getattr(arb, name) for name in (*_METHODS, "min", "max")},
-    "neg": lambda x: -x,
-    "inv": lambda x: 1 / x,
-    "abs": abs,
-    "pow": _power,
-    "ln": arb.log,
-    "log2": lambda x: x.log_base(2),
-    "log10": lambda x: x.log_base(10),
-    "log": lambda x, base: x.log() / base.log(),
-    "xlogx": lambda x: x if x.is_zero() else x * x.log(),
-    "factorial": _factorial,
-    "binomial": _binomial,
-    "entry": lambda index: NAN,
-}
 
 
 def sign_of(value: arb) -> int:
@@ -115,24 +67,26 @@ class Samples:
         if op == "var":
             return [point.get(term.data, NAN) for point in self.points]
         if not term.args:
-            constant = arb(term.data) if op == "num" else arb.pi() if op == "pi" else arb.const_e()
-            return [constant] * len(self.points)
+            return [arb(constant(term))] * len(self.points)
         if op in BINDERS and any(part.op == "entry" for part in subterms(term)):
             return [NAN] * len(self.points)
         if op in BINDERS:
             limits = zip(self.points, self._column(term.args[1]), self._column(term.args[2]))
             return [self._series(term, *row) for row in limits]
+        row = FUNCTIONS[op]
+        if row.quick is None:
+            return self._column(row.meaning(*term.args)) if row.meaning else [NAN] * len(self.points)
         columns = [self._column(arg) for arg in term.args]
         if op in ("add", "mul"):
-            total: Any = columns[0]
+            total = columns[0]
             for column in columns[1:]:
                 check_time()
-                total = list(map(add if op == "add" else mul, total, column))
+                total = list(map(row.quick, total, column))
             return total
-        operation, results = _OPERATIONS[op], []
+        results = []
         for arguments in zip(*columns):
             check_time()
-            results.append(operation(*arguments))
+            results.append(row.quick(*arguments))
         return results
 
     def _series(self, term: Term, point: Point, first: arb, last: arb) -> arb:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import MAX_TERM_DEPTH, TooLarge
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import PI, UNARY, E, Term, call, num, substitute, subterms, var
+from symbounds.kernel.terms import ARITY, PI, E, Term, call, num, substitute, subterms, var
 from symbounds.syntax.spellings import Spellings
 
 MAX_EXPANDED_SIZE = 200_000
@@ -15,7 +15,7 @@ MAX_EXPANDED_LENGTH = 2_000_000
 
 CONSTANTS = {"e": E, "pi": PI}
 INFINITIES = frozenset(("oo", "inf", "Inf", "infty", "infinity", "Infinity"))
-ONE_ARGUMENT = tuple(name for name in UNARY.split() if name not in ("neg", "inv"))
+ONE_ARGUMENT = tuple(name for name, n in ARITY.items() if n == 1 and name not in ("neg", "inv", "entry"))
 USAGE = {
     **{name: f"{name}(x)" for name in ONE_ARGUMENT},
     "log": "log(x, base)",

@@ -12,7 +12,8 @@ from random_claims import INTEGERS, random_formula, random_value
 
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.context import Context
-from symbounds.kernel.functions import FUNCTIONS, derivative
+from symbounds.kernel.derivative import derivative
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.terms import call, substitute, var
 from symbounds.syntax import as_relations, as_term, show
@@ -127,7 +128,7 @@ def sample_arguments(name):
 
 @pytest.mark.parametrize("name", [name for name, row in FUNCTIONS.items() if row.facts])
 def test_the_defining_facts_of_a_function_hold_in_mpmath(name):
-    conditions, facts = FUNCTIONS[name].facts(var("x"))
+    ((conditions, facts),) = FUNCTIONS[name].facts(var("x"))
     checked = 0
     for x in sample_arguments(name):
         oracle = Oracle({"x": x}, 200, ties=name == "atan")

@@ -16,10 +16,12 @@ from mpmath import mp
 from oracle import NoValue, Oracle, Unsure, near
 
 from symbounds import syntax
-from symbounds.kernel import algebra, context, functions, intervals, points, taylor
+from symbounds.kernel import algebra, context, intervals, points, taylor
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.context import Context
-from symbounds.kernel.functions import FUNCTIONS, derivative
+from symbounds.kernel.derivative import derivative
+from symbounds.kernel.functions import elementary
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import POSITIVE, Interval
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, evaluate
@@ -227,7 +229,7 @@ def any_range_can_be_peeled(right, self, term, strict):
 
 
 BUGS = {
-    "0^0 is 0": (point_values, "pow", changed(points._Evaluation, "_power", zero_to_any_power_is_zero)),
+    "0^0 is 0": (point_values, "pow", changed(elementary, "_power_value", zero_to_any_power_is_zero)),
     "a root is never zero": (interval_enclosures, "sqrt", changed_row("sqrt", enclosure=lambda x: POSITIVE)),
     "tan has no poles": (interval_enclosures, "tan", changed_row("tan", domain=lambda x: ())),
     "a product with a closed zero is open": (
@@ -243,10 +245,10 @@ BUGS = {
     "an empty sum has a last term": (
         normal_forms,
         "sum",
-        changed(algebra.Algebra, "_sign", any_range_can_be_peeled),
+        changed(algebra.Algebra, "sign", any_range_can_be_peeled),
     ),
-    "abs has slope 1": (derivatives, "abs", changed_row("abs", derivative=lambda x: num(1))),
-    "floor is flat": (derivatives, "floor", changed_row("floor", derivative=lambda x: num(0))),
+    "abs has slope 1": (derivatives, "abs", changed_row("abs", derivative=lambda x: [num(1)])),
+    "floor is flat": (derivatives, "floor", changed_row("floor", derivative=lambda x: [num(0)])),
     "a remainder is taken at the centre": (
         taylor_enclosures,
         "inv",
@@ -256,7 +258,7 @@ BUGS = {
 
 
 def forget():
-    for module in (context, functions, points, taylor):
+    for module in (context, points, taylor):
         for value in vars(module).values():
             getattr(value, "cache_clear", lambda: None)()
     _contexts.cache_clear()

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from symbounds.kernel.context import Context
-from symbounds.kernel.functions import FUNCTIONS
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.rules import Induction, Proof, distance
 from symbounds.kernel.statements import Fact, Relation, Sequent
 from symbounds.kernel.terms import Term, subterms, var

@@ -1,6 +1,6 @@
 """Small lemmas that strategies use, each with its proof."""
 
-from symbounds.kernel.functions import exp, ln
+from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.rules import Have, Proof, Ring, Split
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import var

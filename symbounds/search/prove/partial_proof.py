@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from symbounds.kernel.context import Context
-from symbounds.kernel.functions import FUNCTIONS
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.rules import Bound, Equal, Have, Known, Proof, Ring, Split, Use
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import BINDERS, ONE, Term, call, subterms

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from flint import fmpq
 
-from symbounds.kernel.functions import derivative
+from symbounds.kernel.derivative import derivative
 from symbounds.kernel.limits import Undecided, cached_property
 from symbounds.kernel.terms import ONE, Term, mul, subterms, var
 from symbounds.search.forms import Form, is_root, is_transcendental, quotient, signed

@@ -9,7 +9,7 @@ from itertools import chain, combinations, islice, product
 
 from flint import arb, fmpq
 
-from symbounds.kernel.functions import FUNCTIONS
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.statements import Fact, Relation, Statement
 from symbounds.kernel.terms import BINDERS, Term, call, num, subterms, var

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from symbounds.kernel.functions import exp, ln
+from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term, call, var

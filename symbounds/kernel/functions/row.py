@@ -1,0 +1,140 @@
+"""What a row holds, what it may ask of those who use it, and the parts that rows have in common."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from flint import arb, fmpq, fmpz
+
+from symbounds.kernel.intervals import INF, UNIT, Interval
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, call
+
+Value = Any  # an fmpq or a finite arb
+Series = Any  # an arb_series
+
+NAN = arb.nan()
+AT_LEAST_ONE = Interval(fmpq(1), INF, False, True)
+INSIDE_UNIT = UNIT._replace(lo_open=True, hi_open=True)
+
+
+class Undefined(Exception):
+    """`term` certainly has no value."""
+
+    def __init__(self, term: Term, reason: str) -> None:
+        super().__init__(term, reason)
+        self.term, self.reason = term, reason
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Evaluation(Protocol):
+    """Terms at one point. A method that cannot be sure of its answer raises Undecided."""
+
+    exact_bits: int  # the size up to which a rational is kept exact
+
+    def value(self, term: Term) -> Value: ...
+    def sign(self, term: Term) -> int: ...
+    def exactly(self, term: Term) -> fmpq: ...
+    def integer(self, term: Term, parent: Term, reason: str) -> fmpz: ...
+    def checked(self, value: Value) -> Value: ...
+
+
+class Expansion(Protocol):
+    """Terms as Taylor series in one variable. A method raises Undecided unless the term is smooth."""
+
+    def series(self, term: Term) -> Series: ...
+    def constant(self, term: Term) -> Value | None: ...
+    def nonzero(self, term: Term) -> int: ...
+    def positive(self, term: Term) -> Series: ...
+
+
+class Simplifier(Protocol):
+    """The normal form of defined terms, under the hypotheses at hand."""
+
+    def normal(self, term: Term) -> Term: ...
+    def constant(self, term: Term) -> fmpq | None: ...
+    def sign(self, term: Term, strict: bool) -> int: ...
+    def is_integer(self, term: Term) -> bool: ...
+    def steps_down(self, family: Any, term: Term) -> int: ...
+
+
+class Implication(NamedTuple):
+    """Wherever the function is defined and all of `given` hold, all of `then` are defined and true."""
+
+    given: Sequence[Fact]
+    then: Sequence[Fact]
+
+
+@dataclass(frozen=True)
+class Function:
+    """All that the kernel knows about a function. What a row leaves out is taken from its meaning."""
+
+    # Holds the values at those members of the argument intervals where the function is defined.
+    enclosure: Callable[..., Interval] = None  # type: ignore[assignment]
+    # Facts about the arguments that hold exactly where the function is defined.
+    domain: Callable[..., Sequence[Fact]] = lambda *args: ()
+    arity: int = 1
+    integer_arguments: bool = False
+    # The same function in terms of others, wherever it is defined.
+    meaning: Callable[..., Term] | None = None
+    # The value of an application whose arguments have values. Raises Undefined outside the domain.
+    value: Callable[[Evaluation, Term], Value] | None = None
+    # The Taylor series, from an Expansion and the arguments.
+    series: Callable[..., Series] | None = None
+    # From balls to a ball, or to nan. It only steers the search, and is not trusted.
+    quick: Callable[..., arb] | None = None
+    # One partial derivative for each argument, or None. Only for a function that is continuous on its
+    # domain, and differentiable wherever these terms are defined.
+    derivative: Callable[..., Sequence[Term | None]] | None = None
+    # What a proof may take as known, from the arguments.
+    facts: Callable[..., Sequence[Implication]] | None = None
+    parity: int = 0  # 1 if the function is even, -1 if it is odd
+    # A law for the normal form: from a Simplifier and the arguments, a simpler term of equal value, or None.
+    rewrite: Callable[..., Term | None] | None = None
+    # Above this precision one call into Arb can take half a second. None if it is never slow.
+    slow_bits: int | None = 400_000
+
+
+def entire(method: str, *, series: bool = True) -> dict[str, Any]:
+    """The parts of a row that come from Arb's function of this name, which is defined everywhere."""
+    of_ball = getattr(arb, method)
+    return {
+        "value": lambda at, term: of_ball(arb(at.value(term.args[0]))),
+        "series": (lambda at, x: getattr(at.series(x), method)()) if series else None,
+        "quick": of_ball,
+    }
+
+
+def rising(method: str, whole: Interval) -> Callable[[Interval], Interval]:
+    """The enclosure of a function of Arb's that increases strictly on all the reals."""
+    return lambda x: x.image(lambda end: getattr(arb(end), method)(), whole)
+
+
+def positive(x: Term) -> Sequence[Fact]:
+    return [Fact(x, True)]
+
+
+def nonnegative(x: Term, *others: Term) -> Sequence[Fact]:
+    return [Fact(x)]
+
+
+def nonzero(x: Term) -> Sequence[Fact]:
+    return [Fact(call("abs", x), True)]
+
+
+def equal(left: Term, right: Term) -> Sequence[Fact]:
+    return [Fact(left - right), Fact(-(left - right))]
+
+
+def ln(x: Term) -> Term:
+    return call("ln", x)
+
+
+def exp(x: Term) -> Term:
+    return call("exp", x)
+
+
+def sqrt(x: Term) -> Term:
+    return call("sqrt", x)
