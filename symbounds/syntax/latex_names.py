@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from itertools import pairwise
 
-from symbounds.kernel.terms import Term, var
+from symbounds.kernel.terms import ARITY, Term, call, var
 from symbounds.syntax.cursor import BRACKETS
 from symbounds.syntax.latex_cursor import NAME_STARTS
 from symbounds.syntax.latex_doubts import NO_VARIABLES, DoubtingCursor
@@ -30,6 +30,7 @@ class NameReader(DoubtingCursor):
         self.is_scout = sequences is None
         self.sequences = sequences or {}  # from the letter as written to its name in the result
         self.variables: set[str] = set()
+        self.built_in: set[str] = set()  # the functions met so far
         self.indices: list[str] = []  # of the sums and products that are still open
         self.ever_indices: set[str] = set()
         self.names: dict[tuple[str, ...], str] = {}  # from a symbol's parts to its name
@@ -54,12 +55,44 @@ class NameReader(DoubtingCursor):
             subscript = None if label else self.subscript()
             self.marks()
         name = self.name((face, stem, early + late, label), stem + early + label + late, self.tokens[first])
+        if subscript is None and (value := self.built_in_value(name, first)):
+            return value
         if self.next.kind in BRACKETS and name not in CONSTANTS and self.is_applied(name, first):
             return self.function_value(name, subscript)
         self.refuse_operator(name, self.tokens[first])
         if subscript is None:
             return self.variable(name)
         return Term("entry", (subscript,), self.sequences.setdefault(name, name))
+
+    def built_in_value(self, name: str, first: int) -> Term | None:
+        r"""As in \Gamma(x), \mathrm{kl}(p, q) and \Phi^{-1}(p), if the name is never anything else."""
+        if not self.vocabulary.leaves_free(name) or name in self.functions:
+            return None
+        uses = [
+            place
+            for place, token in enumerate(self.tokens)
+            if token.text == name and token.kind in NAME_STARTS
+        ]
+        if first not in uses or any(self.built_in_at(place) is None for place in uses):
+            return None
+        name, self.index = self.built_in_at(first) or (name, self.index)
+        self.built_in.add(name)
+        self.index += 1
+        return call(name, *self.listed(self.last))
+
+    def built_in_at(self, place: int) -> tuple[str, int] | None:
+        """The function that the name at `place` would be, and the place of the bracket after it."""
+        name, bracket = self.tokens[place].text, place + 1
+        is_inverted = self.kinds(5, bracket) == ["^", "group", "-", "number", "end group"]
+        if is_inverted and self.tokens[bracket + 3].text == "1":
+            name, bracket = f"{name}_inv", bracket + 5
+        if not self.vocabulary.leaves_free(name) or self.tokens[bracket].kind != "(":
+            return None
+        inner, commas = bracket + 1, 0
+        while inner < self.partners.get(bracket, 0):
+            commas += self.tokens[inner].kind == ","
+            inner = self.partners.get(inner, inner) + 1
+        return (name, bracket) if commas + 1 == ARITY[name] else None
 
     def face(self, place: int) -> str:
         r"""What sets \mathrm{N} apart from N, and \mathsf{N} from both."""

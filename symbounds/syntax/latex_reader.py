@@ -13,11 +13,10 @@ from symbounds.syntax.latex_dots import filled_in
 from symbounds.syntax.latex_layout import formula_tokens
 from symbounds.syntax.latex_names import NameReader
 from symbounds.syntax.names import BUILT_IN, CONSTANTS, USAGE, Vocabulary, logarithm
+from symbounds.syntax.notation import NOTATION, usage
 from symbounds.syntax.numerals import read_decimal
 from symbounds.syntax.printer import show
 from symbounds.syntax.tokens import Token, ambiguity
-
-_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 
 
 @dataclass(frozen=True)
@@ -37,11 +36,14 @@ def from_latex(text: str, vocabulary: Vocabulary = BUILT_IN, functions: Iterable
     # A first reading finds the sequences: sigma_k is a plain variable unless sigma_{k+1} occurs too.
     scout = _Reader(text, tokens, vocabulary, functions, None)
     scout.whole(scout.formula)
-    taken = {*scout.variables, *scout.functions, *CONSTANTS, *USAGE}
+    taken = {*scout.variables, *scout.functions, *scout.built_in, *CONSTANTS, *USAGE}
     sequences = {stem: f"{stem}_seq" if stem in taken else stem for stem in scout.sequences}
     reader = _Reader(text, tokens, vocabulary, functions, sequences)
     formula = reader.whole(reader.formula)
-    if clash := reader.variables & reader.functions:
+    if (
+        clash := (reader.variables | reader.ever_indices) & reader.built_in
+        or reader.variables & reader.functions
+    ):
         raise InputError(f"'{min(clash)}' is used both as a function and as a number. Rename one of them.")
     names = reader.variables, reader.functions, reader.sequences.values()
     return Translation(formula, *[tuple(sorted(kind)) for kind in names])
@@ -325,10 +327,11 @@ class _Reader(NameReader):
     def function(self, token: Token) -> Callable[..., Term]:
         """The function that `token` names, with the base and the power that follow it."""
         name, scripts = token.text, {}
+        self.built_in.add(name)
         while self.next.kind in ("^", "_") and self.next.kind not in scripts:
             mark = self.next.kind
             if mark == "_" and name != "log":
-                raise self.error(f"'{name}' cannot take a subscript: it is used as {USAGE[name]}.")
+                raise self.error(f"'{name}' cannot take a subscript: it is used as {usage(name)}.")
             self.index += 1
             if self.is_bracketed_script() and mark == "^":
                 raise self.error("A superscript in brackets may mean that the function is iterated.")
@@ -341,7 +344,7 @@ class _Reader(NameReader):
                 term = (
                     logarithm(arguments[0], scripts["_"])
                     if "_" in scripts
-                    else self.vocabulary.apply(name, list(arguments))
+                    else self.vocabulary.built_in(name, list(arguments))
                 )
             except InputError as error:
                 raise self.error(str(error), token) from None
@@ -356,7 +359,7 @@ class _Reader(NameReader):
             exponent = self.script()
             raise self.ambiguous(start, applied(inside**exponent), applied(inside) ** exponent)
         is_spaced = "\\" in self.text[self.last.end : start.start]
-        if token.text in _TRIGONOMETRIC and inside.op == "add" and start.kind == "name" and not is_spaced:
+        if NOTATION[token.text].takes_angle and inside.op == "add" and start.kind == "name" and not is_spaced:
             factor = self.power()
             raise self.ambiguous(start, applied(inside * factor), applied(inside) * factor)
 

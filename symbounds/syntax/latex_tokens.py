@@ -5,10 +5,17 @@ from difflib import get_close_matches
 
 from symbounds.syntax.latex_notation import GREEK
 from symbounds.syntax.names import ONE_ARGUMENT
+from symbounds.syntax.notation import NOTATION
 from symbounds.syntax.tokens import SYMBOLS, Token, ambiguity, check_length, error_at
 
 FUNCTIONS = {name: name for name in (*ONE_ARGUMENT, "log", "min", "max") if name != "sqrt"}
-FUNCTIONS["arctan"] = "atan"
+# LaTeX's own operators, such as \arctan. A letter such as \Gamma is a function only where it is applied.
+_OPERATORS = {
+    written.latex[1:]: name
+    for name, written in NOTATION.items()
+    if written.latex[1:].isalpha() and written.latex[1:] not in GREEK.values()
+}
+FUNCTIONS |= {command: name for command, name in _OPERATORS.items() if NOTATION[name].reserved}
 _SPELLINGS = {
     "<=": "le leq leqslant leqq",
     ">=": "ge geq geqslant geqq",
@@ -154,6 +161,8 @@ def _meaning(text: str, match: re.Match[str]) -> tuple[str, str]:
 def _command(text: str, name: str, position: int) -> tuple[str, str]:
     if name in _COMMANDS:
         return _COMMANDS[name], name
+    if name in _OPERATORS:
+        return "function", _OPERATORS[name]
     if name in _LETTERS:
         return "name", name
     # Most unknown commands are sound LaTeX, so only a very near miss is taken for a slip.

@@ -5,21 +5,13 @@ import re
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import BINDERS, ONE, Term, mul, var
 from symbounds.syntax.latex_notation import GREEK, Notation
+from symbounds.syntax.notation import NOTATION
 from symbounds.syntax.numerals import write_number
 from symbounds.syntax.printer import ATOM, POWER, PRODUCT, SIGNED, SUM, chains, spread, without_minus
 
 __all__ = ["GREEK", "latex", "terms_of"]
 
 RELATION_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
-_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
-_OPERATORS = {
-    **{
-        name: "\\" + name for name in ("ln", "exp", "min", "max", "sin", "cos", "tan", "sinh", "cosh", "tanh")
-    },
-    "atan": r"\arctan",
-    "log2": r"\log_{2}",
-    "log10": r"\log_{10}",
-}
 
 
 def latex(item: Term | Relation | Statement, notation: Notation | None = None) -> str:
@@ -128,19 +120,15 @@ class _Writer:
         op, parts = term.op, [self.write(arg) for arg in spread(term) if term.op != "factorial"]
         if op == "factorial":
             return self.text(term.args[0], ATOM) + "!", POWER
-        if op in _FENCES:
-            opener, closer = _FENCES[op]
-            return rf"\left{opener}{parts[0]}\right{closer}", ATOM
-        if op == "sqrt":
-            return rf"\sqrt{{{parts[0]}}}", POWER
-        if op == "binomial":
-            return rf"\binom{{{parts[0]}}}{{{parts[1]}}}", ATOM
         if op == "entry":
             name = self.name(term.data)
             return f"{name if name.lstrip(chr(92)).isalpha() else f'{{{name}}}'}_{{{parts[0]}}}", ATOM
         if op == "log":
             return rf"\log_{{{parts[1]}}}{_fenced(parts[0])}", POWER
-        return _OPERATORS.get(op, rf"\operatorname{{{op}}}") + _fenced(", ".join(parts)), POWER
+        form = NOTATION[op].latex or r"\operatorname{" + op.replace("_", r"\_") + "}"
+        if "#" not in form:
+            return form + _fenced(", ".join(parts)), POWER
+        return re.sub(r"#(\d)", lambda place: parts[int(place[1]) - 1], form), POWER if op == "sqrt" else ATOM
 
 
 def _relation(op: str) -> str:

@@ -8,6 +8,7 @@ from symbounds.errors import InputError, suggestion
 from symbounds.kernel.limits import MAX_TERM_DEPTH, TooLarge
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import ARITY, PI, E, Term, call, num, substitute, subterms, var
+from symbounds.syntax.notation import NOTATION, UNRESERVED, usage
 from symbounds.syntax.spellings import Spellings
 
 MAX_EXPANDED_SIZE = 200_000
@@ -15,27 +16,14 @@ MAX_EXPANDED_LENGTH = 2_000_000
 
 CONSTANTS = {"e": E, "pi": PI}
 INFINITIES = frozenset(("oo", "inf", "Inf", "infty", "infinity", "Infinity"))
-ONE_ARGUMENT = tuple(name for name, n in ARITY.items() if n == 1 and name not in ("neg", "inv", "entry"))
+ONE_ARGUMENT = tuple(name for name, written in NOTATION.items() if written.reserved and ARITY[name] == 1)
+# The names that nothing else may have.
 USAGE = {
-    **{name: f"{name}(x)" for name in ONE_ARGUMENT},
-    "log": "log(x, base)",
-    "min": "min(a, b, ...)",
-    "max": "max(a, b, ...)",
-    "binomial": "binomial(n, k)",
+    **{name: usage(name) for name, written in NOTATION.items() if written.reserved},
     "sum": "sum(term, i, from, to)",
     "prod": "prod(term, i, from, to)",
 }
-# Spellings from other systems, where the nearest name by letters would mislead.
-OTHER_SPELLINGS = {
-    "arctan": "atan",
-    "arctg": "atan",
-    "tg": "tan",
-    "lg": "log2",
-    "ld": "log2",
-    "choose": "binomial",
-    "comb": "binomial",
-    "ncr": "binomial",
-}
+OTHER_SPELLINGS = {other: name for name, written in NOTATION.items() for other in written.elsewhere}
 
 
 class Definition(NamedTuple):
@@ -63,11 +51,12 @@ class Vocabulary:
             return True
         return name in self.definitions and bool(self.definitions[name].parameters)
 
-    def apply(self, name: str, arguments: list[Term]) -> Term:
-        """`name(arguments)`, for any function but a sum or a product."""
+    def leaves_free(self, name: str) -> bool:
+        """Whether this is a built-in function's unreserved name, and no definition or sequence has it."""
+        return name in UNRESERVED and name not in self.definitions and name not in self.sequences
+
+    def built_in(self, name: str, arguments: list[Term]) -> Term:
         count = len(arguments)
-        if name in ONE_ARGUMENT and count == 1 or name in ("log", "binomial") and count == 2:
-            return call(name, *arguments)
         if name == "log" and count == 1:
             if self.log_base is None:
                 raise InputError(
@@ -80,10 +69,18 @@ class Vocabulary:
             for argument in reversed(arguments[:-1]):
                 term = call(name, argument, term)
             return term
-        if name in USAGE:
+        if count != ARITY[name] or name not in NOTATION:
+            used_as = USAGE.get(name) or usage(name)
             raise InputError(
-                f"'{name}' is used as {USAGE[name]}, not with {count} argument{'s' * (count != 1)}."
+                f"'{name}' is used as {used_as}, not with {count} argument{'' if count == 1 else 's'}."
             )
+        return call(name, *arguments)
+
+    def apply(self, name: str, arguments: list[Term]) -> Term:
+        """`name(arguments)`, for a reserved name, a definition or a sequence."""
+        count = len(arguments)
+        if name in USAGE:
+            return self.built_in(name, arguments)
         if name in self.sequences:
             if count != 1:
                 raise InputError(f"The sequence '{name}' takes one index.")

@@ -170,6 +170,11 @@ class _Parser(Cursor):
             raise self.error(f"A name takes no [...]. {_advice(name)}", token)
         if name in self.bound:
             return var(name)
+        if vocabulary.leaves_free(name):
+            is_function = self.next.kind == "(" and name not in self.standing_alone
+            self.note_use(token, is_function)
+            if is_function:
+                return self.application(token)
         if name in BINDERS:
             return self.binder(token)
         if vocabulary.is_function(name):
@@ -190,10 +195,16 @@ class _Parser(Cursor):
         called = _is_applied(token, self.next) and name not in self.standing_alone
         if called and self.next.kind != "(" and name not in CONSTANTS and not self.closes_bars():
             raise self.error(f"'{name}' is written like a function. {_advice(name)}", token)
-        misspelt = name in OTHER_SPELLINGS and self.next.kind == "name"
+        misspelt = OTHER_SPELLINGS.get(name) in USAGE and self.next.kind == "name"
         if called and self.next.kind == "(" or misspelt:
             raise self.error(vocabulary.unknown_function(name), token)
         return CONSTANTS.get(name) or var(name)
+
+    def note_use(self, token: Token, is_function: bool) -> None:
+        try:
+            self.spellings.note_use(token.text, is_function)
+        except InputError as error:
+            raise self.error(str(error), token) from None
 
     def closes_bars(self) -> bool:
         return self.next.kind == "|" and not self.bar_opens(())
@@ -214,6 +225,8 @@ class _Parser(Cursor):
             raise self.error(f"'{name}' is a function, and is used as {usage}.", token)
         arguments = self.arguments(token, single=name in ONE_ARGUMENT)
         try:
+            if self.vocabulary.leaves_free(name):
+                return self.vocabulary.built_in(name, arguments)
             return self.vocabulary.apply(name, arguments)
         except InputError as error:
             raise self.error(str(error), token) from None
@@ -245,6 +258,7 @@ class _Parser(Cursor):
             raise self.error(misuse, token)
         if index.text in CONSTANTS or index.text in USAGE or "." in index.text:
             raise self.error(f"'{index.text}' cannot be an index.", index)
+        self.note_use(index, is_function=False)
         with self.inside(opener):
             self.bound.append(index.text)
             parts = [self.sum()]

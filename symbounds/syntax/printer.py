@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from symbounds.kernel.statements import Relation, Statement
+from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import BINDERS, ONE, ZERO, Term, add, call, mul, num, subterms
+from symbounds.syntax.notation import UNRESERVED
 from symbounds.syntax.numerals import write_number
 
 # How tightly a piece of text holds together.
@@ -18,9 +19,16 @@ def show(item: Term | Relation | Statement) -> str:
     conditions = chains(item.given, show, str)
     if item.integers:
         conditions.append(f"integer {', '.join(sorted(item.integers))}")
+    conditions += [f"a sequence {name}" for name in sequences_like_functions(item)]
     conditions += [f"({show_quantified(law)})" for law in item.laws]
     claim = " and ".join(chains(item.conclusions, show, str))
     return f"{claim}, given {' and '.join(conditions)}" if conditions else claim
+
+
+def sequences_like_functions(statement: Statement) -> list[str]:
+    """The sequences that would be taken for built-in functions, unless the statement says what they are."""
+    terms = subterms(*sides([*statement.conclusions, *statement.given]))
+    return sorted(UNRESERVED & {term.data for term in terms if term.op == "entry"})
 
 
 def show_quantified(statement: Statement) -> str:

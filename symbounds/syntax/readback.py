@@ -11,6 +11,7 @@ from symbounds.kernel.statements import Statement, sides
 from symbounds.kernel.terms import BINDERS, NAMED, subterms
 from symbounds.syntax.convert import as_name, as_term
 from symbounds.syntax.names import is_infinite
+from symbounds.syntax.notation import UNRESERVED
 from symbounds.syntax.spellings import Spellings
 
 
@@ -34,9 +35,13 @@ def misreading(statements: Sequence[Statement], *, sequences_declared: bool = Fa
             return f"{name!a} looks like another of its names"
     if any(is_infinite(end) for term in terms if term.op in BINDERS for end in term.args[1:]):
         return "a variable at the end of a range would be read as infinity"
+    if clash := UNRESERVED & {term.op for term in terms} & (variables | sequences):
+        return f"'{min(clash)}' names both a built-in function and a variable or a sequence"
     for name in () if sequences_declared else sorted(sequences):
         if name in variables:
             return f"'{name}' names both a sequence and a variable, so {name}(...) would be read as a product"
+        if name in UNRESERVED:
+            continue  # the printed statement says that it is a sequence
         with suppress(InputError):
             as_term(f"{name}(1)")
             return f"the sequence '{name}' would be read as a built-in function"

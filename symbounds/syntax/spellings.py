@@ -58,6 +58,7 @@ class Spellings:
         self._written: dict[str, tuple[str, str]] = {}  # by look: the name, and its variant letters
         self.symbols: dict[str, Any] = {}  # the SymPy symbol behind each name that has one
         self.has_sympy = False
+        self._is_function: dict[str, bool] = {}
 
     def note(self, name: str, written: str) -> None:
         look, variants = name, ""
@@ -78,6 +79,23 @@ class Spellings:
 
     def _first(self, look: str) -> tuple[str, str] | None:
         return self._written.get(look) or (self._earlier._first(look) if self._earlier else None)
+
+    def note_use(self, name: str, is_function: bool) -> None:
+        """A name such as Phi is a variable or a built-in function, but not both in one claim."""
+        if (
+            self._earlier
+            and self._earlier._used_as(name, not is_function)
+            or self._is_function.setdefault(name, is_function) != is_function
+        ):
+            raise InputError(
+                f"'{name}' is used both as a variable and as the built-in function. "
+                f"For a product, write {name}*(...). Otherwise rename the variable."
+            )
+
+    def _used_as(self, name: str, is_function: bool) -> bool:
+        return self._is_function.get(name) == is_function or bool(
+            self._earlier and self._earlier._used_as(name, is_function)
+        )
 
     def note_symbol(self, name: str, symbol: Any) -> None:
         if self.symbols.setdefault(name, symbol) != symbol:

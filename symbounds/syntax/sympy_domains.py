@@ -9,12 +9,14 @@ from dataclasses import replace
 
 from symbounds.errors import InputError
 from symbounds.kernel.context import Context
+from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.statements import Fact, Relation, Statement
 from symbounds.kernel.terms import BINDERS, Term, call, subterms
+from symbounds.syntax.notation import NOTATION
 from symbounds.syntax.numerals import signed
 from symbounds.syntax.printer import show
 
-_WIDER_IN_SYMPY = ("factorial", "binomial", *BINDERS)
+_WIDER_IN_SYMPY = (*[name for name, written in NOTATION.items() if written.wider_in_sympy], *BINDERS)
 
 
 def oriented(forward: Term) -> Term:
@@ -75,10 +77,15 @@ def _require_common_domain(term: Term, context: Context) -> None:
     for part in subterms(term, bodies=False):
         if part.op not in _WIDER_IN_SYMPY:
             continue
-        counts = part.args[1:] if part.op in BINDERS else part.args
+        row = FUNCTIONS[part.op]
+        counts = part.args[1:] if part.op in BINDERS else part.args if row.integer_arguments else ()
         needs = [f"{show(count)} is an integer" for count in counts if not context.is_integer(count)]
-        if part.op == "binomial" and not context.has_sign(Fact(counts[0])):
-            needs.append(f"{show(counts[0])} >= 0")
+        if part.op not in (
+            "factorial",
+            *BINDERS,
+        ):  # at a negative integer, SymPy's factorial has no value either
+            unmet = [fact for fact in row.domain(*part.args) if not context.has_sign(fact)]
+            needs += [f"{show(fact.term)} {'>' if fact.strict else '>='} 0" for fact in unmet]
         if needs:
             raise InputError(
                 f"SymPy's {part.op} means the same as ours only if {' and '.join(needs)}. "

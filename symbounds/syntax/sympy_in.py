@@ -20,10 +20,10 @@ from symbounds.syntax.names import BUILT_IN, CONSTANTS, Vocabulary, within_size
 from symbounds.syntax.numerals import read_decimal
 from symbounds.syntax.spellings import Spellings
 from symbounds.syntax.sympy_domains import oriented, without_empty_ranges
-from symbounds.syntax.sympy_out import FUNCTIONS
+from symbounds.syntax.sympy_out import CLASSES
 from symbounds.syntax.sympy_symbols import spelt
 
-_NAMES = {function: name for name, function in FUNCTIONS.items()} | {log2: "log2", log10: "log10"}
+_NAMES = {function: name for name, function in CLASSES.items()} | {log2: "log2", log10: "log10"}
 _OF_EVERY_REAL = sympy.Symbol("x", real=True).assumptions0
 
 
@@ -86,7 +86,8 @@ class _Reader:
             return self.vocabulary.apply(type(expr).__name__, [self.read(arg) for arg in expr.args])
         if expr.func in _NAMES:
             name = "log" if expr.func is sympy.log and len(expr.args) == 2 else _NAMES[expr.func]
-            return BUILT_IN.apply(name, [self.read(arg) for arg in expr.args])
+            self.spellings.note_use(name, is_function=True)
+            return BUILT_IN.built_in(name, [self.read(arg) for arg in expr.args])
         raise InputError(f"The formula language has nothing for SymPy's {type(expr).__name__}.")
 
     def symbol(self, symbol: Any) -> Term:
@@ -99,6 +100,7 @@ class _Reader:
         self.spellings.note_symbol(name, symbol)
         if name in self.vocabulary.definitions:
             return self.vocabulary.definitions[name].applied(name, [])
+        self.spellings.note_use(name, is_function=False)
         return var(name)
 
     def sequence(self, base: Any) -> str:
@@ -115,6 +117,7 @@ class _Reader:
         *inner, (index, first, last) = limits
         others = expr.atoms(sympy.Symbol) - {index}
         name = fresh_name(_name(index), {self.indexes.get(other) or spelt(other) for other in others})
+        self.spellings.note_use(name, is_function=False)
         inside = _Reader(self.vocabulary, self.spellings, self.parameters, {**self.indexes, index: name})
         parts = inside.binder(expr, inner), self.read(first), self.read(last)
         return oriented(Term("sum" if isinstance(expr, sympy.Sum) else "prod", parts, name))

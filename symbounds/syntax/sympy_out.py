@@ -1,12 +1,14 @@
 """Terms to SymPy expressions, built node by node: no text is ever handed to SymPy."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import sympy
 
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import BINDERS, Term, subterms
+from symbounds.syntax.notation import NOTATION
 
 # SymPy multiplies exact powers and factorials out, so larger ones are held unevaluated.
 _MAX_EXACT_BITS = 100_000
@@ -26,21 +28,16 @@ class xlogx(sympy.Function):
         return sympy.log(self.args[0]) + 1
 
 
-FUNCTIONS = {
-    "ln": sympy.log,
-    "abs": sympy.Abs,
-    "ceil": sympy.ceiling,
-    "min": sympy.Min,
-    "max": sympy.Max,
-    "xlogx": xlogx,
-    **{
-        name: getattr(sympy, name)
-        for name in ("exp", "floor", "factorial", "binomial", "erf", "erfc", "sin", "cos", "tan", "atan")
-    },
-    **{name: getattr(sympy, name) for name in ("sinh", "cosh", "tanh")},
+_OWN = {"xlogx": xlogx}
+# The SymPy class of each function that has one.
+CLASSES = {
+    name: _OWN.get(name) or getattr(sympy, written.sympy or name)
+    for name, written in NOTATION.items()
+    if isinstance(written.sympy, str)
 }
 _BUILDERS: dict[str, Callable[..., Any]] = {
-    **FUNCTIONS,
+    **CLASSES,
+    **{name: partial(written.sympy, sympy) for name, written in NOTATION.items() if callable(written.sympy)},
     "e": lambda: sympy.E,
     "pi": lambda: sympy.pi,
     "add": sympy.Add,
@@ -48,10 +45,6 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "pow": sympy.Pow,
     "neg": lambda x: -x,
     "inv": lambda x: 1 / x,
-    "sqrt": sympy.sqrt,
-    "log": sympy.log,
-    "log2": lambda x: sympy.log(x, 2),
-    "log10": lambda x: sympy.log(x, 10),
 }
 
 

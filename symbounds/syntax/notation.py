@@ -1,0 +1,50 @@
+"""How each function is written: in text, in LaTeX and in SymPy. One row a function."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Written(NamedTuple):
+    parameters: str = "x"
+    # An operator, or a template with #1 and #2 for the arguments. By default, \operatorname{name}.
+    latex: str = ""
+    # The name of SymPy's function, or a formula from the module `sympy` and the arguments. By default, ours.
+    sympy: str | Callable[..., Any] = ""
+    # Names from other systems, where the nearest name by letters would mislead. They are only suggested.
+    elsewhere: tuple[str, ...] = ()
+    # A name that is not reserved is a function only where it is applied, and nothing else has that name.
+    reserved: bool = True
+    wider_in_sympy: bool = False  # SymPy's has real values outside our domain
+    takes_angle: bool = False  # authors write \sin (n + 1)x for the sine of the product
+
+
+NOTATION = {
+    "ln": Written(latex=r"\ln", sympy="log"),
+    "log": Written("x, base", r"\log", lambda sympy, x, base: sympy.log(x, base)),
+    "log2": Written(latex=r"\log_{2}", sympy=lambda sympy, x: sympy.log(x, 2), elsewhere=("lg", "ld")),
+    "log10": Written(latex=r"\log_{10}", sympy=lambda sympy, x: sympy.log(x, 10)),
+    "exp": Written(latex=r"\exp"),
+    "xlogx": Written(),
+    "sqrt": Written(latex=r"\sqrt{#1}"),
+    "abs": Written(latex=r"\left|#1\right|", sympy="Abs"),
+    "min": Written("a, b, ...", r"\min", "Min"),
+    "max": Written("a, b, ...", r"\max", "Max"),
+    "floor": Written(latex=r"\left\lfloor #1\right\rfloor "),
+    "ceil": Written(latex=r"\left\lceil #1\right\rceil ", sympy="ceiling"),
+    "factorial": Written(wider_in_sympy=True),
+    "binomial": Written("n, k", r"\binom{#1}{#2}", elsewhere=("choose", "comb", "ncr"), wider_in_sympy=True),
+    "sin": Written(latex=r"\sin", takes_angle=True),
+    "cos": Written(latex=r"\cos", takes_angle=True),
+    "tan": Written(latex=r"\tan", elsewhere=("tg",), takes_angle=True),
+    "atan": Written(latex=r"\arctan", elsewhere=("arctan", "arctg")),
+    "sinh": Written(latex=r"\sinh", takes_angle=True),
+    "cosh": Written(latex=r"\cosh", takes_angle=True),
+    "tanh": Written(latex=r"\tanh", takes_angle=True),
+    "erf": Written(),
+    "erfc": Written(),
+}
+UNRESERVED = frozenset(name for name, written in NOTATION.items() if not written.reserved)
+
+
+def usage(name: str) -> str:
+    return f"{name}({NOTATION[name].parameters})"
