@@ -12,8 +12,8 @@ from flint import arb
 
 from symbounds.bounds.descending import Quantity
 from symbounds.bounds.environment import Environment
-from symbounds.kernel.limits import Undecided, check_time, precision
-from symbounds.kernel.subprocesses import SLOW_SPECIAL_BITS, interruptibly
+from symbounds.kernel.limits import SLOW_SPECIAL_BITS, Undecided, check_time, precision
+from symbounds.kernel.subprocesses import interruptibly
 from symbounds.kernel.terms import ONE
 from symbounds.numeric import binomial
 
