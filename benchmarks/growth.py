@@ -50,7 +50,7 @@ def uses(count: int) -> str:
 
 
 def needed_uses(count: int) -> str:
-    """Each claim needs the last, so each certificate holds all the proofs before it."""
+    """Each claim needs the last, so each proof rests on all those before it."""
     top = 'sequences = ["s"]\nlaws = [{ statement = "s(i + 1) <= s(i)" }]'
     hint = 'hints.instances = [{{ of = "law 1", at = {{ i = {} }} }}]'.format
     links = [claim(i, f"s({i} + 1) <= s(0)", f'uses = "c{i - 1}"', hint(i)) for i in range(1, count)]

@@ -7,22 +7,32 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, ClassVar
 
+from symbounds.kernel.evidence import applies
+from symbounds.kernel.rules import Use
 from symbounds.kernel.statements import Statement
 from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
+from symbounds.ledger.inlining import inlined
 from symbounds.ledger.store import CertificateStore, Damaged
-from symbounds.proving import Sharpened, Verdict
+from symbounds.proving import Certificate, Sharpened, Verdict
 from symbounds.proving.decide import Lemma, decide, replay
 from symbounds.proving.sharpening import replay_sharpened, sharpen_statement
+from symbounds.search.schedule import steps_of
 from symbounds.syntax import show
 
 SHARPEN_TIME_FACTOR = 6  # sharpening decides the claim at several values
+# Were each certificate to hold all the proofs before it, a chain of claims would cost its length squared.
+# So a lemma that rests on this many others in a row is only named, and its proof is put back on reading.
+MAX_HELD_DEPTH = 12
 
 
 class Job(ABC):
+    """One thing to find out about a claim, once the jobs in `needs` are answered."""
+
     FAILURE: ClassVar[str]  # names the kept record of a search that gave nothing
 
     def __init__(self, entry: Entry, store: CertificateStore, timeout: float) -> None:
@@ -37,7 +47,7 @@ class Job(ABC):
 
     @abstractmethod
     def recall(self) -> bool:
-        """Answer without a search, if that can be done."""
+        """Answer without a search, if that can be done. `needs` are answered first."""
 
     @abstractmethod
     def search(self) -> Callable[[], Any]:
@@ -77,6 +87,8 @@ class Job(ABC):
 
 
 class VerdictJob(Job):
+    """Whether the claim is true."""
+
     FAILURE = "+unknown"
 
     def __init__(
@@ -92,6 +104,7 @@ class VerdictJob(Job):
         self.needs = [earlier[name] for name in entry.uses]
         self.verdict: Verdict | None = None
         self.status, self.reason = "unknown", ""
+        self.depth = 0  # the length of the longest chain of claims that its proof really uses
 
     @property
     def _statement(self) -> Statement:
@@ -124,13 +137,20 @@ class VerdictJob(Job):
             return False
         if certificate is None:
             return False
-        verdict = replay(
-            certificate, self._statement, self._cited() if certificate._evidence.assumptions else {}
-        )
+        verdict = self._replayed(certificate)
         if verdict.status == "rejected":
             return False
-        self._take(verdict)
+        self._take(verdict, certificate)
         return True
+
+    def _replayed(self, certificate: Certificate) -> Verdict:
+        whole = inlined(certificate, self._proved())
+        return replay(whole, self._statement, self._cited() if whole._evidence.assumptions else {})
+
+    def _proved(self) -> dict[str, Certificate]:
+        """The certificates of the proved claims that it uses."""
+        verdicts = {used.entry.id: used.verdict for used in self.needs if used.status == "proved"}
+        return {name: v.certificate for name, v in verdicts.items() if v is not None and v.certificate}
 
     def _cited(self) -> dict[str, Statement]:
         """All that the claim may assume: the citations that it uses, directly or not."""
@@ -139,10 +159,14 @@ class VerdictJob(Job):
 
     def _lemmas(self) -> list[Lemma]:
         return [
-            Lemma(used.entry.id, used._statement, None if used.verdict is None else used.verdict.certificate)
-            for used in self.needs
-            if used.status in ("proved", "cited")
+            used._as_lemma_of(self._statement) for used in self.needs if used.status in ("proved", "cited")
         ]
+
+    def _as_lemma_of(self, user: Statement) -> Lemma:
+        certificate = None if self.verdict is None else self.verdict.certificate
+        if certificate is not None and self.depth >= MAX_HELD_DEPTH and applies(self._statement, user):
+            return Lemma(self.entry.id, certificate._evidence.statement, None)
+        return Lemma(self.entry.id, self._statement, certificate)
 
     def _inputs(self) -> list[object]:
         return [
@@ -157,20 +181,34 @@ class VerdictJob(Job):
         )
 
     def accept(self, result: Verdict) -> None:
-        self._take(result)
+        kept = result.certificate
+        if kept is not None and not self._proved().keys().isdisjoint(result.assumes):
+            result = replace(self._replayed(kept), seconds=result.seconds)
+            if result.status == "rejected":
+                self.give_up(result.reason)
+                return
+        self._take(result, kept)
         self._remember(result.status, result.reason)
-        if result.certificate is not None:
-            self.store.put_certificate(self.entry.id, result.certificate)
+        if kept is not None:
+            self.store.put_certificate(self.entry.id, kept)
 
     def give_up(self, reason: str) -> None:
         self.reason = reason
 
-    def _take(self, verdict: Verdict) -> None:
+    def _take(self, verdict: Verdict, kept: Certificate | None) -> None:
         self.verdict, self.status, self.reason = verdict, verdict.status, verdict.reason
         self.notes += verdict.notes
+        if kept is not None and self.needs:
+            applied = {step.lemma for step in steps_of(kept._evidence.proofs) if isinstance(step, Use)}
+            depths = {used.entry.id: used.depth for used in self.needs}
+            for name, lemma in self._proved().items():
+                if applied.intersection(lemma._evidence.statement.sequents()):
+                    self.depth = max(self.depth, depths[name] + 1)
 
 
 class SharpestJob(Job):
+    """The best value of the claim's constant."""
+
     FAILURE = "+unsharp"
 
     def __init__(self, entry: Entry, asked: Sharpening, store: CertificateStore, timeout: float) -> None:
@@ -213,6 +251,7 @@ class SharpestJob(Job):
 
 
 def _spelt(statement: Statement) -> object:
+    """The statement with its sets in order."""
     return (
         statement.conclusions,
         statement.given,

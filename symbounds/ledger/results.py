@@ -81,24 +81,42 @@ class Sharpest:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding(Displayed):
-    """One claim of a file, with its verdict."""
+    """One claim of a file, with its verdict.
+
+    Attributes:
+        paper, id, where: The claims file's name, the claim's id, and its place in the paper.
+        status: "proved", "refuted", "tested", "cited" or "unknown". `ok` says whether it is `expected`.
+        statement: The claim as it was read, with definitions expanded and hypotheses included.
+        written, given, note: The conclusion (or prose), the hypotheses and the note, as the file has them.
+        reason: Why it has this status: for "tested" the range, and for "cited" the source.
+        verdict: The `Verdict`, with its certificate, if there is one.
+        failed_link: The link that fails, in a refuted chain.
+        erratum: The file's account of the mistake, if the claim shows one.
+        sharpest: The best value of its constant, if the file asks for that.
+        notes: Warnings, such as that the hypotheses contradict each other.
+        searched: False if what was kept from an earlier run was enough.
+
+    >>> finding = sb.audit("ep99", only=["factor-5"])["factor-5"]
+    >>> finding.status, finding.ok
+    ('refuted', True)
+    """
 
     paper: str
     id: str
     where: str
     status: str
     expected: str
-    statement: str  # as read: definitions expanded, hypotheses included
-    written: str  # the conclusion as the file has it, or prose if it is outside the formula language
-    given: tuple[str, ...] = ()  # the hypotheses as the file has them
+    statement: str
+    written: str
+    given: tuple[str, ...] = ()
     note: str = ""
-    reason: str = ""  # for `tested` the range, for `cited` the source
+    reason: str = ""
     verdict: Verdict | None = None
-    failed_link: str = ""  # of a refuted chain
+    failed_link: str = ""
     erratum: Erratum | None = None
     sharpest: Sharpest | None = None
-    notes: tuple[str, ...] = ()  # warnings, such as hypotheses that contradict each other
-    searched: bool = False  # false if what was kept from an earlier run was enough
+    notes: tuple[str, ...] = ()
+    searched: bool = False
     _statement: Statement | None = field(default=None, repr=False)
 
     @property
@@ -149,7 +167,18 @@ class Finding(Displayed):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Audit(Displayed):
-    """The findings of one or more claims files, in the files' order. `audit[id]` looks one up."""
+    """The findings of one or more claims files, in the files' order. `audit[id]` looks one up.
+
+    Attributes:
+        papers: The title, source and definitions of each file.
+        claims: One `Finding` for each claim.
+        notes: Warnings about the run, such as that certificates could not be kept.
+        seconds: The time that it took.
+
+    >>> result = sb.audit("ep99", only=["factor-5", "factor-5-corrected"])
+    >>> result.ok, [claim.id for claim in result.errata]
+    (True, ['factor-5'])
+    """
 
     papers: tuple[Paper, ...]
     claims: tuple[Finding, ...]

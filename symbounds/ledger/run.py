@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from graphlib import TopologicalSorter
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -37,23 +38,33 @@ def audit(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Audit:
-    """Check every claim of each source: "wsss99", "ep99", "improved" or a claims file. Default: both papers.
+    """Check every claim of some claims files, and return an `Audit`.
 
-    `search` ignores kept certificates. `only` lists the ids to check, with the claims that they use.
-    `timeout` replaces each claim's seconds of search, and `jobs` the number of cores to use.
-    `progress(done, total)` is called as the work goes on.
+    Args:
+        sources: Each is the path of a claims file, or a bundled ledger: "wsss99", "ep99" or "improved".
+            With none, both papers are checked.
+        search: Search again, and ignore the certificates kept from earlier runs.
+        only: The ids to check, with the claims that they use. By default, all.
+        timeout: Seconds of search for each claim, in the place of the file's own.
+        jobs: How many searches run at once. By default one a core, up to 8. With 1, no worker is started.
+        progress: Called as `progress(done, total)` as the work goes on.
+
+    >>> sb.audit("ep99", only=["factor-5", "factor-5-corrected"]).summary
+    '2 claims: 1 proved, 1 refuted. All as expected.'
     """
     started = time.perf_counter()
     timeout = None if timeout is None else check_timeout(timeout, at_most=MAX_TIMEOUT)
     _check_jobs(jobs)
     opened = _open(sources or bundled.PAPERS)
     wanted = _wanted([file for file, _ in opened], _ids(only))
-    asked = [pair for (file, store), ids in zip(opened, wanted) for pair in _ask(file, store, ids, timeout)]
-    every = [job for pair in asked for job in pair if job is not None]
+    pairs = [
+        pair for (file, store), ids in zip(opened, wanted) for pair in _jobs_of(file, store, ids, timeout)
+    ]
+    every = [job for pair in pairs for job in pair if job is not None]
     _answer(every, search, jobs, progress or (lambda done, total: None))
     return Audit(
         papers=tuple(file.paper for file, _ in opened),
-        claims=tuple(_finding(*pair) for pair in asked),
+        claims=tuple(_finding(*pair) for pair in pairs),
         notes=tuple(
             f"Certificates were not kept. {store.complaint}" for _, store in opened if store.complaint
         ),
@@ -118,7 +129,7 @@ def _wanted(files: Sequence[ClaimsFile], only: Sequence[str]) -> list[set[str]]:
     ]
 
 
-def _ask(
+def _jobs_of(
     file: ClaimsFile, store: CertificateStore, ids: set[str], timeout: float | None
 ) -> Iterable[tuple[VerdictJob, SharpestJob | None]]:
     earlier: dict[str, VerdictJob] = {}
@@ -131,35 +142,30 @@ def _ask(
 
 
 def _answer(jobs: Sequence[Job], search: bool, cores: int | None, progress: Progress) -> None:
-    done = 0
-
-    def advance() -> None:
-        nonlocal done
-        done += 1
-        progress(done, len(jobs))
-
-    unanswered: dict[Job, None] = {}
-    for job in jobs:
-        if not (search and job.is_searchable) and job.recall():
-            advance()
-        else:
-            unanswered[job] = None
-    order = TopologicalSorter({job: [need for need in job.needs if need in unanswered] for job in unanswered})
+    """Answer each job after those that it needs: from what is kept if possible, and otherwise by a search."""
+    order = TopologicalSorter({job: job.needs for job in jobs})
     order.prepare()
-    ready: deque[Job] = deque()
+    done = count(1)
+
+    def finish(job: Job) -> None:
+        order.done(job)
+        progress(next(done), len(jobs))
+
+    waiting: deque[Job] = deque()  # for a free worker
     running: dict[Future[Any], Job] = {}
     workers = Workers(cores)
     try:
         while order.is_active():
-            ready.extend(order.get_ready())
-            while ready and len(running) < workers.jobs:
-                job = ready.popleft()
-                if not search and job.failed_before():
-                    order.done(job)
-                    advance()
-                else:
-                    job.searched = True
-                    running[workers.submit(job.search(), job.timeout + GRACE_SECONDS)] = job
+            while ready := order.get_ready():
+                for job in ready:
+                    if not (search and job.is_searchable) and (job.recall() or job.failed_before()):
+                        finish(job)
+                    else:
+                        waiting.append(job)
+            while waiting and len(running) < workers.jobs:
+                job = waiting.popleft()
+                job.searched = True
+                running[workers.submit(job.search(), job.timeout + GRACE_SECONDS)] = job
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job = running.pop(future)
                 if isinstance(result := future.result(), Overran):
@@ -168,35 +174,34 @@ def _answer(jobs: Sequence[Job], search: bool, cores: int | None, progress: Prog
                     job.give_up(f"The search failed: {result}.")
                 else:
                     job.accept(result)
-                order.done(job)
-                advance()
+                finish(job)
     finally:
         workers.close()
 
 
-def _finding(asked: VerdictJob, sharpest: SharpestJob | None) -> Finding:
-    entry, verdict, statement = asked.entry, asked.verdict, asked.entry.statement
-    notes = asked.notes + (sharpest.notes if sharpest else [])
+def _finding(job: VerdictJob, sharpest: SharpestJob | None) -> Finding:
+    entry, verdict, statement = job.entry, job.verdict, job.entry.statement
+    notes = job.notes + (sharpest.notes if sharpest else [])
     if sharpest and sharpest.best is not None and sharpest.best.status == "unknown":
         notes.append(sharpest.best.reason)
-    if asked.status == "unknown":
-        missing = [used for used in asked.needs if used.status not in ("proved", "cited")]
+    if job.status == "unknown":
+        missing = [used for used in job.needs if used.status not in ("proved", "cited")]
         notes += [f"It uses '{used.entry.id}', which is {used.status}." for used in missing]
     erratum = None  # an account of a mistake is shown only while the verdict bears it out
-    if asked.status == "refuted" or asked.status == entry.expected:
-        erratum = entry.erratum or (Erratum() if asked.status == "refuted" else None)
+    if job.status == "refuted" or job.status == entry.expected:
+        erratum = entry.erratum or (Erratum() if job.status == "refuted" else None)
     failed = verdict._failed if verdict is not None and statement and len(statement.conclusions) > 1 else None
     return Finding(
-        paper=asked.file.paper.name,
+        paper=job.file.paper.name,
         id=entry.id,
         where=entry.where,
-        status=asked.status,
+        status=job.status,
         expected=entry.expected,
         statement=show(statement) if statement else entry.written,
         written=entry.written,
         given=entry.given,
         note=entry.note,
-        reason=asked.reason,
+        reason=job.reason,
         verdict=verdict,
         failed_link=show(failed) if failed else "",
         erratum=erratum,
@@ -206,6 +211,6 @@ def _finding(asked: VerdictJob, sharpest: SharpestJob | None) -> Finding:
             else None
         ),
         notes=tuple(notes),
-        searched=asked.searched or bool(sharpest and sharpest.searched),
+        searched=job.searched or bool(sharpest and sharpest.searched),
         _statement=statement,
     )

@@ -1,6 +1,6 @@
 """The folder beside a claims file that saves searching again. Nothing in it is believed without a replay.
 
-ID.json            the claim's certificate, as `symbounds verify` reads it
+ID.json            the claim's certificate, as `symbounds verify` reads it; it may assume a lemma
 ID+sharpest.json   the certificates that bracket its constant
 ID+unknown.json    the record of a search that gave no verdict
 ID+unsharp.json    the record of one that gave no bracket
@@ -32,6 +32,8 @@ class Damaged(Exception):
 
 
 class CertificateStore:
+    """The kept files of one claims file. A failure to write is noted in `complaint`, and is never raised."""
+
     def __init__(self, claims_file: Path, *, writable: bool) -> None:
         self.folder = claims_file.with_suffix(".certificates")
         self.complaint = ""  # why nothing could be kept

@@ -9,7 +9,16 @@ from symbounds.ledger.run import audit, locate
 
 
 def claim_tests(source: PathLike) -> Callable[[str], None]:
-    """A test with one case a claim. In a test module: `test_claims = claim_tests("paper.toml")`."""
+    """A pytest test with one case for each claim, which fails if the verdict is not the expected one.
+
+    Args:
+        source: The path of a claims file, or the name of a bundled ledger.
+
+    In a test module, give the result a name that starts with `test_`:
+
+    >>> from symbounds.ledger import claim_tests
+    >>> test_claims = claim_tests("ep99")
+    """
     import pytest
 
     audited = cache(lambda: audit(source))

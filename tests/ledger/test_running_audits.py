@@ -14,7 +14,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 import symbounds as sb
-from symbounds.ledger import jobs as questions
+from symbounds.ledger import jobs as job_kinds
 from symbounds.ledger.workers import SearchFailed, Workers
 
 PAPER = """
@@ -46,7 +46,7 @@ def searched(result):
 
 def forbid_search(monkeypatch):
     for name in ("decide", "sharpen_statement"):
-        monkeypatch.setattr(questions, name, lambda *_, **__: pytest.fail("searched"))
+        monkeypatch.setattr(job_kinds, name, lambda *_, **__: pytest.fail("searched"))
 
 
 def test_a_second_run_gives_the_same_findings_without_a_search(claims_file, monkeypatch):
@@ -306,7 +306,7 @@ def test_a_busy_worker_ends_with_its_parent(tmp_path, name, work):
 
 
 def test_a_search_that_ignores_its_timeout_is_stopped_and_remembered(claims_file, monkeypatch):
-    monkeypatch.setattr(questions.VerdictQuestion, "search", lambda _: partial(time.sleep, 600))
+    monkeypatch.setattr(job_kinds.VerdictJob, "search", lambda _: partial(time.sleep, 600))
     path = claims_file('claim = [{ id = "a", statement = "1 < 2" }]')
     first, second = [sb.audit(path, timeout=0.1, jobs=2) for _ in range(2)]
     assert first["a"].status == "unknown" and "time limit of 0.1 s" in first["a"].reason

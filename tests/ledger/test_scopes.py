@@ -64,7 +64,6 @@ def test_a_claim_reads_again_only_the_definitions_that_it_uses(claims_file, monk
         ('let = { a = "b + 1" }\n' + one("a > 0", 'let = { b = "a" }'), "circular"),
         ('let = { s = "1" }\n' + one("s > 0", 'sequences = "s"'), "defined twice"),
         ('sequences = "s"\n' + one("s > 0", "let = { s = 1 }"), "defined twice"),
-        ('integers = "n"\n' + one("n^2 >= n", 'let = { n = "k + 1" }'), "one of the file's integers"),
     ],
 )
 def test_a_claims_definition_that_conflicts_with_the_file_is_refused(claims_file, text, message):
@@ -152,3 +151,19 @@ def test_a_users_names_and_minus_signs_are_left_alone(claims_file):
         "test",
         "set",
     }
+
+
+@pytest.mark.parametrize(
+    ("statement", "formula", "status"),
+    [("n^2 >= n", "k + 1", "proved"), ("n^2 >= n", "k/2", "proved"), ("k^2 >= k", "2*k", "refuted")],
+)
+def test_a_shared_integer_stays_one_when_a_claim_defines_it(claims_file, statement, formula, status):
+    found = audit(claims_file('integers = "n"\n' + one(statement, f'let = {{ n = "{formula}" }}')))["a"]
+    assert (found.status, found.given) == (status, ("n = floor(n)",))
+    assert found.witness == ({"k": "1/2"} if status == "refuted" else None)
+
+
+def test_a_redefined_integer_stays_one_while_a_constant_is_sharpened(claims_file):
+    text = 'integers = "n"\n' + one("n^2 >= c*n", 'let = { n = "k + 1", c = 1 }', 'sharpen = "c"')
+    entry = read_claims(claims_file(text)).entries["a"]
+    assert entry.sharpening.statement.given == entry.statement.given == as_relations("k + 1 = floor(k + 1)")

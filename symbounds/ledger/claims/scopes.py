@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from symbounds.kernel.context import Context
 from symbounds.kernel.statements import Relation, Statement, sides
-from symbounds.kernel.terms import BINDERS, Term, subterms, var
+from symbounds.kernel.terms import BINDERS, Term, call, subterms, var
 from symbounds.ledger.claims.catalogued import definitions_for, respelt, without_roots
 from symbounds.ledger.claims.definitions import ClaimDefinitions, FileDefinitions, Place, places_in
 from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_conclusion, read_variable, relations_at
@@ -70,8 +70,9 @@ class Scope:
         laws = laws + _laws(claim, self.vocabulary)
         integers = _integers(claim, names) | (names & self._shared.integers if inherits else set())
         frame = Statement((), _joined(given), integers, tuple(law for _, law in laws))
-        if inherits and not self._free:
-            self._require_integers(frame, names)
+        if inherits:
+            given |= self._still_integers(frame, names)
+            frame = replace(frame, given=_joined(given))
         with claim.blame(key):
             statement = without_roots(conclusion.complete(frame))
         return statement, conclusion.written, (*[text for text, _ in laws], *given)
@@ -129,19 +130,15 @@ class Scope:
             found[text] = tuple(link for link in chain if _names(sides([link])) == {self._free})
         return {text: found[text] for text in sorted(found, key=shared.order.__getitem__)}
 
-    def _require_integers(self, frame: Statement, names: frozenset[str]) -> None:
-        """A claim that redefines one of the file's integers could otherwise be refuted where it is none."""
+    def _still_integers(self, frame: Statement, names: frozenset[str]) -> Hypotheses:
+        """A shared integer stays one where the claim defines it by a formula in the claim's variables."""
+        found: Hypotheses = {}
         for name in sorted(self._shared.integers.intersection(self._own)):
             parameters, body = self.vocabulary.definitions[name]
-            if parameters or body.variables.isdisjoint(names):
-                continue
-            if not Context(frame.integers, frame.premises()).is_integer(body):
-                key, let = self._own[name]
-                raise let.error(
-                    key,
-                    f"'{name}' is one of the file's integers, but need not be one as it is defined here. "
-                    "List its variables in 'integers', or set shared = false.",
-                )
+            applies = not parameters and body.variables - {self._free} and body.variables <= names
+            if applies and not Context(frame.integers, frame.premises()).is_integer(body):
+                found[f"{name} = floor({name})"] = (Relation(body, "=", call("floor", body)),)
+        return found
 
 
 def _hypotheses(table: Table, key: str, texts: Iterable[str], words: Vocabulary) -> Hypotheses:
