@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 GENERATED = runpy.run_path(str(ROOT / "docs/generate.py"))["PAGES"]
 
 
@@ -28,6 +28,11 @@ def test_the_improved_theorems_list_each_step_under_its_true_mark():
     marks = {(next((key for key in ("tested", "cited") if key in c), "proved"), c["id"]) for c in claims}
     rows = re.findall(r"(?m)^\| (proved|tested|cited) \| (`.*)", read(ROOT / "docs/improved.md"))
     assert {(mark, name) for mark, names in rows for name in re.findall("`(.*?)`", names)} == marks
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", read(ROOT / "README.md"))
+    assert {ROOT / name for name in listed} == set(PAGES[1:])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
