@@ -28,6 +28,10 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(f"'{name}'" for name in names)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def several(argument: Any) -> list[Any]:
     """An argument that takes one item, many or None, as a list. A text is one item."""
     if argument is None:
@@ -62,20 +66,20 @@ def option(keyword: str, value: object = None) -> str:
     """An option as the caller would write it.
 
     keyword, value      command line       Python
-    max_rank            --max-rank         max_rank=
+    max_rank            --max-rank         `max_rank=`
     header, False       --no-header        header=False
     decimal, "comma"    --decimal comma    decimal='comma'
     """
     flag = "--" + ("no-" if value is False else "") + keyword.replace("_", "-")
     return for_caller(
         command=flag if value is None or isinstance(value, bool) else f"{flag} {value}",
-        python=f"{keyword}=" if value is None else f"{keyword}={value!r}",
+        python=f"`{keyword}=`" if value is None else f"{keyword}={value!r}",
     )
 
 
 def option_name(keyword: str) -> str:
     """An option as the subject of a sentence: --max-rank, or max_rank."""
-    return option(keyword).removesuffix("=")
+    return for_caller(command=option(keyword), python=keyword)
 
 
 def notify(note: str) -> None:

@@ -61,8 +61,7 @@ def output_options() -> Callable[[F], F]:
 def layout(flags: dict[str, Any]) -> "Layout":
     from symbounds.readers.dataset import Layout
 
-    decimal = {"point": ".", "comma": ","}.get(flags["decimal"])
-    return Layout(flags["label"], flags["ignore"], flags["header"], flags["index"], decimal)
+    return Layout.of(flags["label"], flags["ignore"], flags["header"], flags["index"], flags["decimal"])
 
 
 def kernel(flags: dict[str, Any]) -> "KernelOptions":

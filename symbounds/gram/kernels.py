@@ -10,9 +10,8 @@ import numpy as np
 from flint import arb, arb_mat
 
 from symbounds.errors import InputError
-from symbounds.gram.exponential import EXP_ERROR, exp_of_negative
 from symbounds.gram.parameters import Parameter
-from symbounds.gram.rounding import UNDERFLOW, growth, next_up, sum_above, up
+from symbounds.gram.rounding import EXP_ERROR, UNDERFLOW, exp_of_negative, growth, next_up, sum_above, up
 from symbounds.readers.dataset import Dataset, Floats, Indices
 
 MAX_DIAGONAL = 2.0**440  # the squares of a whole matrix of such entries still add up without overflow

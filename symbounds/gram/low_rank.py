@@ -19,8 +19,9 @@ from symbounds.gram.rounding import UNDERFLOW, growth, next_down, next_up, root_
 from symbounds.readers.dataset import Floats, Indices
 
 _ROW_BOUND = Fraction(101, 100)  # on the squared length of each row of L; checked afterwards
-_PANEL = 32
-_CANDIDATES = 400
+_PANEL = 32  # pivots that are chosen together
+_CANDIDATES = 400  # examples that they are chosen from
+_PIVOT_RATIO = 100  # no pivot is this many times smaller than the largest that is left
 
 
 class Factor(NamedTuple):
@@ -73,7 +74,7 @@ def _next_pivots(
     candidates = np.union1d(drawn, [remaining.argmax()])
     known = columns[:, candidates]
     remainder = kernel.gram(points, candidates) + shift * np.eye(len(candidates)) - known.T @ known
-    return candidates[factor_gram(remainder, tolerance=remaining.max() / 100)[1][:_PANEL]]
+    return candidates[factor_gram(remainder, tolerance=remaining.max() / _PIVOT_RATIO)[1][:_PANEL]]
 
 
 def enclose_by_cholesky(kernel: Gaussian, points: Floats, max_rank: int) -> tuple[Brackets, int, bool]:

@@ -6,7 +6,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from symbounds import progress
-from symbounds.errors import InputError
+from symbounds.errors import InputError, option_name
 from symbounds.gram.kernels import Kernel, Linear, Polynomial, Precomputed
 from symbounds.gram.method import distinct_rows
 from symbounds.gram.monomials import count_monomials
@@ -20,6 +20,7 @@ MAX_DIGITS = 1000
 _MAX_ENTRIES = 10**6
 _MAX_WORK = 5 * 10**9  # order^3 * bits, a minute or two
 _MAX_BITS = 2**15
+_GUARD_BITS = 64
 
 
 def enclose_precisely(kernel: Kernel, points: Floats, digits: int) -> tuple[list[arb], bool]:
@@ -28,19 +29,22 @@ def enclose_precisely(kernel: Kernel, points: Floats, digits: int) -> tuple[list
         points = points.T  # X'X has the same eigenvalues, less some zeros
     order = len(points)
     if not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"digits must be from 1 to {MAX_DIGITS} for a spectrum, not {digits}.")
+        raise InputError(
+            f"{option_name('digits')} must be from 1 to {MAX_DIGITS} for a spectrum, not {digits}."
+        )
     if order > MAX_ORDER or points.size > _MAX_ENTRIES:
         raise InputError(
             f"Chosen digits are limited to order {MAX_ORDER} and {_MAX_ENTRIES:,} numbers of data. "
-            f"This matrix has order {order:,}, from {points.size:,}. Leave out --digits."
+            f"This matrix has order {order:,}, from {points.size:,}. Leave out {option_name('digits')}."
         )
     zeros = order - _rank_above(kernel, points)
     wanted = math.ceil(digits * math.log2(10)) + 4
-    bits = wanted + 64
+    bits = wanted + _GUARD_BITS
     while True:
         progress.report(f"Finding eigenvalues at {bits} bits")
         with precision(bits):
             balls = _eigenvalues(_gram(kernel, points))
+        # If just as many balls hold 0 as the rank demands, those eigenvalues are exactly 0.
         if sum(ball.contains(0) for ball in balls) == zeros:
             balls = [arb(0) if ball.contains(0) else ball for ball in balls]
         reached = all(ball.is_exact() or ball.rel_accuracy_bits() >= wanted for ball in balls)
@@ -56,7 +60,10 @@ def _gram(kernel: Kernel, points: Floats) -> arb_mat:
 
 
 def _eigenvalues(matrix: arb_mat) -> list[arb]:
-    """Arb's solver often fails on repeated eigenvalues. A small diagonal parts them, at Weyl's price."""
+    """Arb's solver often fails on repeated eigenvalues. A small diagonal parts them.
+
+    By Weyl's inequality it moves each by at most its norm, which is added to the radii.
+    """
     order = matrix.nrows()
     scale = arb(max(abs(entry).upper() for entry in matrix.entries()))
     radius = arb(max(entry.rad() for entry in matrix.entries()))

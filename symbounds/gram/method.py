@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symbounds import memory, progress
-from symbounds.errors import InputError
+from symbounds.errors import InputError, option_name
 from symbounds.gram.dense import (
     DENSE_COPIES,
     Brackets,
@@ -24,6 +24,8 @@ _ALWAYS_DENSE = 3000  # examples; a few seconds
 _DENSE_IF_NEEDED = 6000
 _FIRST_RANK = 400  # a lower cap needs a smaller shift, which gives narrower enclosures
 _LAST_RANK = 1000
+_WORTH_A_SECOND_TRY = 600  # a lower rank would gain too little on the first
+_WORKING_COLUMNS = 10  # kept beside the factor
 _NARROW = 1e-7  # of the largest eigenvalue: no reason to factor again
 _FACTOR_ENTRIES = 5 * 10**7  # beyond _FIRST_RANK, the factor grows only to this size unasked
 _DENSE_BYTES = 8 * (DENSE_COPIES + 1)
@@ -31,7 +33,7 @@ _DENSE_BYTES = 8 * (DENSE_COPIES + 1)
 
 class Enclosed(NamedTuple):
     brackets: Brackets  # of all the eigenvalues
-    route: str
+    route: str  # features, dense or cholesky
     notes: tuple[str, ...] = ()
 
 
@@ -40,7 +42,7 @@ def plan(kernel: Kernel, data: Dataset, max_rank: int | None = None) -> Callable
     points = data.points
     size, features = points.shape
     if max_rank is not None and not (isinstance(max_rank, numbers.Integral) and max_rank >= 1):
-        raise InputError(f"max_rank must be a whole number above 0, not {max_rank!r}.")
+        raise InputError(f"{option_name('max_rank')} must be a whole number above 0, not {max_rank!r}.")
     if isinstance(kernel, Linear) and features < size:
         memory.require("The spectrum", features, "features", bytes_a_pair=_DENSE_BYTES)
         return lambda: Enclosed(enclose_squared_singular_values(points).padded(size), "features")
@@ -49,18 +51,28 @@ def plan(kernel: Kernel, data: Dataset, max_rank: int | None = None) -> Callable
         memory.require("The spectrum", size, "examples", bytes_each=8 * (count + features))
         return lambda: Enclosed(enclose_by_monomials(kernel, points).padded(size), "features")
     if isinstance(kernel, Gaussian) and (size > _ALWAYS_DENSE if max_rank is None else max_rank < size):
-        ranks = [max_rank] if max_rank else [_FIRST_RANK]
-        memory.require("The spectrum at this --max-rank", size, "examples", bytes_each=8 * (ranks[0] + 10))
-        memory.require("The spectrum at this --max-rank", ranks[0], "columns", bytes_a_pair=_DENSE_BYTES)
-        if max_rank is None and size <= _DENSE_IF_NEEDED and _DENSE_BYTES * size**2 < memory.available():
-            return lambda: (
-                low if not (low := _low_rank(kernel, points, ranks)).notes else _dense(kernel, data)
-            )
-        if max_rank is None and (last := min(_LAST_RANK, _FACTOR_ENTRIES // size)) > 1.5 * _FIRST_RANK:
-            ranks.append(last)
-        return lambda: _low_rank(kernel, points, ranks)
+        return _plan_low_rank(kernel, data, max_rank)
     memory.require("The spectrum", size, "examples", bytes_a_pair=_DENSE_BYTES)
     return lambda: _dense(kernel, data)
+
+
+def _plan_low_rank(kernel: Gaussian, data: Dataset, max_rank: int | None) -> Callable[[], Enclosed]:
+    """Unless the user set the rank, wide enclosures get a second try: dense, or else at a higher rank."""
+    points, size, ranks = data.points, len(data.points), [max_rank or _FIRST_RANK]
+    job = f"The spectrum at this {option_name('max_rank')}"
+    memory.require(job, size, "examples", bytes_each=8 * (ranks[0] + _WORKING_COLUMNS))
+    memory.require(job, ranks[0], "columns", bytes_a_pair=_DENSE_BYTES)
+
+    def dense_if_wide() -> Enclosed:
+        enclosed = _low_rank(kernel, points, ranks)
+        return _dense(kernel, data) if enclosed.notes else enclosed
+
+    if max_rank is None:
+        if size <= _DENSE_IF_NEEDED and _DENSE_BYTES * size**2 < memory.available():
+            return dense_if_wide
+        if (last := min(_LAST_RANK, _FACTOR_ENTRIES // size)) > _WORTH_A_SECOND_TRY:
+            ranks.append(last)
+    return lambda: _low_rank(kernel, points, ranks)
 
 
 def distinct_rows(points: Floats) -> int:
@@ -84,5 +96,8 @@ def _low_rank(kernel: Gaussian, points: Floats, ranks: list[int]) -> Enclosed:
         brackets, rank, converged = enclose_by_cholesky(kernel, points, max_rank)
         if converged or np.max(brackets.upper - brackets.lower) < _NARROW * brackets.lower[0]:
             return Enclosed(brackets, "cholesky")
-    note = f"The factor stopped at rank {rank}, so the enclosures are wide. A higher --max-rank narrows them."
+    note = (
+        f"The factor stopped at rank {rank}, so the enclosures are wide. "
+        f"A higher {option_name('max_rank')} narrows them."
+    )
     return Enclosed(brackets, "cholesky", (note,))

@@ -4,7 +4,7 @@ import numbers
 from dataclasses import dataclass, fields
 from fractions import Fraction
 
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, option, option_name, suggestion
 from symbounds.gram.kernels import Gaussian, Kernel, Linear, Polynomial
 from symbounds.gram.parameters import parameter
 from symbounds.gram.precomputed import precomputed_kernel
@@ -43,14 +43,17 @@ class KernelOptions:
                 "Leave it out for 1/(number of features)."
             )
         gamma = parameter(
-            "kernel_gamma", Fraction(1, features) if self.kernel_gamma is None else self.kernel_gamma
+            option_name("kernel_gamma"),
+            Fraction(1, features) if self.kernel_gamma is None else self.kernel_gamma,
         )
         if name == "rbf":
             return Gaussian(gamma)
         degree = 3 if self.degree is None else self.degree
         if not isinstance(degree, numbers.Integral) or not 1 <= degree <= MAX_DEGREE:
-            raise InputError(f"degree must be a whole number from 1 to {MAX_DEGREE}, not {degree!r}.")
-        coef0 = parameter("coef0", 0 if self.coef0 is None else self.coef0, zero_allowed=True)
+            raise InputError(
+                f"{option_name('degree')} must be a whole number from 1 to {MAX_DEGREE}, not {degree!r}."
+            )
+        coef0 = parameter(option_name("coef0"), 0 if self.coef0 is None else self.coef0, zero_allowed=True)
         return Polynomial(gamma, coef0, int(degree))
 
     def depends_on_sample(self, data: Dataset) -> bool:
@@ -70,11 +73,13 @@ class KernelOptions:
         kernel.check_range(data)
         settings = kernel.settings()
         notes += [
-            f"The {kernel.name} kernel does not use {name}." for name in self.given() if name not in settings
+            f"The {kernel.name} kernel does not use {option_name(name)}."
+            for name in self.given()
+            if name not in settings
         ]
         if self.depends_on_sample(data):
             notes.append(
                 "LIBSVM text does not state its number of features, so the default gamma follows the largest "
-                "index in the sample. Pass --kernel-gamma to fix it in advance."
+                f"index in the sample. Pass {option('kernel_gamma')} to fix it in advance."
             )
         return kernel, notes

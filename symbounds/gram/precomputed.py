@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symbounds.errors import InputError
+from symbounds.errors import InputError, option
 from symbounds.gram.kernels import Precomputed
 from symbounds.numeric.enclosure import decimal_above
 from symbounds.readers.dataset import Dataset
@@ -11,6 +11,7 @@ TOLERANCE = 2.0**-46  # relative to the largest entry: some 60 units in the last
 
 # Of sqrt(K_ii K_jj). Single precision stays below it, as does |x|^2 - 2 x.y + |y|^2 far from the origin.
 _MAX_ASYMMETRY = 2.0**-18
+_NEAR_ZERO = 1e-4  # of the largest entry: a negative eigenvalue this small may come from rounding
 
 _REFUSAL = "is not positive semidefinite, so it is not a Gram matrix"
 
@@ -19,11 +20,10 @@ def precomputed_kernel(data: Dataset) -> tuple[Precomputed, list[str]]:
     """The kernel of a square matrix that passes the checks of single entries and of pairs, and notes."""
     matrix, source = data.points, data.source
     if matrix.shape[0] != matrix.shape[1]:
+        advice = f" If one holds labels, name it with {option('label')}." if data.labels is None else ""
         raise InputError(
             f"A precomputed kernel is a square matrix, but {source} has {matrix.shape[0]} rows and "
-            f"{matrix.shape[1]} columns."
-            + " If one holds labels, name it with --label."
-            * (data.labels is None)
+            f"{matrix.shape[1]} columns.{advice}"
         )
     tolerance = TOLERANCE * max(matrix.max(), -matrix.min())
     diagonal = matrix.diagonal()
@@ -66,12 +66,10 @@ def negative_eigenvalue(data: Dataset, kernel: Precomputed, estimate: float) -> 
     from scipy.linalg.lapack import dpotrf
 
     size = len(data.points)
-    _, failed_at = dpotrf(data.points + size * kernel.tolerance * np.eye(size), overwrite_a=True)
-    place = f" Its Cholesky factorisation first fails at row {failed_at}, column {failed_at}." * (
-        failed_at > 0
-    )
+    _, row = dpotrf(data.points + size * kernel.tolerance * np.eye(size), overwrite_a=True)
+    place = f" Its Cholesky factorisation first fails at row {row}, column {row}." if row > 0 else ""
     remedy = ""
-    if -estimate < 1e-4 * float(data.points.max()):
+    if -estimate < _NEAR_ZERO * float(data.points.max()):
         remedy = (
             " If it was saved with few digits, save all 17. If it was computed so, pass the features and "
             f"the kernel's name, or add {decimal_above(-2 * estimate, 1)} to the diagonal."

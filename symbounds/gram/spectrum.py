@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symbounds.display import Displayed
-from symbounds.errors import InputError
+from symbounds.errors import InputError, option_name
 from symbounds.gram.dense import Brackets
 from symbounds.gram.kernels import Kernel, Precomputed
 from symbounds.gram.many_digits import enclose_precisely
@@ -16,8 +16,8 @@ from symbounds.gram.options import KernelOptions
 from symbounds.gram.rounding import down, up
 from symbounds.numeric import Enclosure, check_digits
 from symbounds.readers import counters
-from symbounds.readers import load as reading
-from symbounds.readers.dataset import Column, Dataset, Floats, Layout
+from symbounds.readers.dataset import Column, Columns, Dataset, Floats, Layout
+from symbounds.readers.load import load
 from symbounds.syntax import Formula
 
 _FLOAT_DIGITS = 15
@@ -25,7 +25,18 @@ _FLOAT_DIGITS = 15
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Spectrum(Displayed):
-    """`lower[i] <= lambda_(i+1) <= upper[i]` for the exact Gram matrix. The m entries descend."""
+    """Enclosures of the eigenvalues of a Gram matrix, as `spectrum` returns them.
+
+    Every bound that takes `eigenvalues` takes one, and holds over the whole of its enclosures.
+
+    Attributes:
+        lower, upper: Arrays that descend, with `lower[i] <= lambda_(i+1) <= upper[i]` for the exact matrix.
+        notes: Whatever was left out of the data, and why enclosures are wide if they are.
+
+    >>> spectrum = sb.spectrum([[3, 0], [0, 2], [0, 0]])
+    >>> spectrum.m, bool(spectrum.lower[0] <= 9 <= spectrum.upper[0])
+    (3, True)
+    """
 
     lower: Floats
     upper: Floats
@@ -43,16 +54,25 @@ class Spectrum(Displayed):
 
     @property
     def m(self) -> int:
+        """The number of examples, and so of eigenvalues."""
         return len(self.upper)
 
     def __repr__(self) -> str:
         shown = ", ".join(map(str, self.enclosures(3)))
-        return f"<Spectrum: m = {self.m}; {shown}{', ...' * (self.m > 3)}>"
+        return f"<Spectrum: m = {self.m}; {shown}{', ...' if self.m > 3 else ''}>"
 
     def enclosures(self, top: int | None = None) -> list[Enclosure]:
-        """The `top` largest eigenvalues, or all, each with every digit that is certified."""
+        """The eigenvalues from the largest down, each with every digit that is certified.
+
+        Args:
+            top: How many to give; all by default.
+
+        >>> [largest] = sb.spectrum([[3, 0], [0, 2]]).enclosures(top=1)
+        >>> largest.lower <= 9 <= largest.upper
+        True
+        """
         if top is not None and top < 1:
-            raise InputError(f"top must be at least 1, not {top}.")
+            raise InputError(f"{option_name('top')} must be at least 1, not {top}.")
         count = self.m if top is None else min(top, self.m)
         known = list(self._precise[:count])
         nonzero = slice(len(known), min(count, self._rank))
@@ -61,6 +81,15 @@ class Spectrum(Displayed):
         return known + [Enclosure.of(0)] * (count - len(known))
 
     def to_json(self, *, top: int | None = None) -> dict[str, Any]:
+        """What `symbounds spectrum --json` prints. Saved to a file, it serves as `eigenvalues="@file"`.
+
+        Args:
+            top: How many eigenvalues to list; all by default.
+
+        >>> answer = sb.spectrum([[3, 0], [0, 2]]).to_json(top=1)
+        >>> answer["m"], len(answer["eigenvalues"])
+        (2, 1)
+        """
         enclosures, zero = self.enclosures(top), Enclosure.of(0).to_json()
         eigenvalues = [enclosure.to_json() for enclosure in enclosures[: self._rank]]
         return {
@@ -87,13 +116,32 @@ def spectrum(
     label: Column | None = None,
     digits: int | None = None,
     max_rank: int | None = None,
+    ignore: Columns = None,
+    header: bool | None = None,
+    index: bool | None = None,
+    decimal: str | None = None,
 ) -> Spectrum:
-    """Enclose every eigenvalue of the Gram matrix of X: an array, a pandas frame, or the path of a file.
+    """Enclose every eigenvalue of the Gram matrix of the examples.
 
-    `label` names a column to leave out. `digits` asks for that many digits of each eigenvalue of a small
-    matrix; without it the largest has some 10 or more. `max_rank` caps the factorisation of large RBF data.
+    Args:
+        X: One example a row: an array, a sparse matrix, a pandas frame, or the path of a file.
+        kernel: "linear" (the default), "poly", "rbf", or "precomputed" if X is the Gram matrix.
+        kernel_gamma: For poly and rbf: a number or a formula, meant exactly. By default 1/features.
+        degree: For poly; 3 by default.
+        coef0: For poly; 0 by default.
+        label: A column of labels, to leave out: its name, or its number from 1 (-1 is the last).
+        digits: So many digits of each eigenvalue, for a small matrix. Without it the largest has 10 or more.
+        max_rank: The rank at which large rbf data stops being factored. More is slower and narrower.
+        ignore: A column, or several, to leave out.
+        header: Whether the first row of a file holds names. Needed only if a message asks for it.
+        index: Whether the first column is a saved index. False keeps every column that counts the rows.
+        decimal: The decimal mark of a file, "point" or "comma". Needed only if a message asks for it.
+
+    >>> spectrum = sb.spectrum([[1, 0], [1, 1]], digits=20)
+    >>> print(spectrum.enclosures()[0])
+    2.6180339887498948482
     """
-    data = reading.load(X, Layout(label=label))
+    data = load(X, Layout.of(label, ignore, header, index, decimal))
     return spectrum_of(data, KernelOptions(kernel, kernel_gamma, degree, coef0), digits, max_rank)
 
 

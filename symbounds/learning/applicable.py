@@ -1,4 +1,4 @@
-"""Which of the catalogue's bounds a classifier gets, and with what inputs.
+"""Which of the catalogue's bounds apply to a classifier, with what inputs, and their values.
 
 The list of candidates, and so the share of delta that each gets in `best`, follows from how `certify` was
 called and never from the sample. A candidate that the sample then rules out still takes its share.
@@ -13,6 +13,7 @@ import numpy as np
 
 from symbounds import progress
 from symbounds.catalogue import bound
+from symbounds.errors import counted
 from symbounds.gram.rounding import root_above
 from symbounds.gram.spectrum import Spectrum
 from symbounds.kernel.terms import Term
@@ -25,18 +26,20 @@ from symbounds.syntax import as_term, show
 
 _LEARNED_BIAS = "The theorem needs a threshold that is fixed in advance, and this model learned its bias."
 _NOT_REBUILT = "The model was fitted on the whole sample, not rebuilt from its support points alone."
-
-
 _SHARED_BY_ACCIDENT = 2  # real data with no other repeats often has a pair or two
 
 
 class Holdout(NamedTuple):
+    """A test set, and the errors of the classifier on it."""
+
     data: Dataset
     errors: int
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A bound of the catalogue, before it is evaluated."""
+
     name: str
     inputs: Mapping[str, Any] = field(default_factory=dict)  # all but delta
     obstacle: str = ""  # why it does not apply
@@ -59,7 +62,7 @@ def candidates(
     return found + _dimensions(trained, spectrum)
 
 
-def _without_margin(trained: Trained) -> str:
+def _margin_obstacle(trained: Trained) -> str:
     if trained.margins.separated:
         return ""
     if trained.errors:
@@ -79,7 +82,7 @@ def _margin_bounds(trained: Trained, spectrum: Callable[[], Spectrum]) -> list[C
     def candidate(name: str, ruled_out: str) -> Candidate:
         if ruled_out:
             return Candidate(name, obstacle=ruled_out, compared=False)
-        if obstacle := _without_margin(trained):
+        if obstacle := _margin_obstacle(trained):
             return Candidate(name, obstacle=obstacle)
         return Candidate(name, _margin_inputs(trained, spectrum))
 
@@ -134,7 +137,7 @@ def _test_set(trained: Trained, test: Holdout) -> Candidate:
             else f"{seen:,} of the {size:,} test examples are training examples, more than chance explains"
         )
         return Candidate(name, obstacle=f"{fault}. The bound needs fresh ones.")
-    remark = f"{errors:,} error{'s' * (errors != 1)} in {size:,} test examples."
+    remark = f"{counted(errors, 'error')} in {size:,} test examples."
     if seen > _SHARED_BY_ACCIDENT and not overlap.discrete:
         # Leaving out successes only raises the bound, so it holds whether or not they were fresh.
         size = max(size - seen, errors, 1)
@@ -152,7 +155,7 @@ def _dimensions(trained: Trained, spectrum: Callable[[], Spectrum]) -> list[Cand
         if has_bias
         else ("ep99.sec4.1", "improved.vgamma-empirical")
     )
-    obstacle = _without_margin(trained)
+    obstacle = _margin_obstacle(trained)
     inputs: list[dict[str, Any]] = [{}, {}]
     if not obstacle:
         full = {**_margin_inputs(trained, spectrum), "A": 1}
@@ -168,17 +171,35 @@ def _dimensions(trained: Trained, spectrum: Callable[[], Spectrum]) -> list[Cand
 
 @dataclass(frozen=True)
 class BoundRow:
-    """One of the catalogue's bounds for the classifier. `bound(name).evaluate(**inputs)` gives it again."""
+    """One of the catalogue's bounds for a classifier: a row of `Certification.bounds`.
+
+    Attributes:
+        name: The entry of the catalogue.
+        status: "ok", "vacuous", "hypothesis-failed" (it does not apply) or "unknown".
+        value: An enclosure of the bound, if it applies.
+        reason: Why it does not apply or is vacuous, or how its inputs were found.
+        inputs: With these, `bound(name).evaluate(**inputs)` gives it again.
+        is_error_bound: False for a bound on the V_gamma dimension.
+
+    >>> row = sb.certify([[2], [3], [-2], [-4]], [1, 1, 0, 0]).bounds[1]
+    >>> row.name, row.status
+    ('improved.margin', 'vacuous')
+    """
 
     name: str
-    status: str  # ok, vacuous, hypothesis-failed (it does not apply) or unknown
+    status: str
     value: Enclosure | None
     reason: str
     inputs: Mapping[str, Any]
-    is_error_bound: bool  # or else a bound on the V_gamma dimension
+    is_error_bound: bool
     _evaluation: Any = None
 
     def to_json(self) -> dict[str, Any]:
+        """The row as `symbounds certify --json` prints it.
+
+        >>> sb.certify([[2], [-2]], [1, 0]).bounds[0].to_json()["kind"]
+        'error'
+        """
         evaluation = self._evaluation.to_json() if self._evaluation else {}
         return {
             "name": self.name,
@@ -213,7 +234,7 @@ def evaluate_row(candidate: Candidate, delta: Term, size: int, *, parts: int = 1
 
 
 def _why_vacuous(details: Mapping[str, Any], size: int) -> str:
-    for name in ("U", "u"):
+    for name in ("U", "u"):  # the log2 of a covering number
         if name in details:
             bits = decimal_above(Enclosure.of(details[name]).upper, 3)
             return f"At this margin the cover takes {bits} bits: too many for {size:,} examples."

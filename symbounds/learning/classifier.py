@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbounds import files, memory
-from symbounds.errors import InputError
+from symbounds.errors import InputError, for_caller
 from symbounds.gram.kernels import Precomputed
 from symbounds.gram.options import KernelOptions
 from symbounds.learning.expansion import Expansion
-from symbounds.readers import load as reading
-from symbounds.readers.dataset import MAX_MAGNITUDE, Dataset, Floats, Layout
+from symbounds.readers.dataset import MAX_MAGNITUDE, Column, Columns, Dataset, Floats, Layout
 from symbounds.readers.labels import Classes
+from symbounds.readers.load import aligned, load
 from symbounds.readers.numbers import quoted
 
 FORMAT = 1
@@ -31,7 +31,13 @@ class Predictions(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier:
-    """Predicts the positive label where the exact value of its function is above 0."""
+    """Predicts the positive label where the exact value of its function is above 0.
+
+    Get one from `certify` or from `Classifier.load`.
+
+    >>> sb.certify([[2], [-2]], ["yes", "no"]).classifier
+    <Classifier: 'yes' against 'no', kernel x.y>
+    """
 
     _function: Expansion
     _classes: Classes
@@ -43,13 +49,46 @@ class Classifier:
         sides = f"{self._classes.positive!r} against {self._classes.negative_name!r}"
         return f"<Classifier: {sides}, kernel {self._function.kernel}>"
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """A label for each row of an array, frame or file. They are numbers if both labels are."""
-        signs = self._signs(self._read(X, Layout()))
+    def predict(
+        self,
+        X: Any,
+        *,
+        label: Column | None = None,
+        ignore: Columns = None,
+        header: bool | None = None,
+        index: bool | None = None,
+        decimal: str | None = None,
+    ) -> NDArray[Any]:
+        """A label for each example. They are numbers if both labels are.
+
+        Args:
+            X: One example a row: an array, a pandas frame, or the path of a file. Named columns are matched
+                to those of the training data.
+            label: A column of labels, to leave out: its name, or its number from 1 (-1 is the last). One
+                with the name that it had in the training data is left out in any case.
+            ignore: A column, or several, to leave out.
+            header: Whether the first row of a file holds names. Needed only if a message asks for it.
+            index: Whether the first column is a saved index. False keeps every column that counts the rows.
+            decimal: The decimal mark of a file, "point" or "comma". Needed only if a message asks for it.
+
+        >>> classifier = sb.certify([[2], [-2]], ["yes", "no"]).classifier
+        >>> classifier.predict([[5], [-1]]).tolist()
+        ['yes', 'no']
+        """
+        signs = self._signs(self._read(X, Layout.of(label, ignore, header, index, decimal)))
         names = [self._classes.negative_name, self._classes.positive]
         return _typed(names)[(signs > 0).astype(np.intp)]
 
     def save(self, path: files.PathLike) -> None:
+        """Write the classifier as JSON, for `Classifier.load` or `symbounds predict`.
+
+        Args:
+            path: The file. It is written whole, or left as it was.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     sb.certify([[2], [-2]], ["yes", "no"]).classifier.save(f"{folder}/model.json")
+        """
         function = self._function
         content = {
             "kind": _KIND,
@@ -69,14 +108,26 @@ class Classifier:
 
     @classmethod
     def load(cls, path: files.PathLike) -> "Classifier":
+        """Read a saved classifier.
+
+        Args:
+            path: A file that `save` or `symbounds certify --save` wrote.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     sb.certify([[2], [-2]], ["yes", "no"]).classifier.save(f"{folder}/model.json")
+        ...     sb.Classifier.load(f"{folder}/model.json")
+        <Classifier: 'yes' against 'no', kernel x.y>
+        """
         text = files.decode(files.read_bytes(path, limit=memory.available() // _BYTES_IN_MEMORY))
         try:
             content = json.loads(text)
         except (ValueError, RecursionError):
             content = None
         if not isinstance(content, dict) or content.get("kind") != _KIND:
+            writer = for_caller(command="certify --save", python="Classifier.save")
             raise InputError(
-                f"'{path}' is not a saved classifier, or it is cut short. `certify --save` writes one."
+                f"'{path}' is not a saved classifier, or it is cut short. `{writer}` writes one."
             )
         if content.get("format") != FORMAT:
             raise InputError(
@@ -94,7 +145,7 @@ class Classifier:
         if layout.label is None:
             layout = replace(layout, label=self._label_name, label_optional=True)
         layout = replace(layout, fitted_names=self._names, fitted_width=self._features)
-        data = reading.aligned(reading.load(X, layout), self._names, self._features)
+        data = aligned(load(X, layout), self._names, self._features)
         self._function.kernel.check_range(data)
         return data
 

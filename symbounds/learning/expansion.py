@@ -18,7 +18,7 @@ _BALLS_A_BLOCK = 2**16
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """The floats are meant exactly. A bias of None was never fitted, which the bounds reward."""
+    """The floats are meant exactly. The bias is None if none was fitted, and more bounds then apply."""
 
     kernel: Kernel
     centres: Floats

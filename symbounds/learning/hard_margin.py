@@ -17,7 +17,7 @@ from symbounds.readers.dataset import Floats, Indices
 _MAX_WORK = 10**10  # rows^2 * columns over all rounds: 1,000 to 2,000 support points, some 15 s
 _MAX_ROUNDS = 100
 _CANDIDATES = 400  # examples that join the support points in each round
-_VIOLATION = 1e-9
+_VIOLATION = 1e-9  # a margin that falls short of the least by this share counts as met
 
 
 class HardMargin(NamedTuple):
@@ -40,7 +40,7 @@ def rebuild(kernel: Kernel, points: Floats, signs: Floats, support: Indices) -> 
 
 
 def fit_hard_margin(kernel: Kernel, points: Floats, signs: Floats) -> HardMargin:
-    """Solve on a working set, bring in the examples that the solution serves worst, and repeat."""
+    """Solve on a working set, bring in the examples of least margin, and repeat."""
     working = spread(_CANDIDATES, len(points))
     separating, work = None, 0
     while True:
@@ -53,7 +53,8 @@ def fit_hard_margin(kernel: Kernel, points: Floats, signs: Floats) -> HardMargin
         margins = signs * function.estimates(points)
         if margins.min() > 0:
             separating = HardMargin(function, support, dual)
-        # The solution serves its own working set with one margin, unless there is none that floats can see.
+        # On the working set no margin should be below that of the support points. If one is under half
+        # of it, floats cannot separate the set.
         least = margins[working].min()
         has_failed = not least > margins[support].max() / 2 > 0
         if has_failed or np.delete(margins, working).min(initial=np.inf) >= (1 - _VIOLATION) * least:
@@ -61,7 +62,7 @@ def fit_hard_margin(kernel: Kernel, points: Floats, signs: Floats) -> HardMargin
         work += max(len(working) * features.size, _MAX_WORK // _MAX_ROUNDS)
         if work >= _MAX_WORK:
             return separating or HardMargin(None, support, dual, gave_up=True)
-        margins[support] = -np.inf
+        margins[support] = -np.inf  # so that they stay in the working set
         count = min(len(points), len(support) + max(_CANDIDATES, len(support) // 2))
         working = np.sort(np.argpartition(margins, count - 1)[:count])
 

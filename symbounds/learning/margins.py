@@ -18,7 +18,8 @@ from symbounds.readers.dataset import Floats
 
 DIGITS = 30
 
-_MAX_BALLS = 300_000  # kernel values in Arb, about a second; past this the floats' digits are all there is
+_MAX_BALLS = 300_000  # kernel values in Arb, about a second; past this, floats give the digits
+_FEATURES_A_BALL = 200  # an inner product this long costs as much as one more kernel value
 _PRECISIONS = (bits_for(DIGITS) + 80, 1000)
 
 
@@ -34,6 +35,7 @@ class Margins:
 
 
 def certify_margins(function: Expansion, points: Floats, signs: Floats) -> Margins:
+    """Enclose all margins in floats, then the least one again in Arb, where that is quick."""
     low, high = function.values(points)
     lower, upper = np.where(signs > 0, low, -high), np.where(signs > 0, high, -low)
     norm_lower, norm_upper = _squared_norm(function, points)
@@ -47,7 +49,7 @@ def certify_margins(function: Expansion, points: Floats, signs: Floats) -> Margi
             ]
         least = Enclosure.between(min(r.lower for r in ratios), max(r.upper for r in ratios), DIGITS)
 
-    contenders = np.flatnonzero(lower <= upper.min())
+    contenders = np.flatnonzero(lower <= upper.min())  # those that may have the least margin
     if _affordable(function, len(contenders)):
         for bits in _PRECISIONS:
             with precision(bits):
@@ -97,5 +99,5 @@ def _squared_norm_ball(function: Expansion) -> arb:
 def _affordable(function: Expansion, points: int) -> bool:
     """Whether Arb is quick enough, and can do better: no precision narrows a precomputed entry."""
     centres, features = function.centres.shape
-    work = (points + centres) * (centres + features) * (1 + features // 200)
+    work = (points + centres) * (centres + features) * (1 + features // _FEATURES_A_BALL)
     return work <= _MAX_BALLS and not isinstance(function.kernel, Precomputed)

@@ -16,6 +16,8 @@ from symbounds.gram.rounding import down, next_down, next_up, root_above, sum_ab
 from symbounds.readers.dataset import Floats
 
 _STEPS_AN_OCTAVE = 4
+_NEGLIGIBLE_OCTAVES = 4  # a constant c this far below the typical sqrt(k(x, x)) adds next to no trace
+_MAX_EXPONENT = 400  # of c, so that c^2 stays a float
 
 
 class Choice(NamedTuple):
@@ -43,9 +45,9 @@ def choose(
     size, bias_share = len(margins), Fraction(1)
     if bias is not None:
         # (||f||^2 + b^2/c^2) (trace + m c^2) is least at this c; a far smaller one would gain nothing.
-        negligible = _log2(trace / size) / 2 - 4
+        negligible = _log2(trace / size) / 2 - _NEGLIGIBLE_OCTAVES
         ideal = _log2(Fraction(bias) ** 2 * trace / (size * squared_norm)) / 4 if bias else negligible
-        exponent = min(round(max(ideal, negligible)), 400)
+        exponent = min(round(max(ideal, negligible)), _MAX_EXPONENT)
         constant = Fraction(4) ** exponent
         squared_norm, trace = squared_norm + Fraction(bias) ** 2 / constant, trace + size * constant
         bias_share = share(exponent)

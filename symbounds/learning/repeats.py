@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from symbounds.readers.dataset import Dataset, Floats
 
-_SIGNIFICANCE = 1e-3
+_SIGNIFICANCE = 1e-3  # an overlap with less chance than this is not put down to chance
 _DROPPED_BITS = (0, 29)  # a copy may have passed through single precision, or a file with fewer digits
 _ENTRIES_A_BLOCK = 2**16
 

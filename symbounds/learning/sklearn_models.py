@@ -43,7 +43,7 @@ class Imported(NamedTuple):
     tuned_kernel: str  # how the kernel was computed from the sample, if it was
 
 
-def model_names(model: Any) -> tuple[tuple[str, ...] | None, int]:
+def model_features(model: Any) -> tuple[tuple[str, ...] | None, int]:
     """The names and the number of the features of a model, which is refused unless it can be certified."""
     base = _base(model)
     kind = base.__name__

@@ -16,6 +16,8 @@ from symbounds.readers.dataset import Floats
 
 _MAX_EXAMPLES = 20_000
 _MAX_CENTRES = 500
+_LEAST_PIVOT = 1e-8  # an example this near the span of the centres is not made one
+_MAX_ITERATIONS = 60
 _PENALTIES = [10.0**-power for power in range(1, 10)]  # relative to the mean of k(x, x); strongest first
 _HELD_OUT = 5  # every fifth example chooses the penalty
 
@@ -26,7 +28,7 @@ def fit_soft_margin(kernel: Kernel, points: Floats, signs: Floats) -> Expansion:
         return Expansion.hyperplane(rescaled(_fit(points[chosen], signs[chosen])))
     # Work in the span of a few centres, in orthonormal coordinates (Nystrom's method).
     candidates = spread(4 * _MAX_CENTRES, len(points))
-    factor, pivots = factor_gram(rescaled(kernel.gram(points, candidates)), tolerance=1e-8)
+    factor, pivots = factor_gram(rescaled(kernel.gram(points, candidates)), tolerance=_LEAST_PIVOT)
     pivots = pivots[:_MAX_CENTRES]
     if not len(pivots):
         return Expansion(kernel, kernel.centres(points, candidates[:1]), np.zeros(1))
@@ -63,6 +65,6 @@ def _minimise(rows: Floats, scales: Floats, penalty: float) -> Floats:
         return value, 2 * stretch * (penalty * normal - shortfall @ rows / len(rows))
 
     solution = optimize.minimize(
-        loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options={"maxiter": 60}
+        loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options={"maxiter": _MAX_ITERATIONS}
     )
     return stretch * solution.x

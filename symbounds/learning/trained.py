@@ -9,12 +9,12 @@ from symbounds.learning import hard_margin
 from symbounds.learning.classifier import Classifier
 from symbounds.learning.expansion import Expansion
 from symbounds.learning.margins import Margins, certify_margins, margin_ceiling
-from symbounds.learning.sklearn_models import import_model, model_names, own_errors
+from symbounds.learning.sklearn_models import import_model, model_features, own_errors
 from symbounds.learning.soft_margin import fit_soft_margin
 from symbounds.numeric.enclosure import decimal_above
-from symbounds.readers import load as reading
 from symbounds.readers.dataset import Dataset, Floats
 from symbounds.readers.labels import Classes
+from symbounds.readers.load import aligned
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Trained:
     classifier: Classifier
     margins: Margins
     errors: int  # on the training sample
-    origin: str  # in words
+    origin: str  # how it was fitted, in words
     fitted_here: bool = True
     support: int | None = None  # the number of examples that it was rebuilt from, if it was
     tuned_kernel: str = ""  # how the kernel was computed from the sample, if it was
@@ -34,7 +34,8 @@ class Trained:
         return self.classifier._function
 
 
-def fit(kernel: Kernel, data: Dataset, classes: Classes) -> Trained:
+def fit_classifier(kernel: Kernel, data: Dataset, classes: Classes) -> Trained:
+    """The hard-margin classifier if its margin can be certified, or else a soft-margin one."""
     points, signs = data.points, classes.signs(data)
     found = hard_margin.fit_hard_margin(kernel, points, signs)
     if found.function is not None:
@@ -50,10 +51,11 @@ def fit(kernel: Kernel, data: Dataset, classes: Classes) -> Trained:
     return trained if trained.margins.separated else replace(trained, unseparated=why)
 
 
-def adopt(model: Any, data: Dataset) -> Trained:
-    names, features = model_names(model)
-    data = reading.aligned(data, names, features)
-    if data.points.shape[1] != features:
+def adopt_model(model: Any, data: Dataset) -> Trained:
+    """A fitted scikit-learn model as it stands, with its margins certified on the data."""
+    names, features = model_features(model)
+    data = aligned(data, names, features)
+    if data.points.shape[1] != features:  # LIBSVM text may name more
         raise InputError(
             f"{data.source} has {data.points.shape[1]} features, but the model takes {features}."
         )

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from symbounds import memory
-from symbounds.errors import InputError
+from symbounds.errors import InputError, option
 from symbounds.readers.cells import SAMPLE_ROWS
-from symbounds.readers.dataset import Dataset, Floats, Layout, assign_roles, check_values, describe_column
+from symbounds.readers.columns import assign_roles, describe_column
+from symbounds.readers.dataset import Dataset, Floats, Layout, check_values
 from symbounds.readers.labels import canonical_labels
 from symbounds.readers.numbers import Numerals, quoted
 
@@ -50,7 +51,8 @@ def from_array(table: Any, source: str, layout: Layout) -> Dataset:
         raise InputError(f"{source} is empty.")
 
     first_column = [str(cell) for cell in columns[0][:SAMPLE_ROWS]]
-    layout = layout if names else replace(layout, index=bool(layout.index))
+    if not names:
+        layout = replace(layout, index=bool(layout.index))  # no index is looked for in a bare array
     roles = assign_roles(list(range(len(columns))), names, first_column, layout, source)
 
     def place(row: int, column: int) -> str:
@@ -61,20 +63,14 @@ def from_array(table: Any, source: str, layout: Layout) -> Dataset:
     else:
         points = np.empty((len(columns[0]), len(roles.features)))
         for feature, column in enumerate(roles.features):
-            points[:, feature] = _numbers(columns[column], source, describe_column(column, names))
+            points[:, feature] = _numbers(
+                columns[column], layout.numerals, source, describe_column(column, names)
+            )
     check_values(points, lambda row, feature: place(row, roles.features[feature]))
-    label = roles.label
-    return Dataset(
-        points,
-        source,
-        labels=None
-        if label is None
-        else canonical_labels(columns[label].tolist(), lambda row: place(row, label)),
-        names=tuple(names[column] for column in roles.features) if names else None,
-        label_name=names[label] if names and label is not None else None,
-        notes=roles.notes,
-        columns=tuple(roles.features),
-    )
+    labels = None
+    if (label := roles.label) is not None:
+        labels = canonical_labels(columns[label].tolist(), lambda row: place(row, label))
+    return roles.dataset(points, labels, names, source)
 
 
 def with_labels(data: Dataset, labels: Any, source: str) -> Dataset:
@@ -104,12 +100,12 @@ def _as_array(table: Any, source: str) -> Any:
         raise InputError(f"{source} is not a table of numbers.") from None
 
 
-def _numbers(values: Any, source: str, column: str) -> Floats:
+def _numbers(values: Any, numerals: Numerals, source: str, column: str) -> Floats:
     if values.dtype.kind in "biuf":
         return values.astype(np.float64)
     if values.dtype.kind not in "OUST":
         raise InputError(f"{source}, {column}: values of type {values.dtype} are not real numbers.")
-    numerals, numbers = Numerals(), []
+    numbers = []
     for row, value in enumerate(values.tolist()):
         try:
             if isinstance(value, np.complexfloating):  # float() would drop the imaginary part
@@ -168,12 +164,12 @@ def parse_npz(content: bytes, source: str, layout: Layout) -> Dataset:
         raise InputError(f"{source} is a damaged or truncated .npz file.") from None
     if {"format", "shape", "data"} <= arrays.keys():
         raise InputError(f"{source} holds a SciPy sparse matrix. Save it as a dense array or as LIBSVM text.")
-    features, label = _choose(arrays, layout)
+    features, label = _choose_arrays(arrays, layout)
     names_no_column = label is None and len(arrays) > 1 and not str(layout.label or 0).lstrip("-").isdecimal()
     if features is None or names_no_column:
         raise InputError(
             f"{source} holds the arrays {', '.join(map(quoted, arrays))}. Name the features 'X', "
-            "and the labels 'y' or with --label."
+            f"and the labels 'y' or with {option('label')}."
         )
     data = from_array(arrays[features], source, layout if label is None else replace(layout, label=None))
     if unused := [quoted(key) for key in arrays if key not in (features, label)]:
@@ -181,7 +177,7 @@ def parse_npz(content: bytes, source: str, layout: Layout) -> Dataset:
     return data if label is None else with_labels(data, arrays[label], f"{source} ({quoted(label)})")
 
 
-def _choose(arrays: dict[str, Any], layout: Layout) -> tuple[str | None, str | None]:
+def _choose_arrays(arrays: dict[str, Any], layout: Layout) -> tuple[str | None, str | None]:
     """The keys of the features and of the labels. Names decide before shapes do."""
     label = str(layout.label) if layout.label in arrays else None
     features = _named([key for key in arrays if key != label], _FEATURE_KEYS)

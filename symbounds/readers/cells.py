@@ -18,6 +18,7 @@ SAMPLE_ROWS = 60  # the layout is judged from this many rows, and every later ro
 COMMENT_MARKS = ("#", "%", "//")
 
 _DELIMITERS = "\t;|, "
+_SAMPLE_CHARACTERS, _SAMPLE_CELLS = 10**6, 200  # of the text, and of a row, to judge the delimiter from
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's hint
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LONE_EMPTY_CELL = re.compile(r'(?:^|[\r\n])""[ \t]*(?![^\r\n])')
@@ -153,10 +154,10 @@ def detect_delimiter(text: str, source: str, decimal: str | None, remedy: str) -
     shares = {
         delimiter: _numeric_shares(_trial_rows(text, delimiter, source))
         for delimiter in _DELIMITERS
-        if delimiter in text[:1_000_000]
+        if delimiter in text[:_SAMPLE_CHARACTERS]
     }
-    merits = {delimiter: sum(by_line.values()) for delimiter, by_line in shares.items()}
-    best = max(merits, key=merits.__getitem__, default=",")
+    scores = {delimiter: sum(by_line.values()) for delimiter, by_line in shares.items()}
+    best = max(scores, key=scores.__getitem__, default=",")
     # Spaces split what tabs split, and titles such as "Run 3" besides: only the rows with tabs count.
     if best == " " and (tabbed := shares.get("\t")):
         others = [line for line in shares[" "] if line not in tabbed]
@@ -165,10 +166,10 @@ def detect_delimiter(text: str, source: str, decimal: str | None, remedy: str) -
             return "\t"
     # "1,5;a" also splits at its comma, but no comma-separated file has a semicolon or tab in most rows.
     for delimiter in "\t;":
-        if best == "," and merits.get(delimiter, 0) >= merits.get(best, 0) / 2 > 0:
+        if best == "," and scores.get(delimiter, 0) >= scores.get(best, 0) / 2 > 0:
             return delimiter
     # "70,5 180,2" splits as well at its commas, since 5 180 is a number too.
-    is_doubtful = best == "," and (decimal == "," or merits.get(" ", 0) >= merits.get(",", 0) > 0)
+    is_doubtful = best == "," and (decimal == "," or scores.get(" ", 0) >= scores.get(",", 0) > 0)
     if is_doubtful and (row := _with_decimal_commas(_trial_rows(text, " ", source))):
         if decimal is None:
             raise InputError(
@@ -176,12 +177,14 @@ def detect_delimiter(text: str, source: str, decimal: str | None, remedy: str) -
                 f"decimal marks or could separate columns. {remedy}"
             )
         return " " if decimal == "," else ","
-    return best if merits.get(best) else ","
+    return best if scores.get(best) else ","
 
 
 def _numeric_shares(sample: list[Row]) -> dict[int, float]:
     """By line, the share of numbers among the cells of each row that splits and has any."""
-    split = {row.line: [cell for cell in row.cells[:200] if cell] for row in sample if len(row.cells) > 1}
+    split = {
+        row.line: [cell for cell in row.cells[:_SAMPLE_CELLS] if cell] for row in sample if len(row.cells) > 1
+    }
     counts = {line: sum(map(is_number, cells)) for line, cells in split.items()}
     return {line: count / len(split[line]) for line, count in counts.items() if count}
 

@@ -1,15 +1,20 @@
-"""Columns that count the rows. In a file that is sorted by class they give the label away, and new
-examples do not have them."""
+"""Columns that count the rows.
+
+In a file that is sorted by class they give the label away, and new examples do not have them.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from symbounds.errors import InputError
-from symbounds.readers.dataset import FEWEST_TO_COUNT, Dataset, Floats
+from symbounds.errors import InputError, option
+from symbounds.readers.columns import FEWEST_TO_COUNT
+from symbounds.readers.dataset import Dataset, Floats
 from symbounds.readers.numbers import quoted
 
 _LOG_ODDS = 14  # e^-14 is about one in a million
+_TOP_ROWS = 50  # a first look at these rules out most features
+_REGULAR_SHARE = 3 / 4  # of the steps of a counter, at least, are equal
 
 
 def without_named_counters(data: Dataset) -> Dataset:
@@ -35,16 +40,17 @@ def refuse_unnamed_counters(data: Dataset) -> None:
     if data.keeps_index or (data.names and not data.sparse) or data.points.shape[1] == 1:
         return
     for feature in _counters(data.points)[:1]:
-        remedy = "Remove it" if data.sparse else f"Pass --ignore {data.columns[feature] + 1} to leave it out"
+        ignore = option("ignore", data.columns[feature] + 1)
+        remedy = "Remove it" if data.sparse else f"Pass {ignore} to leave it out"
         raise InputError(
             f"{data.source}: {_describe(data, feature)} counts the rows, so it may be a saved index. "
-            f"{remedy}, or pass --no-index to keep it."
+            f"{remedy}, or pass {option('index', False)} to keep it."
         )
 
 
-def warnings(data: Dataset) -> list[str]:
+def notes(data: Dataset) -> list[str]:
     """Notes on the features that independent draws would hardly give."""
-    notes = []
+    found = []
     for feature in _distinct_at_the_top(data.points):
         values = data.points[:, feature]
         if _counts(values):
@@ -55,11 +61,11 @@ def warnings(data: Dataset) -> list[str]:
             finding = "gives each row a number of its own"
         else:
             continue
-        notes.append(
+        found.append(
             f"In {data.source}, {_describe(data, feature)} {finding}, and it is used as a feature. If it is "
             "an index, an identifier or a time, the bounds say nothing of new examples: leave it out."
         )
-    return notes
+    return found
 
 
 def _describe(data: Dataset, feature: int) -> str:
@@ -77,7 +83,7 @@ def _distinct_at_the_top(points: Floats) -> list[int]:
     """The features that are worth a full pass: their first values are distinct, and whole or in order."""
     if len(points) < FEWEST_TO_COUNT:
         return []
-    top = points[: 5 * FEWEST_TO_COUNT]
+    top = points[:_TOP_ROWS]
     steps = np.diff(top, axis=0)
     distinct = np.all(np.diff(np.sort(top, axis=0), axis=0) > 0, axis=0)
     ordered = np.all(steps > 0, axis=0) | np.all(steps < 0, axis=0)
@@ -89,7 +95,7 @@ def _counts(values: Floats) -> bool:
     if not _are_distinct_integers(values):
         return False
     steps = np.diff(values)
-    is_regular = 4 * np.count_nonzero(steps == np.median(steps)) >= 3 * len(steps)
+    is_regular = np.count_nonzero(steps == np.median(steps)) >= _REGULAR_SHARE * len(steps)
     return bool(is_regular) or (_is_monotone(values) and _is_numbering(values))
 
 

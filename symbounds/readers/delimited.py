@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, dropwhile, islice, takewhile
+from itertools import dropwhile, islice, product, takewhile
 from operator import gt, lt
 
 import numpy as np
 
 from symbounds import memory, progress
-from symbounds.errors import InputError
+from symbounds.errors import InputError, counted, option
 from symbounds.readers.cells import (
     COMMENT_MARKS,
     SAMPLE_ROWS,
@@ -21,12 +21,17 @@ from symbounds.readers.cells import (
     rows,
     usual_width,
 )
-from symbounds.readers.dataset import Dataset, Floats, Layout, assign_roles, check_values, describe_column
+from symbounds.readers.columns import assign_roles, describe_column
+from symbounds.readers.dataset import Dataset, Floats, Layout, check_values
 from symbounds.readers.labels import canonical, canonical_labels
 from symbounds.readers.numbers import Numerals, detect_numerals, is_missing, is_number, quoted
 
 _CELLS_A_CHUNK = 100_000
-_DECIMAL_REMEDY = "Pass --decimal comma or --decimal point."
+_BYTES_A_CELL, _BYTES_A_ROW = 16, 100  # while reading: two copies of each float; a label and a line number
+
+# Only a small table of small integers starts with the example 0, 1, 2, ... by chance.
+_MANY = 10  # fractions, or rows, in a table that is not such a one
+_LONGEST_RUN_BY_CHANCE = 5
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,8 @@ class _Top:
 
 
 def parse_table(text: str, source: str, layout: Layout) -> Dataset:
-    delimiter = detect_delimiter(text, source, layout.decimal, _DECIMAL_REMEDY)
+    remedy = f"Pass {option('decimal', 'comma')} or {option('decimal', 'point')}."
+    delimiter = detect_delimiter(text, source, layout.decimal, remedy)
     sample = list(islice(rows(text, delimiter, source), SAMPLE_ROWS))
     top = _read_top(sample, layout, source)
     names, notes = top.names, list(top.notes)
@@ -52,13 +58,15 @@ def parse_table(text: str, source: str, layout: Layout) -> Dataset:
     def body() -> Iterator[Row]:
         return dropwhile(lambda row: row.line < top.body[0].line, rows(text, delimiter, source))
 
-    numerals = Numerals(layout.decimal or ".", declared=layout.decimal is not None)
-    if not numerals.declared and ('"' if delimiter == "," else ",") in text:
+    numerals = layout.numerals
+    may_have_decimal_commas = ('"' if delimiter == "," else ",") in text
+    if may_have_decimal_commas and not numerals.declared:
         cells = ((row.line, _cell(row, column)) for row in body() for column in roles.features)
-        numerals = detect_numerals(cells, source, _DECIMAL_REMEDY)
+        numerals = detect_numerals(cells, source, remedy)
 
     most_rows = max(text.count("\n"), text.count("\r")) + 1
-    memory.require(f"Reading {source}", most_rows, "rows", bytes_each=16 * len(roles.features) + 100)
+    row_bytes = _BYTES_A_CELL * len(roles.features) + _BYTES_A_ROW
+    memory.require(f"Reading {source}", most_rows, "rows", bytes_each=row_bytes)
     checked = _rectangular(body(), top, columns, source, notes)
     blocks, labels, lines = [], list[str](), list[int]()
     while chunk := list(islice(checked, _CELLS_A_CHUNK // top.width + 1)):
@@ -82,17 +90,9 @@ def parse_table(text: str, source: str, layout: Layout) -> Dataset:
         if layout.header is None and layout.label != name and canonical(name) in labels:
             notes.append(
                 f"Took the row above line {lines[0]} of {source} as the header, though its "
-                f"{quoted(name)} is also a label. If it is an example, pass --no-header."
+                f"{quoted(name)} is also a label. If it is an example, pass {option('header', False)}."
             )
-    return Dataset(
-        points,
-        source,
-        labels=None if label is None else labels,
-        names=tuple(names[column] for column in roles.features) if names else None,
-        label_name=names[label] if names and label is not None else None,
-        notes=(*notes, *roles.notes),
-        columns=tuple(roles.features),
-    )
+    return roles.dataset(points, None if label is None else labels, names, source, notes)
 
 
 def _cell(row: Row, column: int) -> str:
@@ -119,6 +119,7 @@ def _read_top(sample: list[Row], layout: Layout, source: str) -> _Top:
         return _is_title(row, used, numeric) and (row in later or labels.isdisjoint(row.cells))
 
     titles = list(takewhile(is_title, sample))
+    # The one row that holds the name of the label column is the header, unless examples come before it.
     naming = [place for place, row in enumerate(sample) if _names_the_label(row, layout)]
     if len(naming) == 1 and layout.header is not False:
         above = sample[: naming[0]]
@@ -148,7 +149,10 @@ def _names_the_label(row: Row, layout: Layout) -> bool:
 
 
 def _is_title(row: Row, used: list[int], numeric: list[int]) -> bool:
-    """A comment, or a row that starts with words and is too short to be the header or an example."""
+    """A comment, or a row that starts with words and is too short to be the header or an example.
+
+    The examples fill the columns `used`, and have mostly numbers in the columns `numeric`.
+    """
     filled = [cell for cell in row.cells if cell]
     if _is_comment(row) and row.cells[0] != "#":
         return not any(is_number(_cell(row, column)) for column in numeric[1:]) or len(filled) != len(used)
@@ -173,7 +177,7 @@ def _is_header(rest: list[Row], numeric: list[int], layout: Layout, source: str)
     if len(numbers) > 1 and len(rest) > 1 and _may_be_names(numbers, rest, numeric):
         raise InputError(
             f"{source}, line {line}: {', '.join(numbers[:3])}, ... could be column names or an example. "
-            "Pass --header or --no-header."
+            f"Pass {option('header', True)} or {option('header', False)}."
         )
     return False
 
@@ -181,20 +185,25 @@ def _is_header(rest: list[Row], numeric: list[int], layout: Layout, source: str)
 def _may_be_names(numbers: list[str], rest: list[Row], numeric: list[int]) -> bool:
     """Whether the numbers of the first row may name columns, as positions, years or wavelengths do."""
     first, below = rest[0].cells, rest[1:]
-    # Under each word that no later row repeats.
-    columns = [
+    # A word that no later row repeats may be the name of a column of labels.
+    named_columns = [
         [_cell(row, column) for row in below]
         for column, cell in enumerate(first)
         if cell[:1].isalpha() and not is_missing(cell) and all(cell not in row.cells for row in below)
     ]
     if counts_rows(numbers):
         fractions = sum("." in _cell(row, c) or "," in _cell(row, c) for row in below for c in numeric)
-        # Small tables of small integers start with 0, 1 or 1, 2, 3 by chance.
-        is_unlikely = fractions > 10 or (len(numbers) > 2 and (fractions > 0 or len(below) > 10))
-        return (bool(columns) and len(below) > 1) or (numbers[0] == "0" and is_unlikely) or len(numbers) > 5
+        starts_by_chance = fractions <= _MANY and (
+            len(numbers) <= 2 or (fractions == 0 and len(below) <= _MANY)
+        )
+        return (
+            (bool(named_columns) and len(below) > 1)
+            or (numbers[0] == "0" and not starts_by_chance)
+            or len(numbers) > _LONGEST_RUN_BY_CHANCE
+        )
     values = [float(Numerals().plain(n) or Numerals(",").plain(n) or "nan") for n in numbers]
     is_ordered = all(map(lt, values, values[1:])) or all(map(gt, values, values[1:]))
-    return is_ordered and any(1 < len(set(labels)) < len(labels) for labels in columns)
+    return is_ordered and any(1 < len(set(labels)) < len(labels) for labels in named_columns)
 
 
 def _header_among(titles: list[Row], body: list[Row], width: int, source: str) -> list[str] | None:
@@ -242,8 +251,8 @@ def _rectangular(
             if len(row.cells) < width or any(row.cells[width:]):
                 size = max(filled_width(row.cells), min(len(row.cells), width))
                 raise InputError(
-                    f"{source}, line {row.line}: the row has {size} cell{'s' * (size != 1)}, "
-                    f"but the table has {width} column{'s' * (width != 1)}."
+                    f"{source}, line {row.line}: the row has {counted(size, 'cell')}, "
+                    f"but the table has {counted(width, 'column')}."
                 )
         for column in blank:
             if row.cells[column]:
@@ -267,16 +276,19 @@ def _numbers(
         except ValueError:
             pass
     values = []
-    for line, column, cell in chain.from_iterable(
-        ((row.line, c, row.cells[c]) for c in features) for row in chunk
-    ):
+    for (line, column), cell in zip(product([row.line for row in chunk], features), cells):
         number = numerals.plain(cell)
         if number is None:
             advice = ""
             if is_number(cell):
-                advice = " If it has a thousands separator, pass --decimal point or --decimal comma."
+                advice = (
+                    f" If it has a thousands separator, pass {option('decimal', 'point')} or "
+                    f"{option('decimal', 'comma')}."
+                )
             elif not is_missing(cell) and not any(is_number(row.cells[column]) for row in chunk):
-                advice = " If the column is not a feature, name it with --label or --ignore."
+                advice = (
+                    f" If the column is not a feature, name it with {option('label')} or {option('ignore')}."
+                )
             place = f"{source}, line {line}, {describe_column(column, names)}"
             raise InputError(f"{place}: {numerals.complaint(cell)}.{advice}")
         values.append(float(number))

@@ -9,13 +9,15 @@ from decimal import Decimal
 
 import numpy as np
 
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, for_caller, option, suggestion
 from symbounds.readers.dataset import Dataset, Floats
-from symbounds.readers.numbers import is_missing, quoted, unquoted
+from symbounds.readers.numbers import is_missing, quoted, shortened, unquoted
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,30}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?")
 _PLAIN_INTEGER = re.compile(r"[+−-]?(?:0|[1-9][0-9]*)(?:[.,]0{0,2})?")
 _TRUTH_VALUES = {"False": "0", "True": "1", "0": "False", "1": "True"}
+_LABELS_SHOWN = 6
+_LABELS_SEARCHED = 1000  # for the one that was meant
 _CLASS_WORDS = {"-", "none", "null"}  # missing values among numbers, but ordinary names for a class
 
 
@@ -74,6 +76,7 @@ class Classes:
         return f"not {self.positive}" if self.negative is None else self.negative
 
     def signs(self, data: Dataset) -> Floats:
+        """+1 or -1 for each example. A label that fits neither class is refused."""
         labels = _labels_of(data)
         # A saved classifier may spell its labels in quotes.
         sides = {self.positive: 1.0, canonical(self.positive): 1.0}
@@ -112,8 +115,8 @@ def refuse_unseen_labels(test: Dataset, training: Dataset) -> None:
     else:
         fault = f"{_place(test, unseen)}: the label {quoted(unseen)} does not occur in {training.source}"
     raise InputError(
-        f"{fault}.{suggestion(unseen, sorted(known)[:1000])} Spell the classes alike in both, and give a "
-        "class that is new the label of another negative one."
+        f"{fault}.{suggestion(unseen, sorted(known)[:_LABELS_SEARCHED])} Spell the classes alike in both, "
+        "and give a class that is new the label of another negative one."
     )
 
 
@@ -126,9 +129,7 @@ def find_classes(data: Dataset, positive: object = None) -> Classes:
     counts = Counter(_labels_of(data))
     numeric = all(_NUMBER.fullmatch(label) for label in counts)
     values = sorted(counts, key=Decimal) if numeric else sorted(counts)
-    shown = ", ".join(f"{quoted(value)} ({counts[value]})" for value in values[:6]) + ", ..." * (
-        len(values) > 6
-    )
+    shown = shortened([f"{quoted(value)} ({counts[value]})" for value in values], _LABELS_SHOWN)
     if len(values) == 1:
         raise InputError(
             f"Every example of {data.source} has the label {quoted(values[0])}. Two classes are needed."
@@ -137,12 +138,12 @@ def find_classes(data: Dataset, positive: object = None) -> Classes:
         if len(values) > 2:
             raise InputError(
                 f"The labels of {data.source} take {len(values)} values: {shown}. Check the label column, "
-                "or pass --positive VALUE to set one value against the rest."
+                f"or pass {option('positive')} to set one value against the rest."
             )
         return Classes(values[1], values[0])
     chosen = canonical(positive)
     if chosen not in counts:
-        hint = suggestion(chosen, values[:1000]) if not numeric else ""
+        hint = suggestion(chosen, values[:_LABELS_SEARCHED]) if not numeric else ""
         raise InputError(
             f"No example of {data.source} has the label {quoted(chosen)}.{hint or f' It has {shown}.'}"
         )
@@ -152,5 +153,6 @@ def find_classes(data: Dataset, positive: object = None) -> Classes:
 
 def _labels_of(data: Dataset) -> list[str]:
     if data.labels is None:
-        raise InputError(f"Say which column of {data.source} holds the labels, with --label NAME or NUMBER.")
+        how = for_caller(command="--label NAME or NUMBER", python="`label=`, or pass them as y")
+        raise InputError(f"Say which column of {data.source} holds the labels, with {how}.")
     return data.labels

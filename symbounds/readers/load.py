@@ -1,4 +1,4 @@
-"""The one door for data: a path, standard input, or an array. The format is told by content, not by name."""
+"""Reading data from a path, standard input or an array. A format is told by content, not by name."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symbounds import files, memory
-from symbounds.errors import InputError
+from symbounds.errors import InputError, option
 from symbounds.readers import arrays
 from symbounds.readers.cells import as_text
 from symbounds.readers.dataset import Dataset, Layout
@@ -21,13 +21,12 @@ _COPIES_WHILE_READING = 3
 
 def load(data: Any, layout: Layout, *, labels: Any = None, name: str = "X") -> Dataset:
     """`data` is a path, "-" for standard input, or array-like. `name` is what messages call an array."""
-    if isinstance(data, Dataset):
-        dataset = data
-    elif isinstance(data, str | os.PathLike):
-        dataset = replace(_read(data, layout), keeps_index=layout.index is False)
+    if isinstance(data, str | os.PathLike):
+        dataset, is_bare_array = _read(data, layout), False
     else:
         dataset = arrays.from_array(data, name, layout)
-        dataset = replace(dataset, keeps_index=dataset.names is None)  # a bare array is meant as it is
+        is_bare_array = dataset.names is None  # and so meant as it is
+    dataset = replace(dataset, keeps_index=is_bare_array or layout.index is False)
     return dataset if labels is None else arrays.with_labels(dataset, labels, name.replace("X", "y"))
 
 
@@ -89,10 +88,10 @@ def aligned(data: Dataset, names: tuple[str, ...] | None, width: int) -> Dataset
         return replace(
             data, points=data.points[:, chosen], names=names, columns=columns, notes=data.notes + notes
         )
-    if data.points.shape[1] != width:
+    if (found := data.points.shape[1]) != width:
+        advice = f" If one holds labels, name it with {option('label')}." if found == width + 1 else ""
         raise InputError(
-            f"{data.source} has {data.points.shape[1]} feature columns, but the classifier takes {width}."
-            + " If one holds labels, name it with --label." * (data.points.shape[1] == width + 1)
+            f"{data.source} has {found} feature columns, but the classifier takes {width}.{advice}"
         )
     return data
 

@@ -8,10 +8,11 @@ from symbounds.errors import InputError
 
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity|∞)|n/?a|<na>|nat|null|none|\?|-|#[a-z/0]+[!?]?", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
-_ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # such as 1,234, which has two readings
 
 
 def _spelling(mark: str, group: str) -> re.Pattern[str]:
+    """A number with this decimal mark, whose thousands may be grouped by `group`, spaces or apostrophes."""
     whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}})+"
     bare_mark = r"|\." if mark == "." else ""  # NumPy prints "1."
     return re.compile(
@@ -41,6 +42,11 @@ def is_missing(cell: str) -> bool:
 def quoted(cell: str) -> str:
     """The cell for a message: short, with control characters escaped."""
     return repr(cell if len(cell) <= 40 else cell[:37] + "...")
+
+
+def shortened(items: list[str], most: int) -> str:
+    """The first items for a message, with dots if there are more."""
+    return ", ".join(items if len(items) <= most else [*items[:most], "..."])
 
 
 def unquoted(cell: str) -> str:

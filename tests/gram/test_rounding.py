@@ -9,8 +9,8 @@ from flint import arb
 
 from symbounds.gram import rounding
 from symbounds.gram.dense import enclose_eigenvalues
-from symbounds.gram.exponential import EXP_ERROR, exp_of_negative
 from symbounds.gram.options import KernelOptions
+from symbounds.gram.rounding import EXP_ERROR, exp_of_negative
 from symbounds.kernel.limits import precision
 from symbounds.learning.expansion import Expansion
 from symbounds.numeric.enclosure import decimal_above

@@ -94,7 +94,7 @@ def test_large_rbf_data_takes_the_cholesky_route_and_agrees_with_the_dense_one(m
 
 
 def test_a_factor_that_stops_early_says_so():
-    assert "--max-rank" in sb.spectrum(BASE, kernel="rbf", max_rank=2).notes[0]
+    assert "max_rank" in sb.spectrum(BASE, kernel="rbf", max_rank=2).notes[0]
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

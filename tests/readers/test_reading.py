@@ -344,7 +344,7 @@ def test_a_header_that_may_be_a_damaged_example_gets_a_note(tmp_path, first):
     label = first.rpartition(",")[2]
     (tmp_path / "f.csv").write_text(first + f"\n0.5,1.5,2.5,{label}" * 4)
     (note,) = load(tmp_path / "f.csv", Layout(label=-1)).notes
-    assert "above line 2" in note and "--no-header" in note
+    assert "above line 2" in note and "header=False" in note
 
 
 def test_spaces_with_decimal_commas_are_not_split_at_the_commas(read):
@@ -356,7 +356,7 @@ def test_spaces_with_decimal_commas_are_not_split_at_the_commas(read):
     assert read('"1,5","2,5"\n"3,5",4\n', decimal=",").points.tolist() == [[1.5, 2.5], [3.5, 4]]
     assert read("a, 1\nb, 2\n", label=1).points.tolist() == [[1], [2]]
     for doubtful in (spaced, "1,5 a\n3,5 b\n"):
-        with pytest.raises(InputError, match=r"line 1: .*--decimal comma"):
+        with pytest.raises(InputError, match=r"line 1: .*decimal='comma'"):
             read(doubtful, label=-1)
 
 
@@ -378,7 +378,7 @@ def test_a_title_that_ends_in_a_time_is_no_libsvm_example(read):
     ],
 )
 def test_a_header_of_numbers_is_not_taken_for_an_example(read, content):
-    with pytest.raises(InputError, match=r"line 1: .*--header"):
+    with pytest.raises(InputError, match=r"line 1: .*header=True"):
         read(content, label=-1)
     assert len(read(content, label=-1, header=True).points) == content.count("\n") - 1
 
