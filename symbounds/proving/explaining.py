@@ -27,7 +27,9 @@ from symbounds.search.schedule import steps_of
 from symbounds.syntax import show, tidy
 
 MAX_LINES = 40
-_FEW_BOXES = 3  # with derivatives, so few are told one by one
+_FEW_BOXES = 3  # a bisection with derivatives and no more boxes than this is told case by case
+_SHORT_CONSTANT = 12  # nodes; a shorter constant is given with no word on its sign
+_FACTORED_SLACK = 4  # nodes by which a factored form may be longer than the shortest
 _MAX_WIDTH = 100  # of one formula
 _DEFINING = {
     "factorial": "Stirling's series, with its error term, for",
@@ -44,10 +46,11 @@ _COMPARISONS = {
     for strict in (False, True)
 }
 
-Line = tuple[int, str]
+Line = tuple[int, str]  # its depth of indentation, and its text
 
 
 def explanation(evidence: Evidence) -> str:
+    """The proof as indented lines. The deepest are left out until it fits in about MAX_LINES."""
     sources = [(f"law {n}", law) for n, law in enumerate(evidence.statement.laws, 1)]
     sources += [(f"the assumption {name}", statement) for name, statement in evidence.assumptions]
     teller = _Teller({sequent: name for name, source in sources for sequent in source.sequents()})
@@ -60,9 +63,9 @@ def explanation(evidence: Evidence) -> str:
         deepest -= 1
     shown = ["  " * depth + text for depth, text in lines if depth <= deepest]
     hidden = len(lines) - len(shown)
-    return "\n".join(
-        shown + [f"({hidden} lines of inner detail are left out; the certificate has them.)"] * bool(hidden)
-    )
+    if hidden:
+        shown.append(f"({hidden} lines of inner detail are left out; the certificate has them.)")
+    return "\n".join(shown)
 
 
 def _text(term: Term | Relation) -> str:
@@ -73,6 +76,7 @@ def _text(term: Term | Relation) -> str:
 
 
 def _neat(term: Term) -> Term:
+    """The term tidied, with powers of 1/2 written as square roots."""
     roots = [part for part in subterms(term) if part.op == "pow" and part.args[1] is num(1, 2)]
     return tidy(replace(term, {root: call("sqrt", _neat(root.args[0])) for root in roots}))
 
@@ -109,13 +113,14 @@ def _factored(obligation: Obligation) -> Term:
     above, below = [
         [f if abs(n) == 1 else f ** abs(n) for f, n in factors if n * side > 0] for side in (1, -1)
     ]
-    product = mul(*[num(constant)] * (constant != 1), *above)
+    product = mul(*above) if constant == 1 else mul(num(constant), *above)
     factored = product / mul(*below) if below else product
     shortest = min(form.term, obligation.goal.term, key=lambda term: term.size)
-    return factored if factored.size <= shortest.size + 4 else shortest
+    return factored if factored.size <= shortest.size + _FACTORED_SLACK else shortest
 
 
 def _is_routine(proof: Proof) -> bool:
+    """Whether the proof is only algebra and interval arithmetic, and so needs no telling."""
     return all(
         isinstance(step, Bound | Ring | Have | Equal)
         or (isinstance(step, Use) and step.proof and not step.values)
@@ -142,16 +147,19 @@ def _boxes(proof: Proof) -> list[int] | None:
 
 
 def _plainly(obligation: Obligation) -> str:
+    """One sentence for a routine proof."""
     if obligation.context.is_empty():
         return "This cannot happen."
     simple = _factored(obligation)
-    if not simple.variables and simple.size < 12:
+    if not simple.variables and simple.size < _SHORT_CONSTANT:
         return f"It equals {_text(simple)}."
     written = "It is" if simple is obligation.goal.term else f"It equals {_text(simple)}, which is"
     return f"{written} {_sign(obligation.goal)} by algebra and interval arithmetic."
 
 
 class _Teller:
+    """Walks a proof. `granted` names the laws and assumptions, and a lemma in `told` is not told again."""
+
     def __init__(self, granted: dict[Sequent, str]) -> None:
         self.granted, self.told = granted, set[Sequent]()
 
@@ -161,13 +169,12 @@ class _Teller:
         sloping = bool(boxes) and any(isinstance(inner, Slope) for inner in steps_of([step]))
         if boxes and (len(boxes) > _FEW_BOXES if sloping else len(boxes) > 1 or boxes[0]):
             method = f"Taylor enclosures of order {max(boxes)}" if max(boxes) else "interval arithmetic"
-            method += " or the sign of a derivative" * sloping
-            yield (
-                depth,
-                f"Bisection into {len(boxes)} boxes, each settled by {method}."
-                if len(boxes) > 1
-                else f"By {method}.",
-            )
+            if sloping:
+                method += " or the sign of a derivative"
+            if len(boxes) > 1:
+                yield depth, f"Bisection into {len(boxes)} boxes, each settled by {method}."
+            else:
+                yield depth, f"By {method}."
         elif _is_routine(step):
             yield depth, _plainly(obligation)
         else:
@@ -178,12 +185,13 @@ class _Teller:
             yield from self.tell(obligation, depth)
 
     def _under(self, heading: str, obligation: Obligation, depth: int) -> Iterator[Line]:
+        """A part of the proof beneath a heading, or beside it if it is one line."""
         lines = list(self.tell(obligation, depth + 1))
-        yield from (
-            [(depth, f"{heading} {lines[0][1][0].lower()}{lines[0][1][1:]}")]
-            if len(lines) == 1
-            else [(depth, heading), *lines]
-        )
+        if len(lines) == 1:
+            text = lines[0][1]
+            yield depth, f"{heading} {text[0].lower()}{text[1:]}"
+        else:
+            yield from [(depth, heading), *lines]
 
     def _step(self, obligation: Obligation, parts: list[Obligation], depth: int) -> Iterator[Line]:
         step = obligation.proof
@@ -194,7 +202,7 @@ class _Teller:
                     yield depth, f"First, {claim}:"
                 elif not _is_rewriting(obligation, parts[0]):
                     yield depth, f"It suffices that {claim}."
-                yield from self.tell(parts[0], depth + (not last))
+                yield from self.tell(parts[0], depth if last else depth + 1)
             yield from self._rest(parts[1], depth)
         elif isinstance(step, Split):
             for fact, part in zip((Fact(step.term), Fact(step.term).opposite()), parts):
@@ -255,4 +263,4 @@ class _Teller:
             if values:
                 yield depth, f"With {values}, it is a lemma that {_relation(lemma.goal)}:"
             inner = Obligation(Context(lemma.integers, lemma.premises), lemma.goal, step.proof)
-            yield from self.tell(inner, depth + bool(values))
+            yield from self.tell(inner, depth + 1 if values else depth)

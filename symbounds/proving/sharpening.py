@@ -27,23 +27,30 @@ from symbounds.syntax import Formula, as_name, show, tidy
 from symbounds.syntax.numerals import decimal_digits
 
 MAX_DIGITS = 30
-_GAPS = (
-    1,
-    2,
-    10,
-    100,
-    10**3,
-    10**4,
-    10**5,
-)  # units between the bracket's ends, when a nearer end is not proved
+# Units of the last digit between the bracket's ends. The next is tried when a nearer end is not proved.
+_GAPS = (1, 2, 10, 100, 10**3, 10**4, 10**5)
+_DECISIONS = 6  # each value that is tried may take the timeout divided by this
+_MAX_HEIGHT = 10**6  # |p|*q, of the rational in a closed form
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sharpened(Displayed):
-    """`status` is "sharp" if the claim is also proved monotone in the constant, "bracketed" or "unknown".
+    """The best value of a constant, between one at which the claim is proved and one at which it is refuted.
 
-    `closed_form` is a guess at the best value, within the bracket. `closed_form_proved` says that the
-    claim is proved at it.
+    Attributes:
+        status: "sharp" if the claim is also proved monotone in the constant, so that the best value lies in
+            the bracket; "bracketed" if that is not proved; or "unknown" if an end is missing.
+        constant, statement: What was asked, as it was read.
+        proved_at, refuted_at: The ends of the bracket, as exact decimals.
+        closed_form: A guess at the best value, within the bracket.
+        closed_form_proved: Whether the claim is proved at that guess.
+        reason: What is established, in a sentence.
+        seconds: The time that it took.
+        certificates: One for each statement that the result rests on.
+
+    >>> best = sb.sharpen("c*(x^2 + 1) >= x", constant="c", digits=3)
+    >>> best.status, best.closed_form, best.closed_form_proved
+    ('sharp', '1/2', True)
     """
 
     status: str
@@ -72,7 +79,22 @@ def sharpen(
     digits: int = 6,
     timeout: float = 60,
 ) -> Sharpened:
-    """Bracket the best value of a constant to a relative width of 10^-digits."""
+    """Bracket the best value of a constant in a claim, and return a `Sharpened`.
+
+    Args:
+        claim: A relation or a chain, as for `prove`.
+        constant: The name of the variable whose best value is wanted.
+        given: Hypotheses. One on the constant alone limits its range.
+        integers: The variables that are integers.
+        let: Definitions, such as `{"f(x)": "x^2"}`.
+        log_base: The base of a bare `log`.
+        digits: The bracket is to have a relative width of 10^-digits. From 1 to 30.
+        timeout: Seconds for the whole search.
+
+    >>> best = sb.sharpen("c*(x^2 + 1) >= x", constant="c", digits=3)
+    >>> best.refuted_at, best.proved_at
+    ('0.4999', '0.5')
+    """
     statement = statement_of(claim, given, integers, let, log_base)
     return sharpen_statement(statement, as_name(constant), digits=digits, timeout=check_timeout(timeout))
 
@@ -88,7 +110,7 @@ def sharpen_statement(
         raise InputError(f"A constant is sharpened to between 1 and {MAX_DIGITS} digits, not {digits!r}.")
     started, verdicts = time.perf_counter(), list[Verdict]()
     with suppress(OutOfTime, Undecided), time_limit(timeout):
-        verdicts.extend(_findings(statement, constant, digits, patience=timeout / 6))
+        verdicts.extend(_attempts(statement, constant, digits, seconds_each=timeout / _DECISIONS))
     return replace(_conclusion(statement, constant, verdicts), seconds=time.perf_counter() - started)
 
 
@@ -137,13 +159,14 @@ def _monotonicity(statement: Statement, constant: str, direction: int) -> list[l
     return needs
 
 
-def _findings(statement: Statement, constant: str, digits: int, patience: float) -> Iterator[Verdict]:
+def _attempts(statement: Statement, constant: str, digits: int, seconds_each: float) -> Iterator[Verdict]:
+    """Verdicts at the bracket's ends, on monotonicity, and at a closed form. The choice is not trusted."""
     search = Threshold(statement, constant, digits)
 
     def at(value: fmpq | Term, hints: Hints | None = None) -> Verdict:
         return decide(
             _at(statement, constant, value if isinstance(value, Term) else num(value)),
-            timeout=patience,
+            timeout=seconds_each,
             hints=hints,
         )
 
@@ -168,7 +191,7 @@ def _findings(statement: Statement, constant: str, digits: int, patience: float)
             gaps.pop(0)
     for options in _monotonicity(statement, constant, search.direction):
         for option in options:
-            yield (verdict := decide(option, timeout=patience / 2))
+            yield (verdict := decide(option, timeout=seconds_each / 2))
             if verdict.status == "proved":
                 break
     guess = _closed_form(search.bad, search.good)
@@ -177,7 +200,7 @@ def _findings(statement: Statement, constant: str, digits: int, patience: float)
 
 
 def _is_decimal(value: Term) -> bool:
-    """The bracket's ends are. Any other value is tried only as a closed form."""
+    """Whether the value may be an end of the bracket. Any other is tried only as a closed form."""
     return value.op == "num" and (not value.data or decimal_digits(abs(value.data)) is not None)
 
 
@@ -188,7 +211,7 @@ def _closed_form(a: fmpq, b: fmpq) -> Term | None:
         return ZERO if low == 0 or high == 0 else None
     with precision(192):
         width = float(arb((high - low) / abs(high + low)))
-        found = closed_forms(arb((low + high) / 2), 1.01 * width, int(min(10**6, 0.8 / width**0.5)))
+        found = closed_forms(arb((low + high) / 2), 1.01 * width, int(min(_MAX_HEIGHT, 0.8 / width**0.5)))
     with suppress(Undecided):
         return next(
             (t for t in found if holds(Relation(num(low), "<=", t)) and holds(Relation(t, "<=", num(high)))),
@@ -229,27 +252,25 @@ def _conclusion(statement: Statement, constant: str, verdicts: Sequence[Verdict]
     used = [values["proved"][proved], values["refuted"][refuted]]
     direction = 1 if proved.data > refuted.data else -1
     steps = [
-        [
-            accepted[option]
-            for option in options
-            if option in accepted and accepted[option].status == "proved"
-        ][:1]
+        next((accepted[s] for s in options if s in accepted and accepted[s].status == "proved"), None)
         for options in _monotonicity(statement, constant, direction)
     ]
-    used += [verdict for step in steps for verdict in step] if all(steps) else []
+    is_monotone = all(step is not None for step in steps)
+    if is_monotone:
+        used += [step for step in steps if step is not None]
     guess = _closed_form(proved.data, refuted.data)
     used += [values["proved"][guess]] if guess in values["proved"] and guess is not proved else []
     larger = "larger" if direction > 0 else "smaller"
     reason = (
         f"The claim is proved to stay true for {larger} {constant}, so the best value lies in the bracket."
     )
-    if not all(steps):
+    if not is_monotone:
         reason = f"That it stays true for {larger} {constant} is not proved, so a better value may exist."
     if 10 * abs(proved.data - refuted.data) > abs(proved.data) and constant not in statement.integers:
         reason += " The bracket is wide compared with its ends."
     return replace(
         result,
-        status="sharp" if all(steps) else "bracketed",
+        status="sharp" if is_monotone else "bracketed",
         proved_at=show(proved),
         refuted_at=show(refuted),
         closed_form=None if guess is None else str(guess.data) if guess.op == "num" else show(tidy(guess)),

@@ -117,6 +117,7 @@ def quotient(a: Term, b: Term) -> Term:
 
 
 def has(term: Term, ops: frozenset[str]) -> bool:
+    """Whether one of these operations occurs in the term, other than in a constant."""
     return any(part.op in ops and (part.variables or part.op == "entry") for part in subterms(term))
 
 
@@ -163,6 +164,7 @@ def solutions(form: Form, name: str, context: Context) -> list[Term]:
 
 
 def _undone(inside: Term, value: Term, name: str, context: Context) -> list[Term]:
+    """The values of the variable at which `inside` equals `value`."""
     target = var("?")  # no user's variable has this name
     found = solutions(Form(inside - target, context), name, context)
     return [replace(solution, {target: value}) for solution in found]

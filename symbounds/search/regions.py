@@ -20,16 +20,17 @@ from symbounds.search.samples import Point, Samples
 
 Coordinates = Sequence[float]
 
-_LINE = [
-    0.0,
-    *[
-        sign * s
-        for s in (0.2, 0.4, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, 2, 2.3, 2.6, 3, 3.4, 3.8)
-        for sign in (1, -1)
-    ],
-]
+# A coordinate s stands for a distance of exp(sinh(s)) from an edge: 3.8 is about 10^10, and 9 about 10^1760.
+_STEPS = (0.2, 0.4, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, 2, 2.3, 2.6, 3, 3.4, 3.8)
+_LINE = [0.0, *[sign * s for s in _STEPS for sign in (1, -1)]]  # the samples of one variable
 _FAR = (4.6, -4.6, 5.6, -5.6, 7.2, -7.2, 9.0, -9.0)
 _SIMPLE = (0, 1, 2, 3, -1, 0.5, 4, -2)
+# A random coordinate is at an edge, a simple value, normal or uniform. These are the running totals of odds.
+_AT_EDGE, _AT_SIMPLE, _NORMAL = 0.12, 0.24, 0.7
+_SAMPLES_PER_VARIABLE, _SAMPLE_REACH = 45, 3.3
+_MAX_DRAWS = 6  # batches, while fewer than half of the wanted points satisfy the facts
+_FAR_SAMPLES = 16  # for several variables
+_ZERO_RADIUS = 1e-20  # a narrower ball around zero counts as zero
 _MAX_COORDINATES = 100_000  # in one batch of points, so that many variables do not fill the memory
 _ZERO_MARK = 1000.0  # a coordinate of 1000 + n asks for the value n itself
 
@@ -44,6 +45,8 @@ class Edge(NamedTuple):
 
 
 class Region:
+    """The points at which the facts hold. What is sampled from it guides the search, and proves nothing."""
+
     def __init__(self, facts: tuple[Fact, ...], integers: frozenset[str], names: Iterable[str]) -> None:
         self.facts, self.integers = facts, integers
         self.context = Context(integers, facts)
@@ -142,7 +145,7 @@ class Region:
             is_edge = fact in edges
             for row, value in enumerate(table.values(fact.term)):
                 touching = not fact.strict and value.contains(0) and value.is_finite()
-                inside[row] &= value > 0 or (touching and (is_edge or value.rad() < 1e-20))
+                inside[row] &= value > 0 or (touching and (is_edge or value.rad() < _ZERO_RADIUS))
         return inside
 
     def ends(self, name: str) -> list[tuple[Term, int]]:
@@ -152,13 +155,15 @@ class Region:
         return [(edge.value, edge.side) for edge in self.edges(name)] + rational
 
     def draw(self, random: Random, reach: float) -> list[float]:
+        """Random coordinates for one point, most of them within `reach` of 0."""
+
         def coordinate() -> float:
             kind = random.random()
-            if kind < 0.12:
+            if kind < _AT_EDGE:
                 return random.choice((math.inf, -math.inf))
-            if kind < 0.24:
+            if kind < _AT_SIMPLE:
                 return _ZERO_MARK + random.choice(_SIMPLE)
-            return random.gauss(0, 1) if kind < 0.7 else random.uniform(-reach, reach)
+            return random.gauss(0, 1) if kind < _NORMAL else random.uniform(-reach, reach)
 
         check_time()
         return [coordinate() for _ in self.order]
@@ -170,7 +175,7 @@ class Region:
         rows = (
             [[s] for s in _FAR]
             if len(self.names) == 1
-            else [[random.choice(_FAR + (0, 1, -1)) for _ in self.names] for _ in range(16)]
+            else [[random.choice(_FAR + (0, 1, -1)) for _ in self.names] for _ in range(_FAR_SAMPLES)]
         )
         return Samples([point for point in self.place(rows) if point is not None])
 
@@ -185,10 +190,12 @@ class Region:
             rows = [[s] for s in (*_LINE, math.inf, -math.inf, *[_ZERO_MARK + n for n in _SIMPLE])]
             found = {p[self.names[0]].str(40): p for p in self.place(rows) if p is not None}
             return Samples(sorted(found.values(), key=lambda point: point[self.names[0]].mid()))
-        random, points, wanted = Random(1), list[Point](), self.batch(45 * len(self.names))
-        for _ in range(6):
+        random, points, wanted = Random(1), list[Point](), self.batch(_SAMPLES_PER_VARIABLE * len(self.names))
+        for _ in range(_MAX_DRAWS):
             points += [
-                p for p in self.place([self.draw(random, 3.3) for _ in range(wanted)]) if p is not None
+                p
+                for p in self.place([self.draw(random, _SAMPLE_REACH) for _ in range(wanted)])
+                if p is not None
             ]
             if 2 * len(points) >= wanted:
                 break
@@ -201,6 +208,7 @@ def is_free(coordinate: float) -> bool:
 
 
 def _along(s: float, lo: arb | None, hi: arb | None, integer: bool) -> arb:
+    """The value at coordinate s of a variable between two ends, either of which may be missing."""
     if integer:
         lo, hi = (None if lo is None else lo.lower().ceil()), (None if hi is None else hi.upper().floor())
     if math.isinf(s):
@@ -214,7 +222,7 @@ def _along(s: float, lo: arb | None, hi: arb | None, integer: bool) -> arb:
             value = lo + (hi - lo) * stretch / (1 + stretch)
         elif lo is not None or hi is not None:
             value = hi - 1 / stretch if lo is None else lo + stretch
-        else:
+        else:  # near 0 a cubic takes over, which crowds the points there
             value = stretch - 1 / stretch if abs(s) > 0.3 else arb(s) ** 3 * 6.87
     if integer:
         return (value.mid() + 0.5).mid().floor()

@@ -22,8 +22,12 @@ from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
 from symbounds.search.regions import Region
 
-_ACCOUNT_SECONDS = 0.3  # after the time limit
-_EFFORTS = ((1, 25), (2, 150), (3, 400), (4, 1000))  # of each hunt, and the subgoals after which it is due
+_ACCOUNT_SECONDS = 0.3  # for explaining an unknown, after the time limit
+# The effort of each hunt for a counterexample, and the number of subgoals after which it is due.
+_HUNTS = ((1, 25), (2, 150), (3, 400), (4, 1000))
+_BUDGET_STEP = 2  # the prover's first budget, and what each turn adds to it
+_HUNT_EVERY = 8  # a hunt also follows the first turn, and each whose budget is a multiple of this
+_FEASIBILITY_SECONDS, _CONTRADICTION_BUDGET = 2, 3  # for asking whether the hypotheses can hold
 
 
 def _has_sequences(statement: Statement) -> bool:
@@ -33,6 +37,8 @@ def _has_sequences(statement: Statement) -> bool:
 
 
 class Search:
+    """The untrusted search for a proof or a counterexample of one statement."""
+
     def __init__(
         self,
         statement: Statement,
@@ -58,21 +64,26 @@ class Search:
                 yield from self._refutation(
                     hinted if hinted and self.hunt.witnesses.confirms(hinted) else self.hunt.quick()
                 )
-        budget, efforts = 2, list(_EFFORTS) if self.hunt else []
-        while budget or efforts:
-            hunt_now = not budget
-            if budget:
-                cutoffs, self.prover.pause_at = self.prover.cutoffs, efforts[0][1] if efforts else math.inf
+        budget, proving = _BUDGET_STEP, True
+        hunts = list(_HUNTS) if self.hunt else []
+        while proving or hunts:
+            hunt_now = not proving
+            if proving:
+                cutoffs = self.prover.cutoffs
+                self.prover.pause_at = hunts[0][1] if hunts else math.inf
                 try:
                     if found := self._proof(budget):
                         yield found
-                    hunt_now = len(efforts) == len(_EFFORTS) or budget % 8 == 0
-                    budget = budget + 2 if not found and self.prover.cutoffs > cutoffs else 0
+                    hunt_now = len(hunts) == len(_HUNTS) or budget % _HUNT_EVERY == 0
+                    # A larger budget can help only if this one ran out somewhere.
+                    proving = not found and self.prover.cutoffs > cutoffs
+                    budget += _BUDGET_STEP
                 except Paused:
                     hunt_now = True
-            if self.hunt and efforts and hunt_now:
+            if self.hunt and hunts and hunt_now:
+                effort, _ = hunts.pop(0)
                 with suppress(*DEAD_ENDS):
-                    yield from self._refutation(self.hunt.deep(efforts.pop(0)[0]))
+                    yield from self._refutation(self.hunt.deep(effort))
 
     def _is_evident(self) -> bool:
         """Whether interval arithmetic alone proves it, which costs less than sampling many variables."""
@@ -144,16 +155,16 @@ def steps_of(proofs: Sequence[Proof]) -> Iterator[Proof]:
 
 
 def hypotheses_status(statement: Statement) -> str:
-    """ "satisfiable" if a point was seen, "contradictory" if that was proved, and otherwise "unseen"."""
+    """Is "satisfiable" if a point was seen, "contradictory" if that was proved, and otherwise "unseen"."""
     premises = tuple([fact for fact in statement.premises() if not has(fact.term, SEQUENCES)])
     if not premises:
         return "satisfiable"
-    with suppress(OutOfTime, *DEAD_ENDS), time_limit(2):
+    with suppress(OutOfTime, *DEAD_ENDS), time_limit(_FEASIBILITY_SECONDS):
         if Context(statement.integers, premises).is_empty():
             return "contradictory"
         if seems_feasible(Region(premises, statement.integers, ())):
             return "satisfiable"
         absurd = Sequent(premises, statement.integers, ABSURD)
-        check(absurd, Guide(Prover(), (), Hints()).prove(absurd, budget=3))
+        check(absurd, Guide(Prover(), (), Hints()).prove(absurd, _CONTRADICTION_BUDGET))
         return "contradictory"
     return "unseen"

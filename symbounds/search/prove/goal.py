@@ -15,6 +15,12 @@ from symbounds.search.prove.subgoals import is_plain
 from symbounds.search.regions import Region
 from symbounds.search.samples import Samples
 
+# What each adds to a goal's hardness.
+_PER_VARIABLE = 3
+_PER_FUNCTION = 2.5
+_PER_DOUBLED_LENGTH = 2
+_POWER_SHARE = 0.6  # a root or a general power counts as this much of a function
+
 
 def _is_function(part: Term) -> bool:
     if part.op == "pow":
@@ -38,13 +44,15 @@ class OverBudget(Exception):
 
 
 class Goal:
-    """A goal whose term is shown to be defined, with what strategies commonly ask about it."""
+    """`term >= 0`, or `> 0` if `strict`, with what strategies ask about it. The term is defined."""
 
     def __init__(self, state: PartialProof, region: Region) -> None:
         self.state, self.region = state, region
         self.context, self.term, self.strict = state.context, state.goal.term, state.goal.strict
         self.names = sorted(self.term.variables)
+        # The hypotheses that do more than compare one variable with a rational.
         self.linked = [fact for fact in state.facts if not is_plain(fact)]
+        # The subterms that are not constants.
         self.parts = [
             part for part in subterms(self.term, bodies=False) if part.variables or part.op == "entry"
         ]
@@ -89,8 +97,12 @@ class Goal:
                 return None
         except Undecided:
             return None
-        functions = sum(1 if part.op != "pow" else 0.6 for part in self.parts if _is_function(part))
-        return 3 * len(self.region.names) + 2.5 * functions + 2 * math.log2(self.term.size + 10)
+        functions = sum(_POWER_SHARE if part.op == "pow" else 1 for part in self.parts if _is_function(part))
+        length = math.log2(self.term.size + 10)
+        return (
+            _PER_VARIABLE * len(self.region.names) + _PER_FUNCTION * functions + _PER_DOUBLED_LENGTH * length
+        )
 
     def primitive(self, factor: Term, positive: bool) -> Term:
+        """A factor of the normal form, or its negative, written in normal form."""
         return factor if positive else self.state.form(signed(factor, -1)).term

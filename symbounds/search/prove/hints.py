@@ -19,6 +19,7 @@ from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.prove.strategies.integers import induction_step
 
 _MAX_INSTANCES = 4  # of one lemma, found by pattern
+_SMALL_PATTERN = 6  # nodes; a sum or a product this small would match almost anywhere
 # A certificate holds the proof of each lemma that it uses, so along a chain of claims it would keep growing.
 _LONG_PROOF = 24  # steps of a lemma, beyond which it is worth looking for a proof without it
 _SHORT_SEARCH = 50  # subgoals of a search that is cheap enough to repeat
@@ -45,6 +46,8 @@ class Available(NamedTuple):
 
 
 class Guide:
+    """Follows the hints and applies the lemmas, then hands what is left to the prover."""
+
     def __init__(self, prover: Prover, lemmas: Sequence[Available], hints: Hints) -> None:
         self.prover, self.lemmas, self.hints = prover, lemmas, hints
 
@@ -81,7 +84,7 @@ class Guide:
 
     def _by_cases(self, state: PartialProof, done: int = 0, at: Mapping[str, Term] = {}) -> Proof:
         if done == len(self.hints.cases):
-            return self._informed(state, at)
+            return self._with_instances(state, at)
         fact = self.hints.cases[done].facts()[0].at(at)
 
         def branch(inner: PartialProof) -> Proof:
@@ -89,7 +92,7 @@ class Guide:
 
         return state.split(-fact.term if fact.strict else fact.term, branch, branch)
 
-    def _informed(self, state: PartialProof, at: Mapping[str, Term]) -> Proof:
+    def _with_instances(self, state: PartialProof, at: Mapping[str, Term]) -> Proof:
         """Add each instance and step that can be shown here, and skip the others."""
         if not self.hints.instances:
             with suppress(*DEAD_ENDS):
@@ -156,7 +159,7 @@ def _by_pattern(lemma: Sequent, state: PartialProof) -> Iterator[dict[str, Term]
     ]
     seen = []
     for pattern in sorted(patterns, key=lambda term: -term.size):
-        if pattern.op not in ("add", "mul", "inv") or pattern.size > 6:
+        if pattern.op not in ("add", "mul", "inv") or pattern.size > _SMALL_PATTERN:
             for values in [found for target in targets for found in _matches(pattern, target, {})]:
                 complete = {name: values.get(name, var(name)) for name in lemma.goal.term.variables}
                 if lemma.goal.term.variables <= values.keys() | ours and complete not in seen:

@@ -11,6 +11,7 @@ _POSITIVE = (Fact(A, True), Fact(B, True))
 
 
 def from_logarithms(strict: bool) -> tuple[Sequent, Proof]:
+    """For positive a and b, ln(a) >= ln(b) gives a >= b."""
     gap = ln(A) - ln(B)
     return Sequent((*_POSITIVE, Fact(gap, strict)), frozenset(), Fact(A - B, strict)), Ring(
         B * (exp(gap) - 1), BOUND
@@ -18,11 +19,13 @@ def from_logarithms(strict: bool) -> tuple[Sequent, Proof]:
 
 
 def to_logarithms(strict: bool) -> tuple[Sequent, Proof]:
+    """For positive a and b, a >= b gives ln(a) >= ln(b)."""
     lemma = Sequent((*_POSITIVE, Fact(A - B, strict)), frozenset(), Fact(ln(A) - ln(B), strict))
     return lemma, Ring(ln(1 + (A - B) / B), BOUND)
 
 
 def from_squares(strict: bool) -> tuple[Sequent, Proof]:
+    """For a >= 0, a^2 >= b^2 gives a >= b."""
     squares, deficit = A**2 - B**2, -(A + B)
     low: Proof = Ring(2 * A + deficit, BOUND)
     if strict:

@@ -23,6 +23,8 @@ class Stuck(Exception):
 
 
 class Solver(Protocol):
+    """What a partial proof asks of the prover."""
+
     def prove(self, state: PartialProof) -> Proof: ...
     def solve(self, sequent: Sequent, budget: int) -> Proof: ...
     def region(self, facts: tuple[Fact, ...], integers: frozenset[str], names: frozenset[str]) -> Region: ...
@@ -30,6 +32,11 @@ class Solver(Protocol):
 
 @dataclass(frozen=True)
 class PartialProof:
+    """The steps taken so far, and the goal that they leave open.
+
+    A method named after a rule of the kernel takes that step, and returns a new partial proof.
+    """
+
     solver: Solver
     context: Context
     facts: tuple[Fact, ...]  # the facts of the context that later goals should keep
@@ -38,6 +45,7 @@ class PartialProof:
     steps: tuple[Callable[[Proof], Proof], ...] = ()
 
     def close(self, proof: Proof = BOUND) -> Proof:
+        """The whole proof, given one of the open goal: by default, interval arithmetic."""
         if proof is BOUND:
             list(proof.premises(self.context, self.goal))
         for step in reversed(self.steps):
@@ -47,27 +55,36 @@ class PartialProof:
     def prove(self) -> Proof:
         return self.close(self.solver.prove(self.towards(self.goal)))
 
+    def prove_apart(self, lemma: Sequent) -> Proof:
+        """A proof of the lemma from its own premises alone, with this budget."""
+        context = Context(lemma.integers, lemma.premises)
+        return PartialProof(self.solver, context, lemma.premises, lemma.goal, self.budget).prove()
+
     def towards(self, goal: Fact) -> PartialProof:
         """A new proof, of another goal, from the same facts."""
         return replace(self, goal=goal, steps=())
 
     def keeping(self, facts: Iterable[Fact]) -> PartialProof:
+        """The same proof, with only these facts passed on to later goals."""
         return replace(self, facts=tuple(facts))
 
     def form(self, term: Term) -> Form:
         return Form(term, self.context)
 
     def region(self, relaxed: bool = False) -> Region:
+        """Where the facts hold. If `relaxed`, integer variables take any real value."""
         names = self.goal.term.variables.union(*[fact.term.variables for fact in self.facts])
         return self.solver.region(
             self.facts, frozenset() if relaxed else self.context.integers & names, names
         )
 
     def _then(self, step: Callable[[Proof], Proof]) -> PartialProof:
+        """Take a step, and go on from its last premise."""
         *_, (context, goal, _) = step(BOUND).premises(self.context, self.goal)
         return replace(self, context=context, goal=goal, steps=(*self.steps, step))
 
     def have(self, fact: Fact, proof: Proof | None = None) -> PartialProof:
+        """Add a fact to the context, searching for its proof if none is given."""
         if proof is None and self.context.shows(fact):
             return self
         found = proof or self.towards(fact).prove()
@@ -81,6 +98,7 @@ class PartialProof:
         )
 
     def ring(self, term: Term) -> PartialProof:
+        """Replace the goal by a term with the same normal form."""
         return (
             self if term is self.goal.term else self.defining(self.goal.term)._then(lambda p: Ring(term, p))
         )
@@ -110,6 +128,7 @@ class PartialProof:
         return state.close(Split(term, *proofs))
 
     def cases(self, term: Term) -> Proof:
+        """Split on the sign of the term, and search in both cases."""
         return self.split(term, PartialProof.prove, PartialProof.prove)
 
     def contradict(self, fact: Fact) -> Proof:
@@ -132,6 +151,7 @@ class PartialProof:
         return state
 
     def _conditions(self, term: Term) -> list[Fact]:
+        """Facts that make the term defined. For a power, those that the samples suggest can be proved."""
         if term.op == "pow" and term.args[1].op != "num":
             base, exponent = term.args
             samples = self.towards(Fact(term)).region().samples
@@ -142,6 +162,7 @@ class PartialProof:
         return [] if term.op in BINDERS else list(FUNCTIONS[term.op].domain(*term.args))
 
     def _have_nonzero(self, condition: Fact) -> PartialProof:
+        """Show that |u| > 0 from the sign of u, if the samples agree on one."""
         inner = condition.term.args[0]
         side = self.towards(condition).region().samples.sign(inner) if condition.strict else 0
         if not side or self.context.shows(condition):

@@ -20,9 +20,13 @@ from symbounds.search.regions import Region
 
 # The last three are how Arb and Python refuse a number or a term that is out of all proportion.
 DEAD_ENDS = (Stuck, Rejected, Undecided, ArithmeticError, ValueError, RecursionError)
-_MAX_DEPTH = 70
-_MAX_GOAL_SIZE = 6000
+_MAX_DEPTH = 70  # goals open at once
+_MAX_GOAL_SIZE = 6000  # nodes of its term
 _MAX_REMEMBERED = 1500  # regions, which hold most of the memory
+# The search goes deeper where the last step made the goal smaller, and less deep where it made it larger.
+# Both are changes in `Goal.hardness`, in which a variable counts 3 and a function 2.5.
+_REWARDED_DROP = 2.5  # adds 1 to the budget
+_PENALISED_RISES = (1.2, 3, 6)  # each that is reached takes 1 from it
 
 
 class Paused(Exception):
@@ -35,17 +39,18 @@ class _Record:
 
     proof: Proof | None = None
     failed_with: float = -1  # the largest budget that was not enough
-    open: bool = False
+    open: bool = False  # being tried now, so that to meet it again is to go in a circle
     goal: Goal | None = None
-    moves: dict[int, list[Move]] = field(
-        default_factory=dict
-    )  # by strategy, without those that failed for good
+    # By strategy, without those that failed for good.
+    moves: dict[int, list[Move]] = field(default_factory=dict)
 
 
 class Prover:
+    """Solves sequents, and remembers what came of each, so that a larger budget resumes the work."""
+
     def __init__(self) -> None:
-        self.cutoffs = 0  # a failure during which this does not rise is final
-        self.pause_at: float = math.inf  # in goals tried
+        self.cutoffs = 0  # times that the budget ran out; a failure with none of these is final
+        self.pause_at: float = math.inf  # raise Paused once this many goals have been tried
         self._records: dict[Sequent, _Record] = {}
         self._regions: dict[object, Region] = {}
         self._hardness: list[float | None] = [None]  # of each open goal, or of the last normal one above it
@@ -77,6 +82,7 @@ class Prover:
         return state.close()
 
     def solve(self, sequent: Sequent, budget: int) -> Proof:
+        """A proof whose moves cost at most the budget along each branch. Raises Stuck if none is found."""
         check_time()
         if self.goals_tried >= self.pause_at:
             raise Paused
@@ -89,14 +95,16 @@ class Prover:
         self._hardness.append(self._hardness[-1])
         try:
             goal = record.goal = record.goal or self._goal(sequent, budget)
-            budget = self._adjusted(goal, budget)
+            budget = self._adjusted_budget(goal, budget)
             if budget <= record.failed_with:
                 self.cutoffs += 1
                 raise Stuck
             record.proof = self._attempt(goal, record, budget)
         except DEAD_ENDS:
-            final = self.cutoffs == before
-            record.failed_with = math.inf if final else max(budget, record.failed_with) if record.goal else -1
+            if self.cutoffs == before:
+                record.failed_with = math.inf
+            else:
+                record.failed_with = max(budget, record.failed_with) if record.goal else -1
             raise Stuck from None
         finally:
             record.open = False
@@ -105,23 +113,26 @@ class Prover:
         return record.proof
 
     def _goal(self, sequent: Sequent, budget: int) -> Goal:
-        premises, integers, goal = sequent
-        names = goal.term.variables.union(*[fact.term.variables for fact in premises])
+        premises, integers, fact = sequent
+        names = fact.term.variables.union(*[premise.term.variables for premise in premises])
         region = self.region(premises, integers, names)
-        if goal.term.size > _MAX_GOAL_SIZE or _looks_false(region, goal):
+        if fact.term.size > _MAX_GOAL_SIZE or _looks_false(region, fact):
             raise Stuck
-        return Goal(PartialProof(self, region.context, premises, goal, budget).defining(goal.term), region)
+        return Goal(PartialProof(self, region.context, premises, fact, budget).defining(fact.term), region)
 
-    def _adjusted(self, goal: Goal, budget: int) -> int:
-        """A goal easier than the last one in normal form earns its move back; a harder one costs more."""
+    def _adjusted_budget(self, goal: Goal, budget: int) -> int:
+        """The budget for a goal, by how it compares with the last one in normal form above it."""
         last, hardness = self._hardness[-1], goal.hardness if len(self._hardness) > 2 else None
         if hardness is None:
             return budget
         self._hardness[-1] = hardness
         growth = 0 if last is None else hardness - last
-        return budget + (growth <= -2.5) - (growth >= 1.2) - (growth >= 3) - (growth >= 6)
+        if growth <= -_REWARDED_DROP:
+            return budget + 1
+        return budget - len([rise for rise in _PENALISED_RISES if growth >= rise])
 
     def _attempt(self, goal: Goal, record: _Record, budget: int) -> Proof:
+        """Try the moves in turn. One that fails with budget to spare is never tried again."""
         if _is_evident(goal.state):
             return goal.state.close()
         handicap = 0
@@ -143,6 +154,7 @@ class Prover:
         raise Stuck
 
     def _moves(self, goal: Goal, record: _Record, budget: int) -> Iterator[tuple[list[Move], Move]]:
+        """Each move, with the list that holds it. A strategy is asked once for each goal."""
         for index, (least_cost, strategy) in enumerate(STRATEGIES if goal.samples.points else WITHOUT_POINTS):
             if least_cost > budget:
                 self.cutoffs += 1
@@ -162,6 +174,7 @@ class Prover:
 
 
 def _is_evident(state: PartialProof) -> bool:
+    """Whether interval arithmetic alone proves the goal."""
     try:
         list(BOUND.premises(state.context, state.goal))
     except Rejected:

@@ -12,7 +12,8 @@ from symbounds.kernel.terms import ONE, Term, mul, subterms, var
 from symbounds.search.forms import Form, is_root, is_transcendental, quotient, signed
 from symbounds.search.prove.goal import Goal
 
-_MAX_DIVISORS = 5
+_MAX_DIVISORS = 5  # tried for one variable, besides 1
+_HARDEST = (1000, 0)  # the difficulty of a derivative that has no normal form
 _found: WeakKeyDictionary[Goal, dict[str, list[Rescaling]]] = WeakKeyDictionary()
 
 
@@ -24,7 +25,8 @@ class Rescaling:
         self.term = quotient(goal.term, divisor)
         self.slope = derivative(self.term, name)[0]
         self.signs = goal.real_samples.signs(self.slope)
-        self.direction = sum(set(self.signs)) and sum(goal.real_signs(self.slope))
+        # 1 if the term seems to rise, -1 if it seems to fall, and 0 if neither.
+        self.direction = sum(goal.real_signs(self.slope)) if sum(set(self.signs)) else 0
 
     @cached_property
     def slope_form(self) -> Form:
@@ -38,7 +40,7 @@ class Rescaling:
             hard = [f for f in factors if not self.context.enclose(f).sign(strict=False)]
             forms = [Form(factor, self.context) for factor in hard]
         except Undecided:
-            return 1000, 0
+            return _HARDEST
         groups = [
             sum(self._steps(c) for p, c in form.grouped(self._is_hard) if p is not ONE) for form in forms
         ]
@@ -51,7 +53,8 @@ class Rescaling:
             for t in subterms(coefficient)
             if t.op == "pow" and t.args[0] is var(self.name) and t.args[1].op == "num"
         ]
-        return 2 + int(max(powers, default=fmpq(int(self.name in coefficient.variables))).ceil())
+        degree = max(powers, default=fmpq(1 if self.name in coefficient.variables else 0))
+        return 2 + int(degree.ceil())
 
     def _is_hard(self, atom: Term) -> bool:
         return self.name in atom.variables and (
@@ -60,6 +63,7 @@ class Rescaling:
 
 
 def rescalings(goal: Goal, name: str) -> list[Rescaling]:
+    """The goal itself, and its quotients by likely divisors, each with its derivative in the variable."""
     known = _found.setdefault(goal, {})
     if name not in known:
         known[name] = []

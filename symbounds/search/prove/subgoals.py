@@ -16,7 +16,7 @@ from symbounds.kernel.terms import Term, mul, num, var
 from symbounds.search.forms import difference, quotient, signed
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 
-_MAX_PAIRS = 12
+_MAX_PAIRS = 12  # of a lower and an upper bound, beyond which a variable is not eliminated
 
 
 def restated(state: PartialProof) -> tuple[PartialProof, Sequent]:
@@ -45,8 +45,8 @@ def is_plain(fact: Fact) -> bool:
 
 def _is_affine(term: Term) -> bool:
     if term.op in ("mul", "inv"):
-        moving = sum(bool(arg.variables) for arg in term.args)
-        return moving <= (term.op == "mul") and all(map(_is_affine, term.args))
+        varying = [arg for arg in term.args if arg.variables]
+        return len(varying) <= (1 if term.op == "mul" else 0) and all(map(_is_affine, term.args))
     return term.op in ("var", "num", "add", "neg") and all(map(_is_affine, term.args))
 
 
@@ -58,7 +58,7 @@ def bounds_of(context: Context, name: str) -> list[Fact]:
 
 
 def _rewritten(state: PartialProof, fact: Fact, equal: Term) -> PartialProof:
-    """Restating must not search, as every search begins by restating."""
+    """Have a fact by rewriting alone. Restating must not search, as every search begins by restating."""
     if not state.context.defines(fact.term):
         raise Stuck
     return state.have_as(fact, equal)
@@ -159,6 +159,7 @@ def _without(state: PartialProof, name: str) -> PartialProof:
 
 
 def _sequent(state: PartialProof) -> Sequent:
+    """The goal with its facts in a fixed order, less those that others imply, so that equal goals meet."""
     plain = Context(state.context.integers, filter(is_plain, state.facts))
     linked = [fact for fact in dict.fromkeys(state.facts) if not is_plain(fact) and not plain.shows(fact)]
     for fact in list(linked):

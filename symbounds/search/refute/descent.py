@@ -17,10 +17,15 @@ Placed = tuple[Row, Point]
 
 _REACH = 10.8  # as a coordinate: about 10^10000
 _MAX_AXES = 20  # tried in one step
-_MODERATE = 2.5  # about 400
+_MODERATE = 2.5  # as a coordinate: about 400
+_FIRST_STEP, _LEAST_STEP = 0.5, 1e-13  # in coordinates
+_MAX_REPORTED_EXTREMITY = 100  # a tight point that is further out would tell the user nothing
+_LEAST_ACCURACY = 8  # bits, for a margin to be compared
 
 
 class Descent:
+    """A random local search. `tightest` is the least margin that it has met, with its point."""
+
     def __init__(self, region: Region, bits: int) -> None:
         self.region, self.bits = region, bits
         self.random = Random(7)
@@ -31,6 +36,7 @@ class Descent:
         return [self.region.draw(self.random, (4, 7, _REACH)[i % 3]) for i in range(count)]
 
     def placed(self, rows: list[Row]) -> list[Placed]:
+        """The rows that give a point of the region, each with that point."""
         points = self.region.place(rows, self.bits)
         return [(row, point) for row, point in zip(rows, points) if point is not None]
 
@@ -49,10 +55,10 @@ class Descent:
                 yield self._descend(term, scale, starts[i], margins[i], 20 + 20 * effort, fully)
 
     def _descend(self, term: Term, scale: Term, at: Placed, margin: float, steps: int, fully: bool) -> Placed:
-        (row, point), step = at, 0.5
+        (row, point), step = at, _FIRST_STEP
         momentum = [0.0] * len(row)
         for _ in range(steps):
-            if step < 1e-13 or (margin < 0 and not fully) or not any(map(is_free, row)):
+            if step < _LEAST_STEP or (margin < 0 and not fully) or not any(map(is_free, row)):
                 break
             nearby = self.placed([_moved(row, move) for move in self._moves(step, momentum)])
             margins = _margins(self.table(nearby), term, scale)
@@ -64,7 +70,8 @@ class Descent:
                 row, step = better, max(step / 2, min(1.0, max(map(abs, move))))
             else:
                 step /= 4
-        if scale is not ONE and extremity(point) < 100 and margin < (self.tightest or (math.inf,))[0]:
+        is_reported = scale is not ONE and extremity(point) < _MAX_REPORTED_EXTREMITY
+        if is_reported and margin < (self.tightest or (math.inf,))[0]:
             self.tightest = margin, point
         return row, point
 
@@ -74,7 +81,8 @@ class Descent:
         tried = axes if len(axes) <= _MAX_AXES else self.random.sample(axes, _MAX_AXES)
         for size in (step / 4, step, step * 4):
             yield from [[size * self.random.gauss(0, 1) for _ in axes] for _ in tried]
-        yield from [[side * step * (i == axis) for i in axes] for axis in tried for side in (1, -1)]
+        for axis in tried:
+            yield from [[side * step if i == axis else 0.0 for i in axes] for side in (1, -1)]
         yield from [[times * m for m in momentum] for times in (1, 4)]
 
 
@@ -94,5 +102,5 @@ def _margins(table: Samples, term: Term, scale: Term) -> list[float]:
     """term / scale, as floats that keep their order; infinite where nothing is known."""
     with precision(64):
         ratios = [value / size for value, size in zip(table.values(term), table.values(scale))]
-        known = [ratio.is_finite() and ratio.rel_accuracy_bits() > 8 for ratio in ratios]
+        known = [ratio.is_finite() and ratio.rel_accuracy_bits() > _LEAST_ACCURACY for ratio in ratios]
         return [float(ratio.mid().asinh()) if fine else math.inf for ratio, fine in zip(ratios, known)]

@@ -26,9 +26,15 @@ _NEAR_EDGES = (-9.5, -8, -6.5, 0, 6.5, 8, 9.5)
 _FEW = 6  # variables, whose simple values the grid can combine
 _DIAGONAL = (1, 2, -1, 10, -10, 1000, -1000)
 _SCANNED = 3000  # the first integers, each tried
+_GRID_POINTS = 100  # about, of simple values
+_DRAWN_FOR_WITNESS, _DRAWN_FOR_WORST = 150, 40  # random points, for each variable and unit of effort
+_MAX_CONDITIONS = 6  # of the domain, on which to descend
+_TIGHT_TOLERANCE, _TIGHT_HEIGHT = 1e-4, 10**4  # of closed forms for a point where a strict goal is tight
 
 
 class Hunt:
+    """The search for a counterexample to one statement. The kernel has confirmed each that it returns."""
+
     def __init__(self, statement: Statement) -> None:
         self.statement, self.goals = statement, statement.goals()
         integers = statement.integers & statement.variables
@@ -43,7 +49,8 @@ class Hunt:
             self.witnesses.satisfiable = bool(self.region.samples.points)
             return {} if self.witnesses.confirms({}) else None
         choices = [
-            self.witnesses.simple_values(name)[: max(2, int(100 ** (1 / len(names))))] for name in names
+            self.witnesses.simple_values(name)[: max(2, int(_GRID_POINTS ** (1 / len(names))))]
+            for name in names
         ]
         size = self.region.batch(128)
         indices = sorted(islice(product(*[range(len(values)) for values in choices]), size), key=sum)
@@ -55,6 +62,7 @@ class Hunt:
         return self.witnesses.among(self.region.samples)
 
     def deep(self, effort: int) -> Witness | None:
+        """Try everything else. The work grows with `effort`, from 1 up."""
         if not self.region.order:
             return None
         first = self._among_first_integers() if effort == 1 else self._near_edges()
@@ -62,7 +70,7 @@ class Hunt:
 
     def worst(self, starts: list[Row], effort: int) -> list[Placed]:
         """Points at which a goal clearly fails, each made as bad as it gets. They are not exact."""
-        placed = self.descent.placed(starts + self.descent.drawn(40 * effort))
+        placed = self.descent.placed(starts + self.descent.drawn(_DRAWN_FOR_WORST * effort))
         found = [low for goal in self.goals for low in self.descent.minima(goal.term, placed, effort, True)]
         return [low for low in found if self.fails_at(low[0])]
 
@@ -88,7 +96,7 @@ class Hunt:
 
     def _inside(self, effort: int) -> Witness | None:
         """Sample widely, then descend on each goal and on each condition of its domain."""
-        placed = self.descent.placed(self.descent.drawn(150 * effort))
+        placed = self.descent.placed(self.descent.drawn(_DRAWN_FOR_WITNESS * effort))
         if witness := self.witnesses.among(self.descent.table(placed)):
             return witness
         for goal in [*self.goals, *self._conditions()]:
@@ -106,13 +114,16 @@ class Hunt:
         bases = [part.args[0] for part in parts if part.op == "pow" and part.args[1].op != "num"]
         facts += [Fact(call("abs", base), True) for base in bases]
         doubtful = [fact for fact in facts if fact.term.variables and not self.region.context.has_sign(fact)]
-        return list(dict.fromkeys(doubtful))[:6]
+        return list(dict.fromkeys(doubtful))[:_MAX_CONDITIONS]
 
     def _near(self, point: Point, goal: Fact) -> Witness | None:
         if value_at(goal.term, point) < 0:
             return self.witnesses.among(Samples([point], _BITS))
         # A strict goal can fail at one point alone, which then must be named exactly.
-        options = [closed_forms(value, 1e-4, 10**4)[:3] if goal.strict else [] for value in point.values()]
+        options = [
+            closed_forms(value, _TIGHT_TOLERANCE, _TIGHT_HEIGHT)[:3] if goal.strict else []
+            for value in point.values()
+        ]
         candidates = [dict(zip(point, values)) for values in islice(product(*options), 30)]
         return self.witnesses.first_confirmed(candidates)
 

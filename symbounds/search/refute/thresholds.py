@@ -13,11 +13,12 @@ from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
 from symbounds.search.regions import Region
 
-_ROUND = [
-    fmpq(*pair) for pair in ((1, 1), (2, 1), (1, 2), (4, 1), (10, 1), (1, 10), (100, 1), (1, 100), (0, 1))
-]
-_ROUND += [fmpq(10) ** n for n in (3, -3, 6, -6, 12, -12, 30, -30)]
-_SMALLEST = fmpq(1, 10**40)
+# First guesses at the constant: these, then the ends of its range, then other scales.
+_LIKELY = [fmpq(q) for q in (1, 2, "1/2", 4, 10, "1/10", 100)]
+_OTHER_SCALES = [fmpq(1, 100), fmpq(0), *[fmpq(10) ** n for n in (3, -3, 6, -6, 12, -12, 30, -30)]]
+_SMALLEST = fmpq(1, 10**40)  # in size, of a value other than 0
+_WIDE_RATIO = 16  # of the ends, beyond which a bracket is cut near their geometric mean
+_MAX_TURNS = 400
 
 
 class Threshold:
@@ -55,11 +56,11 @@ class Threshold:
             self.on_grid(value, 1) for value in spread[len(spread) // 2 :: 4] + spread[::4] + spread[-1:]
         ]
         values = [
-            *_ROUND[:7],
+            *_LIKELY,
             *[self.on_grid(e, s) for e, s in zip(ends, (1, -1))],
-            *_ROUND[7:],
+            *_OTHER_SCALES,
             *inner,
-            *[-q for q in _ROUND],
+            *[-q for q in _LIKELY + _OTHER_SCALES],
         ]
         yield from filter(self.allows, {(q.p, q.q): q for q in values}.values())
 
@@ -93,9 +94,12 @@ class Threshold:
         if self.constant in self.statement.integers:
             return fmpq(1)
         power = decade(max(abs(value), _SMALLEST))
-        return fmpq(10) ** (power + (fmpq(10) ** (power + 1) < abs(value)) - self.digits)
+        if fmpq(10) ** (power + 1) < abs(value):  # `decade` may be one too small
+            power += 1
+        return fmpq(10) ** (power - self.digits)
 
     def on_grid(self, value: fmpq, side: int) -> fmpq:
+        """The value rounded to a multiple of its unit: up if `side` is 1, and down if it is -1."""
         unit = self.unit(value)
         return side * (side * value / unit).ceil() * unit
 
@@ -106,10 +110,11 @@ class Threshold:
         )
 
     def _between(self, a: fmpq, b: fmpq) -> fmpq | None:
+        """A value on the grid near the middle, or None if there is none strictly between."""
         small, large = sorted((abs(a), abs(b)))
         if a * b < 0:
             return fmpq(0)
-        if large > 16 * small and large > _SMALLEST:
+        if large > _WIDE_RATIO * small and large > _SMALLEST:
             middle = (a + b) / 2 ** max(
                 2, (large / max(small, _SMALLEST)).floor().bit_length() // 2 if small else 8
             )
@@ -120,7 +125,7 @@ class Threshold:
 
     def narrow(self) -> None:
         """Alternate halving with a step of one unit. Each counterexample is pushed as far as it goes."""
-        for turn in range(400):
+        for turn in range(_MAX_TURNS):
             assert self.bad is not None and self.good is not None
             middle = self._between(self.bad, self.good)
             if middle is None:
@@ -132,6 +137,7 @@ class Threshold:
                 self.good = trial
 
     def _pushed(self, bad: fmpq, limit: fmpq) -> fmpq:
+        """The value nearest to `limit` at which a counterexample already found still fails."""
         while (middle := self._between(bad, limit)) is not None:
             hunt = self._hunt(middle)
             failing = [row for row in self._rows if hunt.fails_at(row)]

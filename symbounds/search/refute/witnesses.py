@@ -21,12 +21,15 @@ from symbounds.search.samples import Point, Samples, extremity, value_at
 
 Witness = dict[str, Term]
 
-FAILS, MAY_FAIL = 2, 1
+FAILS, MAY_FAIL, HOLDS = 2, 1, 0
 _SIMPLE = [
     fmpq(q) for q in (0, 1, 2, -1, "1/2", 3, -2, "-1/2", 4, "1/3", "1/4", "3/2", 5, "2/3", "3/4", 10, "1/10")
 ]
 _MAX_EXTREMITY = 30_000  # about 10^13000
-_BATCH = 30
+_MAX_DOUBTFUL_EXTREMITY = 6  # further out, a doubt is most likely lost precision
+_FAILING_TRIED, _DOUBTFUL_TRIED = 4, 2  # points of one table that are made exact
+_IRRATIONAL = (40, 0)  # the complexity of a value that is not rational
+_BATCH = 30  # simpler values tried at once
 _MAX_SINGLY = 20  # variables; simplifying more one at a time costs their square
 _JOINT = 300  # points, when all variables change at once
 
@@ -55,32 +58,36 @@ class Witnesses:
         return (value.q == 1 or name not in self.region.integers) and not known.meet(known.of(value)).empty
 
     def suspicion(self, table: Samples) -> list[int]:
-        """For each point: FAILS, MAY_FAIL if a goal may be undefined or be zero though strict, or 0."""
-        scores = [0] * len(table.points)
+        """For each point: FAILS, MAY_FAIL if a goal may be undefined or be zero though strict, or HOLDS."""
+        scores = [HOLDS] * len(table.points)
         for goal in self._goals:
             for row, value in enumerate(table.values(goal.term)):
-                doubtful = not value.is_finite() or (goal.strict and not value > 0)
-                scores[row] = max(scores[row], FAILS if value < 0 else MAY_FAIL * doubtful)
+                if value < 0:
+                    scores[row] = FAILS
+                elif not value.is_finite() or (goal.strict and not value > 0):
+                    scores[row] = max(scores[row], MAY_FAIL)
         inside = self.region.holds_at(table)
         self.satisfiable |= any(inside)
-        return [score * fine for score, fine in zip(scores, inside)]
+        return [score if fine else HOLDS for score, fine in zip(scores, inside)]
 
     def first_confirmed(self, candidates: list[Witness], doubts: int = 6) -> Witness | None:
         """The first that the kernel confirms. It is asked about at most `doubts` that do not clearly fail."""
         constants = Samples([{}], self.bits)
         points = [{name: constants.values(value)[0] for name, value in c.items()} for c in candidates]
         for candidate, score in zip(candidates, self.suspicion(Samples(points, self.bits))):
-            doubts -= score == MAY_FAIL
+            if score == MAY_FAIL:
+                doubts -= 1
             if (score == FAILS or (score == MAY_FAIL and doubts >= 0)) and self.confirms(candidate):
                 return candidate
         return None
 
     def among(self, table: Samples) -> Witness | None:
+        """A simple exact counterexample near one of the points, the least extreme first."""
         scores, sizes = self.suspicion(table), [extremity(point) for point in table.points]
         rows = sorted(range(len(scores)), key=sizes.__getitem__)
         failing = [row for row in rows if scores[row] == FAILS and sizes[row] < _MAX_EXTREMITY]
-        doubtful = [row for row in rows if scores[row] == MAY_FAIL and sizes[row] < 6]
-        for row in failing[:4] + doubtful[:2]:
+        doubtful = [row for row in rows if scores[row] == MAY_FAIL and sizes[row] < _MAX_DOUBTFUL_EXTREMITY]
+        for row in failing[:_FAILING_TRIED] + doubtful[:_DOUBTFUL_TRIED]:
             if found := self._exact(table.points[row]):
                 return self.simplified(found)
         return None
@@ -109,6 +116,7 @@ class Witnesses:
         return min(options, key=lambda option: option.size)
 
     def simplified(self, witness: Witness) -> Witness:
+        """A counterexample that is shorter to write, if one is found nearby."""
         if len(witness) > _MAX_SINGLY:
             rounded = [islice(roundings(exact(value_at(x, {}))), _BATCH) for x in witness.values()]
             rows = zip_longest(*rounded, fillvalue=fmpq(0))
@@ -153,7 +161,8 @@ class Witnesses:
                 batch.append(dict(moved))
                 for other, edge_value in riders.items():
                     moved[other] = self.closed(edge_value, moved)
-                batch += [moved] * bool(riders)
+                if riders:
+                    batch.append(moved)
             yield batch
 
     def _simpler_values(self, name: str, current: Term) -> list[fmpq]:
@@ -164,7 +173,7 @@ class Witnesses:
         if value and not fmpq(1, 1000) < abs(value) < 1000:
             decades, side = exact(abs(arb(value)).log_base(10)), 1 if value > 0 else -1
             near += [side * fmpq(10) ** int((decades * k / 40).floor()) for k in range(1, 41)]
-        limit = _complexity(current.data) if current.op == "num" else (40, 0)
+        limit = _complexity(current.data) if current.op == "num" else _IRRATIONAL
         distinct = {(q.p, q.q): q for q in near if self._may_take(name, q) and _complexity(q) < limit}
         return sorted(distinct.values(), key=_complexity)
 
@@ -173,5 +182,7 @@ def _complexity(q: fmpq) -> tuple[float, float]:
     """Roughly the characters needed to write it, as a fraction or with a power of ten; then its height."""
     height = math.log10(int(abs(q.p) * q.q) + 1)
     top, bottom = str(abs(q.p)).rstrip("0"), str(q.q).rstrip("0")
-    scientific = len(top) + 2 + (top != "1" or bottom != "1") if bottom in ("1", "2", "5") else math.inf
-    return min(height, scientific) + (q < 0) * 0.2, height
+    scientific = math.inf
+    if bottom in ("1", "2", "5"):
+        scientific = len(top) + (2 if top == bottom == "1" else 3)
+    return min(height, scientific) + (0.2 if q < 0 else 0), height

@@ -13,6 +13,7 @@ from symbounds.search.forms import Form, difference, replace, signed
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 
+_MAX_END_BITS = 64  # an end of an enclosure that is longer is not worth keeping as a fact
 _OPAQUE = ("entry", "factorial", "binomial", *BINDERS)
 
 
@@ -29,6 +30,7 @@ def _terms(state: PartialProof) -> list[Term]:
 
 
 def roundings(goal: Goal) -> Iterator[Move]:
+    """Replace a floor or a ceiling by an integer variable that has its defining facts."""
     for part in _found(_terms(goal.state), ("floor", "ceil"))[:1]:
         yield Move(0, partial(_with_definition, part))
 
@@ -88,11 +90,10 @@ def _in_common_terms(goal: Goal, state: PartialProof) -> Proof:
 
 
 def _generalised(state: PartialProof, atoms: list[Term]) -> Proof:
-    taken, swaps, facts = (
-        set(state.context.variables | state.goal.term.variables),
-        dict[Term, Term](),
-        list(state.facts),
-    )
+    """Prove the goal with a new variable in the place of each atom, within the range of that atom."""
+    taken = set(state.context.variables | state.goal.term.variables)
+    swaps: dict[Term, Term] = {}
+    facts = list(state.facts)
     integers = set(state.context.integers)
     for atom in atoms:
         rounded = atom.op in ("floor", "ceil")
@@ -101,13 +102,11 @@ def _generalised(state: PartialProof, atoms: list[Term]) -> Proof:
         swaps[atom] = var(name)
         integers |= {name} if rounded else set()
         known = state.context.enclose(atom)
-        if is_finite(known.lo) and known.lo.height_bits() < 64:
+        if is_finite(known.lo) and known.lo.height_bits() < _MAX_END_BITS:
             facts.append(Fact(difference(atom, num(known.lo)), known.lo_open))
-        if is_finite(known.hi) and known.hi.height_bits() < 64:
+        if is_finite(known.hi) and known.hi.height_bits() < _MAX_END_BITS:
             facts.append(Fact(difference(num(known.hi), atom), known.hi_open))
     premises = tuple([Fact(replace(fact.term, swaps), fact.strict) for fact in facts])
     lemma = Sequent(premises, frozenset(integers), Fact(replace(state.goal.term, swaps), state.goal.strict))
-    proof = PartialProof(
-        state.solver, Context(integers, premises), premises, lemma.goal, state.budget
-    ).prove()
+    proof = state.prove_apart(lemma)
     return state.use(lemma, proof, {name.data: atom for atom, name in swaps.items()}).close()

@@ -19,36 +19,55 @@ from symbounds.search.samples import Samples
 
 _UNSUITABLE = frozenset(("entry", "sum", "prod", "binomial", "factorial"))
 
+# Boxes allowed at budget 0. Their number grows as the square of the budget.
+_BOXES_ON_A_LINE, _BOXES_IN_SPACE, _BOXES_UNBOUNDED = 150, 40, 10
+# Cuts on the way to one box.
+_BASE_DEPTH, _DEPTH_PER_VARIABLE, _DEPTH_UNBOUNDED = 24, 12, 14
+# The order of Taylor enclosures, whose cost grows quickly with the number of variables.
+_ORDER_ON_A_LINE, _ORDER_IN_SPACE = 12, 3
+_CORNER_VARIABLES = 6  # whose corners are looked at: 2^6 points
+_CORNER_SLACK = 1e-12  # by which a corner may miss a hypothesis, and count as inside
+_LEAST_ROOM = 1e-30  # a goal that is smaller at a corner counts as tight there
+_SMALL_TERM = 30  # nodes; below this, plain intervals are cheap enough to try after Taylor's method
+_WIDE_RATIO = 64  # of a positive interval's ends, beyond which it is cut at their geometric mean
+
 Place = tuple[bool | None, ...]  # the way to a box: above or below each cut, or None onto a face
 
 
 def bounded(goal: Goal) -> Iterator[Move]:
+    """Bisect a bounded box on which the goal is nowhere tight."""
     box = [goal.context.enclose(var(name)) for name in goal.region.names]
     if box and all(side.bounded for side in box) and _has_room(goal) and _corners_have_room(goal, box):
-        yield Move(0, _Bisection(goal, depth=24 + 12 * len(box), boxes=150 if len(box) == 1 else 40).run)
+        depth = _BASE_DEPTH + _DEPTH_PER_VARIABLE * len(box)
+        yield Move(0, _Bisection(goal, depth, _BOXES_ON_A_LINE if len(box) == 1 else _BOXES_IN_SPACE).run)
 
 
 def unbounded(goal: Goal) -> Iterator[Move]:
+    """A last resort: a few cuts, in case intervals settle the unbounded piece."""
     if (
         goal.names
         and not all(goal.context.enclose(var(n)).bounded for n in goal.region.names)
         and _has_room(goal)
     ):
-        yield Move(1, _Bisection(goal, depth=14, boxes=10).run)
+        yield Move(1, _Bisection(goal, _DEPTH_UNBOUNDED, _BOXES_UNBOUNDED).run)
 
 
 def _has_room(goal: Goal) -> bool:
+    """Whether the goal can be enclosed, and seems to stay clear of zero."""
     return not has(goal.term, _UNSUITABLE) and not goal.samples.touches(goal.term)
 
 
 def _corners_have_room(goal: Goal, box: list[Interval]) -> bool:
     """Bisection cannot end if the goal is tight or singular at a corner, even an open one."""
     corners: list[dict[str, arb]] = [{}]
-    for name, side in zip(goal.region.names[:6], box):
+    for name, side in zip(goal.region.names[:_CORNER_VARIABLES], box):
         corners = [{**corner, name: arb(end)} for corner in corners for end in (side.lo, side.hi)]
     table = Samples(corners)
-    inside = [not any(table.values(f.term)[row] < -1e-12 for f in goal.linked) for row in range(len(corners))]
-    return all(value > 1e-30 for value, counts in zip(table.values(goal.term), inside) if counts)
+    inside = [
+        not any(table.values(f.term)[row] < -_CORNER_SLACK for f in goal.linked)
+        for row in range(len(corners))
+    ]
+    return all(value > _LEAST_ROOM for value, counts in zip(table.values(goal.term), inside) if counts)
 
 
 class _Bisection:
@@ -56,19 +75,19 @@ class _Bisection:
 
     def __init__(self, goal: Goal, depth: int, boxes: int) -> None:
         self.goal, self.depth, self.boxes = goal, depth, boxes
-        self.order = 12 if len(goal.names) == 1 else 3
+        self.order = _ORDER_ON_A_LINE if len(goal.names) == 1 else _ORDER_IN_SPACE
         self.settled: dict[Place, Proof | None] = {}
         self.faces: dict[Place, tuple[str, Term, int] | None] = {}
-        self.left = 0
+        self.boxes_left = 0
 
     def run(self, state: PartialProof) -> Proof:
-        self.left = self.boxes * (state.budget + 1) ** 2 // 4 + self.boxes - len(self.settled)
+        self.boxes_left = self.boxes * (state.budget + 1) ** 2 // 4 + self.boxes - len(self.settled)
         return state.close(self._settle(state.context, state.goal, ()))
 
     def _settle(self, context: Context, goal: Fact, place: Place) -> Proof:
         if place not in self.settled:
-            self.left -= 1
-            if self.left < 0:
+            self.boxes_left -= 1
+            if self.boxes_left < 0:
                 raise OverBudget
             self.settled[place] = self._leaf(context, goal)
             self.faces[place] = None if self.settled[place] else self._lowest_face(context, goal)
@@ -100,6 +119,7 @@ class _Bisection:
         return Split(cut.term, proofs[True], proofs[False])
 
     def _leaf(self, context: Context, goal: Fact) -> Proof | None:
+        """A proof on this box with no further cut, if there is one."""
         # On a line, intervals seldom succeed where a finite Taylor enclosure has failed.
         several = len(self.goal.region.names) > 1
         if context.contradictory or (several and self._is_plain(context, goal)):
@@ -107,7 +127,12 @@ class _Bisection:
         values = taylor_enclosure(goal.term, _box(context, goal.term), self.order)
         if values.bounded and values.above_zero(goal.strict):
             return Bound(self.order)
-        doubtful = not values.bounded or goal.term.size < 30 or self.goal.linked or self.goal.region.integers
+        doubtful = (
+            not values.bounded
+            or goal.term.size < _SMALL_TERM
+            or self.goal.linked
+            or self.goal.region.integers
+        )
         return BOUND if not several and doubtful and self._is_plain(context, goal) else None
 
     def _is_plain(self, context: Context, goal: Fact) -> bool:
@@ -128,6 +153,7 @@ class _Bisection:
         return None
 
     def _width(self, name: str, side: Interval) -> fmpq:
+        """The side's length as a share of the variable's whole range."""
         whole = self.goal.context.enclose(var(name))
         if not side.bounded:
             return 2 / (1 + abs(_middle(side)))
@@ -158,12 +184,15 @@ def _derivative(term: Term, name: str) -> Term:
 
 
 def _middle(side: Interval) -> fmpq:
+    """A simple rational at which to cut. A half-line is cut at about twice its end."""
     if side.bounded:
-        if side.lo > 0 and side.hi > 64 * side.lo:
+        if side.lo > 0 and side.hi > _WIDE_RATIO * side.lo:
             root = fmpq(2) ** ((side.hi / side.lo).floor().bit_length() // 2)
             return simplest_between(side.lo * root, side.lo * root * 3 / 2)
         slack = (side.hi - side.lo) / 16
         return simplest_between((side.lo + side.hi) / 2 - slack, (side.lo + side.hi) / 2 + slack)
     if is_finite(side.lo):
-        return fmpq(0) if side.lo < 0 else fmpq(2 * side.lo.floor() + 1 + (side.lo >= 1))
+        if side.lo < 0:
+            return fmpq(0)
+        return fmpq(2 * side.lo.floor() + 2) if side.lo >= 1 else fmpq(1)
     return -_middle(side.negated()) if is_finite(side.hi) else fmpq(0)

@@ -12,6 +12,7 @@ from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 
 _CORNERS = ("abs", "min", "max")
+_MAX_SIGN_SPLITS = 3  # offered for one goal
 
 
 def _branches(corner: Term) -> tuple[Term, Term, Term]:
@@ -23,13 +24,14 @@ def _branches(corner: Term) -> tuple[Term, Term, Term]:
 
 
 def corners(goal: Goal) -> Iterator[Move]:
+    """Remove one abs, min or max by cases, from the hypotheses first."""
     for fact in goal.linked:
         for part in subterms(fact.term, bodies=False):
             if part.op in _CORNERS and part.variables:
                 yield Move(0, partial(_open_hypothesis, fact, part))
                 return
     found = [part for part in goal.parts if part.op in _CORNERS]
-    # Innermost first if it is small; a large one is more likely to be bounded on both sides, with no cases.
+    # The smallest first: a large one is more likely to be bounded on both sides, with no cases.
     for part in sorted(found, key=lambda t: t.size)[:1]:
         yield Move(0, partial(_open_goal, goal, part))
 
@@ -91,6 +93,7 @@ def _is_general_power(goal: Goal, power: Term) -> bool:
 
 
 def _settle(goal: Goal, need: Fact, state: PartialProof) -> Proof:
+    """Prove the fact that the algebra needs, or else split on it; then normalise."""
     if goal.samples.allow(need.term) and not (need.strict and goal.samples.touches(need.term)):
         with suppress(Stuck):
             known = state.have(need)
@@ -109,5 +112,5 @@ def on_a_sign(goal: Goal) -> Iterator[Move]:
     variables = [part for part in goal.parts if part.op == "var"]
     pivots = variables + [a.args[0] - 1 for a in goal.form.slots if a.op == "ln" and is_transcendental(a)]
     pivots += [a - b for a in variables for b in variables if a.data < b.data]
-    for pivot in [p for p in pivots if {1, -1} <= set(goal.samples.signs(p))][:3]:
+    for pivot in [p for p in pivots if {1, -1} <= set(goal.samples.signs(p))][:_MAX_SIGN_SPLITS]:
         yield Move(2, partial(PartialProof.cases, term=pivot))

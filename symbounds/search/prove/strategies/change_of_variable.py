@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 
-from symbounds.kernel.context import Context
 from symbounds.kernel.rules import Proof, distance
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term, fresh_name, num, substitute, var
@@ -14,6 +13,8 @@ from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.regions import Edge
 
 NEW = var("?")  # stands for the new variable; no formula has this name
+_MAX_ROOT_DEGREE = 6  # of a root that a new variable replaces
+_FEW_BOUNDS = 3  # lower bounds; with more, the choice of a shift is a guess, and costs a move
 
 
 def changing(name: str, old: Term, new: Term, positive: bool | None, state: PartialProof) -> Proof:
@@ -28,9 +29,7 @@ def changing(name: str, old: Term, new: Term, positive: bool | None, state: Part
         state = state.have_as(fact.at(forward).at(back), fact.term)
     premises = (*sign, *[fact.at(forward) for fact in state.facts])
     lemma = Sequent(premises, state.context.integers - {name}, state.goal.at(forward))
-    proof = PartialProof(
-        state.solver, Context(lemma.integers, premises), premises, lemma.goal, state.budget
-    ).prove()
+    proof = state.prove_apart(lemma)
     return state.use(lemma, proof, back).ring(lemma.goal.at(back).term).close()
 
 
@@ -60,31 +59,29 @@ def ordering(goal: Goal) -> Iterator[Move]:
 def _shifts(edges: list[tuple[str, Edge]]) -> Iterator[Move]:
     lower = [(name, edge) for name, edge in edges if edge.side > 0]
     for name, edge in sorted(lower, key=lambda pair: sum(other == pair[0] for other, _ in lower))[:1]:
-        yield Move(len(lower) > 3, _shift(name, edge))
+        yield Move(1 if len(lower) > _FEW_BOUNDS else 0, _shift(name, edge))
 
 
 def _shift(name: str, edge: Edge) -> Callable[[PartialProof], Proof]:
+    """Take the distance from the edge as the new variable."""
     gap = distance(name, edge.value, edge.side)
     return partial(changing, name, edge.value + edge.side * NEW, gap, edge.fact.strict)
 
 
 def reciprocal(goal: Goal) -> Iterator[Move]:
+    """Put 1/t for a positive variable, which brings infinity to 0."""
     for name in goal.names if goal.is_normal and not goal.is_discrete else ():
         known = goal.context.enclose(var(name))
-        if known.above_zero(strict=True) and not known.bounded and is_regular_at_infinity(goal, name):
+        if known.above_zero(strict=True) and not known.bounded and _is_regular_at_infinity(goal, name):
             yield Move(1, partial(changing, name, 1 / NEW, 1 / var(name), True))
 
 
 def _roots(goal: Goal) -> Iterator[Move]:
+    """Put t^n for a variable whose n-th root occurs."""
     for atom in goal.form.slots:
-        if is_root(atom) and atom.args[0].op == "var" and atom.args[1].data.q <= 6:
-            degree = num(atom.args[1].data.q)
-            yield Move(
-                1,
-                partial(
-                    changing, atom.args[0].data, NEW**degree, atom.args[0] ** num(1 / degree.data), False
-                ),
-            )
+        if is_root(atom) and atom.args[0].op == "var" and atom.args[1].data.q <= _MAX_ROOT_DEGREE:
+            x, degree = atom.args[0], atom.args[1].data.q
+            yield Move(1, partial(changing, x.data, NEW ** num(degree), x ** num(1, degree), False))
 
 
 def clearing_roots(goal: Goal) -> Iterator[Move]:
@@ -97,6 +94,7 @@ def clearing_roots(goal: Goal) -> Iterator[Move]:
 
 
 def substitutions(goal: Goal) -> Iterator[Move]:
+    """The changes that are only guesses: a root, a ratio of two variables, or the gap to an edge."""
     if goal.is_discrete or not goal.is_normal:
         return
     positive = [n for n in goal.names if goal.context.enclose(var(n)).above_zero(strict=True)]
@@ -111,20 +109,21 @@ def substitutions(goal: Goal) -> Iterator[Move]:
                 yield Move(2, _shift(name, edge))
 
 
-def _hard_atoms(form: Form, name: str) -> int:
-    return sum(name in atom.variables and atom.op != "var" for atom in form.slots)
+def _occurrences(form: Form, name: str) -> int:
+    """The atoms that hold the variable inside them, and one more if it occurs at all."""
+    inside = [atom for atom in form.slots if name in atom.variables and atom.op != "var"]
+    return len(inside) + 1 if name in form.term.variables else len(inside)
 
 
 def _is_homogeneous(goal: Goal, name: str, other: str) -> bool:
     """Whether, in terms of their ratio, the second variable leaves some logarithm or root."""
     moved = goal.state.form(substitute(goal.term, {name: var(name) * var(other)}))
     hard = [goal.state.form(f) for f, _ in moved.factors[1] if name in f.variables]
-    before = _hard_atoms(goal.form, other) + (other in goal.term.variables)
-    after = sum(_hard_atoms(form, other) + (other in form.term.variables) for form in hard)
-    return after < before
+    return sum(_occurrences(form, other) for form in hard) < _occurrences(goal.form, other)
 
 
-def is_regular_at_infinity(goal: Goal, name: str) -> bool:
+def _is_regular_at_infinity(goal: Goal, name: str) -> bool:
+    """Whether each function of the variable still has a limit where its reciprocal is 0."""
     x = var(name)
     moving = [atom for atom in goal.form.slots if name in atom.variables and is_transcendental(atom)]
     bounded = [atom for atom in moving if atom.op != "ln" and goal.context.enclose(atom.args[0]).bounded]

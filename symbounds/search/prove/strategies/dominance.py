@@ -13,8 +13,8 @@ from symbounds.search.numbers import exact, simplest_between
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 
-ROOM = 0.8  # the shares may add up to this much, as samples underestimate them
-_MAX_TERMS = 14
+_MAX_TOTAL_SHARE = 0.8  # the shares may add up to this much, as samples underestimate them
+_MAX_TERMS = 14  # of a sum in which a leader is looked for
 
 
 def groupings(goal: Goal) -> list[list[Term]]:
@@ -39,7 +39,7 @@ def shares(goal: Goal, parts: list[Term], leader: Term, rows: range) -> dict[Ter
         ratios = [(-column[row] / lead[row]).mid() for row in rows if column[row] < 0 and lead[row] > 0]
         if ratios:
             found[part] = max(ratios)
-    return found if sum(found.values()) < ROOM else None
+    return found if sum(found.values()) < _MAX_TOTAL_SHARE else None
 
 
 def by_one_term(goal: Goal) -> Iterator[Move]:
@@ -52,6 +52,7 @@ def by_one_term(goal: Goal) -> Iterator[Move]:
 
 
 def _outweigh(parts: list[Term], leader: Term, found: dict[Term, arb], state: PartialProof) -> Proof:
+    """Give each negative part its share of the leader, and an equal slice of what is spare."""
     spare = (1 - exact(sum(found.values(), arb(0)).upper() + 1e-9)) / (len(found) + 1)
     pieces, left = [], fmpq(1)
     for part in parts:

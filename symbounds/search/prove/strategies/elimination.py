@@ -10,7 +10,9 @@ from symbounds.search.forms import Form, is_linear, is_transcendental, negated, 
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 
-Multiples = Sequence[tuple[Term, Fact]]
+Multiples = Sequence[tuple[Term, Fact]]  # each fact with its weight
+
+_MAX_MOVES = 4  # multiples of hypotheses offered for one goal
 
 
 def subtracting(multiples: Multiples, state: PartialProof) -> Proof:
@@ -33,13 +35,15 @@ def _weight(goal: Goal, atom: Term, bound: Form) -> Term | None:
 
 
 def _leaves_room(goal: Goal, multiples: Multiples) -> bool:
+    """Whether the goal still seems true once these are subtracted."""
     return goal.samples.allow(add(goal.term, *[-(weight * fact.term) for weight, fact in multiples]))
 
 
 def linear(goal: Goal) -> Iterator[Move]:
+    """Subtract a multiple of one hypothesis that cancels an atom or a monomial."""
     if not goal.is_normal or (len(goal.region.names) < 2 and not goal.linked):
         return
-    found: dict[Term, tuple[int, Term, Fact]] = {}
+    found: dict[Term, Move] = {}  # by what is left of the goal
     for fact, form in goal.region.forms.items():
         shared = [atom for atom in goal.form.slots if atom.variables and atom in form.slots]
         plain = is_linear(form)
@@ -55,10 +59,12 @@ def linear(goal: Goal) -> Iterator[Move]:
         for weight in weights:
             if weight and goal.samples.allow(weight) and _leaves_room(goal, [(weight, fact)]):
                 rest = goal.state.form(goal.term - weight * fact.term).term
-                if rest.variables < goal.term.variables or fact in goal.linked:
-                    found.setdefault(rest, (int(not rest.variables < goal.term.variables), weight, fact))
-    for rest in sorted(found, key=lambda term: (found[term][0], term.size))[:4]:
-        yield Move(found[rest][0], partial(subtracting, [found[rest][1:]]))
+                loses_a_variable = rest.variables < goal.term.variables
+                if loses_a_variable or fact in goal.linked:
+                    move = Move(0 if loses_a_variable else 1, partial(subtracting, [(weight, fact)]))
+                    found.setdefault(rest, move)
+    for rest in sorted(found, key=lambda term: (found[term].cost, term.size))[:_MAX_MOVES]:
+        yield found[rest]
 
 
 def _log_factorials(goal: Goal) -> list[Term]:
@@ -73,6 +79,7 @@ def stirling_for_pi(goal: Goal) -> Iterator[Move]:
 
 
 def stirling(goal: Goal) -> Iterator[Move]:
+    """Bound each ln(n!) by Stirling's series, once n = 0 is set apart."""
     logs = _log_factorials(goal)
     for n in [log.args[0].args[0] for log in logs]:
         if goal.samples.touches(n):
@@ -101,6 +108,7 @@ def known_tails(goal: Goal) -> Iterator[Move]:
 
 
 def _with_defining_facts(goal: Goal, sources: dict[Term, Term], crude: bool, state: PartialProof) -> Proof:
+    """Cancel each atom by a defining fact of its source: of n! for ln(n!), and otherwise of itself."""
     multiples = []
     for atom, source in sources.items():
         informed = state.have(Fact(source.args[0], True)).known(source)

@@ -9,7 +9,9 @@ from symbounds.kernel.terms import ZERO, Term, call, mul, num
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 
-_CHEAP_SIZE = 60
+_CHEAP_SIZE = 60  # nodes; a larger goal is normalised at once only if it seems to be 0
+_SMALL_FACTOR = 12  # nodes; to split on the sign of a larger factor costs a move
+_MAX_SPLITS = 2  # offered for one goal
 
 
 def identity(goal: Goal) -> Iterator[Move]:
@@ -21,6 +23,7 @@ def identity(goal: Goal) -> Iterator[Move]:
 
 
 def factors(goal: Goal) -> Iterator[Move]:
+    """Prove the sign of each factor, or split on a factor that takes both signs."""
     constant, found = goal.form.factors
     if not constant:
         yield Move(0, lambda state: state.ring(ZERO).close())
@@ -30,8 +33,8 @@ def factors(goal: Goal) -> Iterator[Move]:
     mixed = [factor for factor, power in found if not signs[factor] and (power % 2 or power < 0)]
     if len(mixed) == 1 and dict(found)[mixed[0]] > 0:
         # The samples disagree only by rounding, or the goal is false: the other factors decide its sign.
-        negatives = (constant < 0) + sum(power for factor, power in found if signs[factor] < 0)
-        signs[mixed.pop()] = -1 if negatives % 2 else 1
+        negatives = sum(power for factor, power in found if signs[factor] < 0)
+        signs[mixed.pop()] = (-1 if constant < 0 else 1) * (-1 if negatives % 2 else 1)
 
     def each_factor(state: PartialProof) -> Proof:
         for factor, power in found:
@@ -44,8 +47,8 @@ def factors(goal: Goal) -> Iterator[Move]:
 
     if not mixed:
         yield Move(0, each_factor)
-    for factor in mixed[:2]:
-        yield Move(int(factor.size > 12), partial(PartialProof.cases, term=factor))
+    for factor in mixed[:_MAX_SPLITS]:
+        yield Move(1 if factor.size > _SMALL_FACTOR else 0, partial(PartialProof.cases, term=factor))
 
 
 def _sign(goal: Goal, factor: Term) -> int:

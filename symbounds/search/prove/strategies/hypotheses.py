@@ -15,8 +15,14 @@ from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.samples import Samples, sign_of, value_at
 
+_UNDEFINED_SLACK = 0.04  # the share of samples at which dropping a hypothesis may leave the goal undefined
+_HALVINGS = 70  # to locate the root of a hypothesis
+_ROOT_TOLERANCE, _ROOT_HEIGHT = 1e-15, 10**6  # of a closed form for that root
+_ROOT_DIGITS = 14  # at most, of a rational that stands in for it
+
 
 def _hard(goal: Goal) -> list[Fact]:
+    """The hypotheses that are not linear."""
     forms = goal.region.forms
     return [fact for fact in goal.linked if fact not in forms or not is_linear(forms[fact])]
 
@@ -28,19 +34,20 @@ def dropping(goal: Goal) -> Iterator[Move]:
 
 
 def dropping_links(goal: Goal) -> Iterator[Move]:
+    """Go on with only the rational bounds on each variable."""
     yield from _without(goal, [tuple(goal.linked)], cost=1)
 
 
 def _without(goal: Goal, choices: list[tuple[Fact, ...]], cost: int) -> Iterator[Move]:
+    """Drop the first choice of facts without which the goal still seems true."""
     if has(goal.term, SEQUENCES):
         return
     for unwanted in dict.fromkeys(choices):
         lighter = goal.state.keeping([fact for fact in goal.state.facts if fact not in unwanted])
         if unwanted and lighter.region().samples.points:
             values = lighter.region().samples.values(goal.term)
-            if all(v > 0 if goal.strict and v.is_exact() else not v < 0 for v in values) and _as_defined(
-                goal, lighter
-            ):
+            holds = all(v > 0 if goal.strict and v.is_exact() else not v < 0 for v in values)
+            if holds and _stays_defined(goal, lighter):
                 yield Move(cost, partial(_from_facts, lighter.facts))
                 return
 
@@ -49,14 +56,15 @@ def _from_facts(facts: tuple[Fact, ...], state: PartialProof) -> Proof:
     return state.keeping(facts).prove()
 
 
-def _as_defined(goal: Goal, lighter: PartialProof) -> bool:
+def _stays_defined(goal: Goal, lighter: PartialProof) -> bool:
     def share(samples: Samples) -> float:
         return sum(value.is_finite() for value in samples.values(goal.term)) / len(samples.points)
 
-    return share(lighter.region().samples) >= share(goal.samples) - 0.04
+    return share(lighter.region().samples) >= share(goal.samples) - _UNDEFINED_SLACK
 
 
 def contradiction(goal: Goal) -> Iterator[Move]:
+    """Refute one hypothesis from the others, where those can hold together."""
     for fact in reversed(goal.state.facts):
         others = goal.state.keeping([other for other in goal.state.facts if other != fact])
         if others.towards(fact).region().samples.points:
@@ -96,21 +104,21 @@ def narrowing(goal: Goal) -> Iterator[Move]:
 def _cut(goal: Goal, fact: Fact, name: str, left: arb, right: arb, side: int) -> Term | None:
     """A term >= 0 where the hypothesis holds, near its root between two points; `side` is its sign above."""
     with precision(192):
-        for _ in range(70):
+        for _ in range(_HALVINGS):
             middle = ((left + right) / 2).mid()
-            left, right = (
-                (left, middle) if sign_of(value_at(fact.term, {name: middle})) == side else (middle, right)
-            )
+            if sign_of(value_at(fact.term, {name: middle})) == side:
+                right = middle
+            else:
+                left = middle
     x = var(name)
-    for root in closed_forms(left, 1e-15, 10**6):
+    for root in closed_forms(left, _ROOT_TOLERANCE, _ROOT_HEIGHT):
         if Samples([{}]).vanishes(substitute(fact.term, {name: root})):
             gap = signed(difference(x, root), side)
             return -gap if fact.strict else gap
-    for near in roundings(exact(left), 14):
+    for near in roundings(exact(left), _ROOT_DIGITS):
         outside = arb(near) < left if side > 0 else arb(near) > right
         close = abs(arb(near) - left) < abs(left) / 8
         if outside and close and (goal.names != [name] or value_at(goal.term, {name: arb(near)}) > 0):
-            return (
-                None if goal.context.shows(Fact(signed(x - num(near), side))) else signed(x - num(near), side)
-            )
+            gap = signed(x - num(near), side)
+            return None if goal.context.shows(Fact(gap)) else gap
     return None

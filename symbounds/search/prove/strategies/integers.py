@@ -13,10 +13,13 @@ from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.regions import Edge
 
-_MAX_ENUMERATED = 300
+# The widest range of an integer whose values are taken in turn: if it is the only variable, and if not.
+_MAX_RANGE_ALONE, _MAX_RANGE_AMONG_OTHERS = 300, 12
+_MAX_CUT = 10**9  # a failure between integers that is further out is not cut away
 
 
 def relaxing(goal: Goal) -> Iterator[Move]:
+    """Prove the goal for real values, if it seems to hold for them."""
     if not goal.region.integers or goal.is_discrete or any(has(f.term, DISCRETE) for f in goal.linked):
         return
     line = goal.real_samples
@@ -24,7 +27,7 @@ def relaxing(goal: Goal) -> Iterator[Move]:
     if not failing and line.defined(goal.term):
         lemma = Sequent(goal.state.facts, frozenset(), goal.state.goal)
         yield Move(0, lambda state: state.use(lemma, state.solver.solve(lemma, state.budget)).close())
-    elif failing and len(goal.region.names) == 1 and abs(failing[-1][goal.names[0]]) < 10**9:
+    elif failing and len(goal.region.names) == 1 and abs(failing[-1][goal.names[0]]) < _MAX_CUT:
         # Cut out the gap between two integers in which the goal fails.
         cut = var(goal.names[0]) - num(exact(failing[-1][goal.names[0]]).ceil())
         if not goal.context.enclose(cut).sign(strict=False):
@@ -40,15 +43,17 @@ def rounding(goal: Goal) -> Iterator[Move]:
 
 
 def enumerating(goal: Goal) -> Iterator[Move]:
+    """Halve the shortest range of an integer, until it has one value."""
     ranges = {name: goal.context.enclose(var(name)) for name in sorted(goal.region.integers)}
     widths = {name: known.hi - known.lo for name, known in ranges.items() if known.bounded}
     for name in sorted(widths, key=widths.__getitem__)[:1]:
-        if 0 < widths[name] <= (_MAX_ENUMERATED if len(goal.region.names) == 1 else 12):
+        if 0 < widths[name] <= (_MAX_RANGE_ALONE if len(goal.region.names) == 1 else _MAX_RANGE_AMONG_OTHERS):
             middle = ((ranges[name].lo + ranges[name].hi) / 2).floor() + 1
             yield Move(0, partial(PartialProof.cases, term=var(name) - num(middle)))
 
 
 def _integer_edges(goal: Goal) -> Iterator[tuple[str, Edge]]:
+    """The integer bounds on integer variables, lower bounds first."""
     for side in (1, -1):
         for name in sorted(goal.region.integers & goal.term.variables):
             for edge in goal.region.edges(name):
@@ -82,11 +87,10 @@ def induction_step(name: str, anchor: Term, side: int, state: PartialProof) -> P
     """The proof state of the step, whose last fact is the hypothesis of the induction."""
     context = stairs(state.context, state.goal, name, anchor, side)
     renaming = set_aside(state.context, name, state.goal.term, anchor)[1]
-    facts = (
-        *[fact.at(renaming) for fact in state.facts],
-        context.facts[-4 if side > 0 else -3],
-        *context.facts[-2:],
-    )
+    # `stairs` ends with the variable's lower and upper bounds, "one short of the end", and the hypothesis.
+    lower, upper, short_of_end, hypothesis = context.facts[-4:]
+    from_anchor = lower if side > 0 else upper
+    facts = (*[fact.at(renaming) for fact in state.facts], from_anchor, short_of_end, hypothesis)
     return replace(
         state, context=context, facts=facts, goal=state.goal.at({name: var(name) + num(side)}), steps=()
     )

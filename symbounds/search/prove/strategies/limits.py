@@ -16,18 +16,25 @@ from symbounds.search.prove.strategies.change_of_variable import NEW, changing
 from symbounds.search.prove.strategies.slopes import continuous_on, divided, monotone, reaching, running
 from symbounds.search.samples import Samples
 
+# From x = _START on, each part of the goal is to be at least -_SLACK/x^decay.
 _START, _SLACK = num(4), 1000
+_DECAYS = (ONE, num(1, 2))
+_FAR_DECADES, _FAR_SAMPLES = 9, 8  # that is first tried at x = 10^9, for this many values of the others
+_MAX_RESCALINGS = 3
 
 
 def from_infinity(goal: Goal) -> Iterator[Move]:
-    for rescaling in sorted(monotone(goal), key=lambda r: r.difficulty)[:3] if goal.is_normal else ():
+    """Use the limit at +infinity, after a change of variable if the end lies elsewhere."""
+    for rescaling in (
+        sorted(monotone(goal), key=lambda r: r.difficulty)[:_MAX_RESCALINGS] if goal.is_normal else ()
+    ):
         name, side, x = rescaling.name, rescaling.direction, var(rescaling.name)
         edges = [edge for edge in goal.region.edges(name) if edge.side == side]
         if name in goal.region.integers:
             continue
         if not edges and side < 0:
             parts = _parts(goal, rescaling)
-            for decay in [decay for decay in (ONE, num(1, 2)) if _fade(goal, name, parts, decay)][:1]:
+            for decay in [decay for decay in _DECAYS if _parts_vanish(goal, name, parts, decay)][:1]:
                 yield Move(1, partial(_limit, rescaling, parts, decay))
         elif not edges:
             yield Move(1, partial(changing, name, -NEW, -x, None))
@@ -44,9 +51,9 @@ def _parts(goal: Goal, rescaling: Rescaling) -> list[Term]:
     return [quotient(coefficient * product, rescaling.divisor) for product, coefficient in groups]
 
 
-def _fade(goal: Goal, name: str, parts: list[Term], decay: Term) -> bool:
+def _parts_vanish(goal: Goal, name: str, parts: list[Term], decay: Term) -> bool:
     """Whether each part seems to be positive far out, or to vanish at least this fast."""
-    far = Samples([{**point, name: arb(10) ** 9} for point in goal.samples.points[:8]])
+    far = Samples([{**point, name: arb(10) ** _FAR_DECADES} for point in goal.samples.points[:_FAR_SAMPLES]])
     return all(far.allow(part + _SLACK * var(name) ** -decay) for part in parts)
 
 

@@ -14,8 +14,16 @@ from symbounds.search.prove.rescalings import rescalings
 from symbounds.search.prove.strategies.dominance import groupings, shares
 from symbounds.search.samples import Samples, value_at
 
+_ZOOMS = 14  # on a minimum; each keeps 2/9 of the interval, so about 9 digits in all
+_ZERO_TOLERANCE, _ZERO_HEIGHT = 1e-7, 10**5  # of a closed form for its place
+_MAX_CUTS = 3  # offered near one end
+_LEAST_RUN = 3  # samples that an argument must cover
+# The arguments that may work near an end, the most promising first.
+_SLOPE, _DOMINANCE, _LIMIT, _HALF = range(4)
+
 
 def _is_line(goal: Goal) -> bool:
+    """Whether the goal is in normal form, in one real variable."""
     return (
         len(goal.region.names) == 1 and not goal.region.integers and not goal.is_discrete and goal.is_normal
     )
@@ -26,6 +34,7 @@ def _cutting(name: str, point: Term, cost: int) -> Move:
 
 
 def at_zeros(goal: Goal) -> Iterator[Move]:
+    """Cut at an inner zero, which becomes an edge of both pieces. A strict goal with one is false."""
     periodic = all(atom.op in ("sin", "cos") for atom in goal.form.slots if atom.variables)
     if not _is_line(goal) or (
         periodic and not goal.strict and not goal.context.enclose(var(goal.names[0])).bounded
@@ -52,18 +61,21 @@ def at_zeros(goal: Goal) -> Iterator[Move]:
 def _zero_between(term: Term, name: str, left: arb, right: arb) -> Term | None:
     """Zoom in on a minimum for as long as it keeps falling, then look for its exact place."""
     with precision(192):
-        for round_number in range(14):
+        for round_number in range(_ZOOMS):
             xs = [(left + (right - left) * k / 9).mid() for k in range(10)]
             values = Samples([{name: x} for x in xs]).values(term)
             best = min(range(1, 9), key=lambda k: values[k].mid())
             left, right = xs[best - 1], xs[best + 1]
             if round_number and values[best] > 0.5 * values[0].max(values[9]):
                 return None
-        candidates = [num(0)] if abs(left) < 1e-7 else closed_forms(left, 1e-7, 10**5)
+        candidates = (
+            [num(0)] if abs(left) < _ZERO_TOLERANCE else closed_forms(left, _ZERO_TOLERANCE, _ZERO_HEIGHT)
+        )
     return next((c for c in candidates if Samples([{}]).vanishes(substitute(term, {name: c}))), None)
 
 
 def near_an_end(goal: Goal) -> Iterator[Move]:
+    """Cut off a piece at an end where the goal is zero or has no value."""
     if not _is_line(goal) or len(goal.samples.points) < 4:
         return
     name, count = goal.names[0], len(goal.samples.points)
@@ -77,7 +89,7 @@ def near_an_end(goal: Goal) -> Iterator[Move]:
         there = arb.nan() if end is None else value_at(goal.term, {name: end})
         if not there > 0:
             cuts = [_cut(goal, rows, run) for run in _runs(goal, rows, inward, there.is_finite())]
-            yield from [_cutting(name, cut, 1) for cut in dict.fromkeys(cuts) if cut][:3]
+            yield from [_cutting(name, cut, 1) for cut in dict.fromkeys(cuts) if cut][:_MAX_CUTS]
             return
 
 
@@ -89,20 +101,21 @@ def _runs(goal: Goal, rows: range, inward: int, regular: bool) -> list[int]:
         first = next((sign for sign in signs if sign), 0)
         length = next((i for i, sign in enumerate(signs) if sign == -first), len(signs))
         # At a singular end, a goal that grows towards the end needs no limit.
-        ranked.append(((0 if regular or first != inward else 2, rescaling.difficulty), length))
+        ranked.append(((_SLOPE if regular or first != inward else _LIMIT, rescaling.difficulty), length))
     for parts in groupings(goal) if not regular else ():
         leader = max(parts, key=lambda part: goal.samples.values(part)[rows[1]].mid())
         length = next(
             (n for n in range(2, len(rows) + 1) if shares(goal, parts, leader, rows[:n]) is None),
             len(rows) + 1,
         )
-        ranked.append(((1, (0, 0)), length - 1))
+        ranked.append(((_DOMINANCE, (0, 0)), length - 1))
     if regular and goal.strict:  # rising strictly at first is enough
-        ranked.append(((3, (0, 0)), len(rows) // 2))
-    return [length for _, length in sorted(ranked) if 3 <= length < len(rows)]
+        ranked.append(((_HALF, (0, 0)), len(rows) // 2))
+    return [length for _, length in sorted(ranked) if _LEAST_RUN <= length < len(rows)]
 
 
 def _cut(goal: Goal, rows: range, run: int) -> Term | None:
-    ends = sorted([exact(goal.samples.points[rows[i]][goal.names[0]]) for i in (run - 3, run - 1)])
+    """A simple rational among the last samples of the run."""
+    ends = sorted([exact(goal.samples.points[rows[i]][goal.names[0]]) for i in (run - _LEAST_RUN, run - 1)])
     margin = (ends[1] - ends[0]) / 8
     return num(simplest_between(ends[0] + margin, ends[1] - margin)) if margin else None

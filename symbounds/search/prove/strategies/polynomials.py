@@ -15,10 +15,13 @@ from symbounds.search.forms import Form, difference
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 
-_MAX_BASIS = 400
+_MAX_BASIS = 400  # polynomials in an expansion
+_DISTANCES = (0, 1, 2, 4, 8, 32, 2**8, 2**16, 2**40)  # from the end of a half-line, at which to try a cut
+_MAX_END_BITS = 64  # a longer end of a range is rounded outward
 
 
 def positive_coefficients(goal: Goal) -> Iterator[Move]:
+    """Expand in a basis that is not negative on the box, in the hope that no coefficient is negative."""
     if not goal.is_normal:
         return
     if expanded := _expansion(goal.form, goal.context, goal.strict):
@@ -30,7 +33,7 @@ def positive_coefficients(goal: Goal) -> Iterator[Move]:
         # Beyond its roots a polynomial's shifted coefficients agree in sign; bisection does the rest.
         side = -1 if is_finite(known.hi) else 1
         start = known.hi if side < 0 else known.lo
-        for distance in (0, 1, 2, 4, 8, 32, 2**8, 2**16, 2**40):
+        for distance in _DISTANCES:
             cut = side * (atoms[0] - num((start.floor() if is_finite(start) else 0) + side * distance))
             if not is_finite(start) or (
                 distance and _expansion(goal.form, goal.context.assume(Fact(cut)), goal.strict)
@@ -42,8 +45,8 @@ def positive_coefficients(goal: Goal) -> Iterator[Move]:
 def _short(known: Interval) -> Interval:
     """The interval with long ends moved out to sixty-fourths."""
     lo, hi = known.lo, known.hi
-    lo = fmpq((64 * lo).floor(), 64) if is_finite(lo) and lo.height_bits() > 64 else lo
-    hi = fmpq((64 * hi).ceil(), 64) if is_finite(hi) and hi.height_bits() > 64 else hi
+    lo = fmpq((64 * lo).floor(), 64) if is_finite(lo) and lo.height_bits() > _MAX_END_BITS else lo
+    hi = fmpq((64 * hi).ceil(), 64) if is_finite(hi) and hi.height_bits() > _MAX_END_BITS else hi
     return Interval(lo, hi)
 
 
@@ -85,6 +88,7 @@ def _expansion(form: Form, context: Context, strict: bool) -> Term | None:
 
 
 def completed_square(goal: Goal) -> Iterator[Move]:
+    """a*u^2 + b*u + c >= 0 follows from a > 0 and 4*a*c >= b^2."""
     if not goal.is_normal or len(goal.form.slots) < 2:
         return
     for atom in goal.form.slots:

@@ -17,7 +17,12 @@ _NOT_EXPONENTIAL = frozenset({"erf", "erfc", "atan", "sin", "cos", "tan"})
 _STAYS_IN_LOGARITHM = _NOT_EXPONENTIAL | {"sinh", "cosh", "tanh"}
 
 
+# The largest exponents that clearing logarithms may give: on a base with variables, and on a constant.
+_MAX_POWER, _MAX_CONSTANT_POWER = 12, 199
+
+
 def _compared(lemma: Callable[[bool], tuple[Sequent, Proof]], a: Term, b: Term, state: PartialProof) -> Proof:
+    """Close by a lemma that gives a >= b."""
     sequent, proof = lemma(state.goal.strict)
     values = {"a": a, "b": b}
     return state.use(sequent, proof, values).ring(sequent.goal.at(values).term).close()
@@ -66,6 +71,7 @@ def _is_product(term: Term) -> bool:
 
 
 def logarithms_of_products(goal: Goal) -> Iterator[Move]:
+    """Take logarithms where that opens both sides fully, or removes a factor like exp(x^2)."""
     if any(_is_power(part) for part in goal.parts):
         sides = _positive_sides(goal)
         if sides and all(map(_is_product, sides)) and any(_is_power(side) for side in sides):
@@ -85,6 +91,7 @@ def _is_gaussian(goal: Goal, side: Term) -> bool:
 
 
 def logarithms(goal: Goal) -> Iterator[Move]:
+    """Take logarithms even though some power stays inside a sum."""
     sides = _positive_sides(goal)
     if sides and any(_is_power(side) for side in sides) and not all(map(_is_product, sides)):
         yield Move(1, partial(_compared, lemmas.from_logarithms, *sides))
@@ -133,7 +140,8 @@ def one_logarithm(goal: Goal) -> Iterator[Move]:
     line = goal.form.linear(logs[0]) if len(logs) == 1 else None
     if line and not line[0].variables and any(part.op == "exp" for part in subterms(logs[0])):
         side = goal.samples.sign(line[0])
-        a, b = (logs[0].args[0], call("exp", negated(line[1]) / line[0]))[:: side or 1]
+        inside, bound = logs[0].args[0], call("exp", negated(line[1]) / line[0])
+        a, b = (bound, inside) if side < 0 else (inside, bound)
         yield Move(2, partial(_through_exponentials, a, b, side * line[0]))
 
 
@@ -152,8 +160,7 @@ def exponentials(goal: Goal) -> Iterator[Move]:
         return
     scale = lcm(*[int(weight.data.q) for _, weight in groups])
     powers = [(call("e") if log is ONE else log.args[0], weight.data * scale) for log, weight in groups]
-    if all(abs(n) <= 12 or not base.variables and abs(n) < 200 for base, n in powers) and not any(
-        _is_power(part) for part in goal.parts
-    ):
+    small = all(abs(n) <= (_MAX_POWER if base.variables else _MAX_CONSTANT_POWER) for base, n in powers)
+    if small and not any(_is_power(part) for part in goal.parts):
         a, b = [mul(*[base ** num(abs(n)) for base, n in powers if n * side > 0]) for side in (1, -1)]
         yield Move(0, partial(_through_exponentials, a, b, num(1, scale)))

@@ -23,14 +23,18 @@ from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.rescalings import Rescaling, rescalings
 from symbounds.search.regions import Edge
 
-_MAX_MOVES = 4
+_MAX_MOVES = 4  # from an edge, for one goal
+_MAX_CUTS = 3  # at critical points
+_MAX_RESCALINGS = 3  # whose derivatives are searched for zeros
 
 
 def monotone(goal: Goal) -> list[Rescaling]:
+    """The rescalings of the goal that seem to be monotone in their variable."""
     return [r for name in goal.names for r in rescalings(goal, name) if r.direction]
 
 
 def from_an_edge(goal: Goal) -> Iterator[Move]:
+    """The goal holds at an edge, and rises from there. Simple derivatives and tight edges come first."""
     found = []
     for rescaling in monotone(goal):
         for edge in goal.region.edges(rescaling.name):
@@ -38,8 +42,8 @@ def from_an_edge(goal: Goal) -> Iterator[Move]:
                 start = substitute(term, {rescaling.name: edge.value})
                 if goal.samples.allow(start):
                     tight = goal.samples.vanishes(start)
-                    hardness = rescaling.difficulty
-                    rank = (hardness[0], not tight, hardness[1] + (0 if tight else start.size))
+                    weight, size = rescaling.difficulty
+                    rank = (weight, not tight, size if tight else size + start.size)
                     found.append((rank, partial(_slope, goal, rescaling, term, edge)))
     for _, run in sorted(found, key=lambda pair: pair[0])[:_MAX_MOVES]:
         yield Move(1, run)
@@ -85,11 +89,13 @@ def divided(
 def running(
     state: PartialProof, context: Context, renaming: dict[str, Term], added: int, goal: Fact
 ) -> PartialProof:
+    """A new proof in a context where the variable runs over an interval, set by its last `added` facts."""
     facts = (*[fact.at(renaming) for fact in state.facts], *context.facts[-added:])
     return changed(state, context=context, facts=facts, goal=goal, steps=())
 
 
 def continuous_on(state: PartialProof) -> Proof:
+    """Prove a goal from `continuity`, which holds as soon as it is defined."""
     return state.defining(state.goal.term).close()
 
 
@@ -119,15 +125,17 @@ def from_a_critical_point(goal: Goal) -> Iterator[Move]:
             if goal.real_samples.defined(root) and len(goal.real_signs(var(name) - root)) == 2:
                 tight = goal.samples.vanishes(substitute(goal.term, {name: root}))
                 cuts.setdefault(difference(var(name), goal.state.form(root).term), 0 if tight else root.size)
-    for cut in sorted(cuts, key=lambda term: (cuts[term], term.size))[:3]:
+    for cut in sorted(cuts, key=lambda term: (cuts[term], term.size))[:_MAX_CUTS]:
         yield Move(1, partial(PartialProof.cases, term=cut))
 
 
 def _turning_points(goal: Goal, name: str) -> Iterator[Term]:
+    """Values of the variable at which the goal or a derivative may vanish."""
     edges = goal.region.edges(name)
-    guesses = [var(other) for other in goal.names if other > name] + [num(0), num(1)] * (len(goal.names) > 1)
+    guesses = [var(other) for other in goal.names if other > name]
+    guesses += [num(0), num(1)] if len(goal.names) > 1 else []
     guesses += [(low.value + high.value) / 2 for low in edges for high in edges if low.side > high.side]
-    turning = [rescaling for rescaling in rescalings(goal, name) if not rescaling.direction][:3]
+    turning = [rescaling for rescaling in rescalings(goal, name) if not rescaling.direction][:_MAX_RESCALINGS]
     for guess in guesses:
         terms = [goal.term, *[rescaling.slope for rescaling in turning]]
         if any(goal.real_samples.vanishes(substitute(term, {name: guess})) for term in terms):

@@ -12,6 +12,7 @@ from symbounds.search.prove.partial_proof import PartialProof
 
 
 def by_parts(goal: Goal) -> Iterator[Move]:
+    """Prove the sign of each summand or factor, or compare the argument of a logarithm with 1."""
     term, samples = goal.term, goal.samples
     side = -1 if term.op == "neg" else 1
     inner = signed(term, side)
@@ -44,6 +45,7 @@ def by_groups(goal: Goal) -> Iterator[Move]:
 
 
 def _each_positive(goal: Goal, parts: list[Term]) -> list[Fact]:
+    """Each part is >= 0. For a strict goal, one that stays clear of zero is > 0."""
     firm = next((part for part in parts if goal.strict and not goal.samples.touches(part)), None)
     return [Fact(part, part is firm) for part in parts]
 

@@ -13,7 +13,8 @@ from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.strategies.elimination import subtracting
 
 _U, _MARK = var("u"), var("?")
-_LEMMA_BUDGET = 4
+_LEMMA_BUDGET = 4  # enough to prove each bound below
+_MAX_PARTS = 6  # of a goal, that are looked at
 
 
 def _lemma(gap: Term, *premises: Fact) -> Sequent:
@@ -30,10 +31,11 @@ _BOUNDS = {
 
 
 def replacing(goal: Goal) -> Iterator[Move]:
+    """Replace all the parts that have a bound at once, and then each alone."""
     if len(goal.names) < 2:
         return
     parts = [part for part in goal.parts if part.op in _BOUNDS]
-    usable = [found for part in parts[:6] if (found := _bound(goal, part))]
+    usable = [found for part in parts[:_MAX_PARTS] if (found := _bound(goal, part))]
     for chosen in ([usable] if len(usable) > 1 else []) + [[one] for one in usable]:
         rest = goal.term
         for weight, lemma, part in chosen:
@@ -43,6 +45,7 @@ def replacing(goal: Goal) -> Iterator[Move]:
 
 
 def _bound(goal: Goal, part: Term) -> tuple[Term, Sequent, Term] | None:
+    """The weight, the lemma and the part, if the goal is linear in it and a bound goes the right way."""
     line = goal.state.form(replace(goal.term, {part: _MARK})).linear(_MARK)
     for side, lemma in _BOUNDS[part.op] if line else ():
         fits = all(goal.samples.allow(fact.at({"u": part.args[0]}).term) for fact in lemma.premises)
