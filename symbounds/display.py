@@ -1,4 +1,4 @@
-"""How results show in a notebook. The renderers sit above the result types, so they load only when asked."""
+"""How results show in a notebook. The views sit above the result types, so they load only when asked."""
 
 from importlib import import_module
 
@@ -9,7 +9,7 @@ class Displayed:
     __slots__ = ()
 
     def _repr_html_(self) -> str:
-        return import_module("symbounds.render.notebook").as_html(self)
+        return import_module("symbounds.render.views.lookup").for_notebook(self, "html")
 
     def _repr_markdown_(self) -> str:
-        return import_module("symbounds.render.notebook").as_markdown(self)
+        return import_module("symbounds.render.views.lookup").for_notebook(self, "markdown")

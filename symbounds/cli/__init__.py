@@ -63,7 +63,7 @@ def _stop(message: str, code: int) -> int:
 
 
 def _say(message: str) -> None:
-    from symbounds.render.terminal import printable
+    from symbounds.render.documents.model import printable
 
     with suppress(OSError):  # the exit code is then the only message
         print(printable(message), file=sys.stderr)

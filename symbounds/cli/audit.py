@@ -3,8 +3,9 @@
 import click
 
 from symbounds.cli import paths
-from symbounds.cli.framework import DONE, FAILED, Answer, subcommand
+from symbounds.cli.framework import DONE, FAILED, Answer, show, subcommand
 from symbounds.cli.options import report_option
+from symbounds.cli.progress import progress
 
 
 @subcommand(
@@ -38,9 +39,9 @@ def command(
     The exit code is 0 if each verdict is the one that its file expects, and 1 if not.
     """
     from symbounds.ledger import audit
-    from symbounds.render.audit import show_listing, show_overview
     from symbounds.render.documents import write_report
-    from symbounds.render.terminal import progress
+    from symbounds.render.views.audit_listing import listing_blocks
+    from symbounds.render.views.audits import first_screen
 
     with progress("Auditing", 1) as share:
         result = audit(
@@ -52,13 +53,10 @@ def command(
             progress=lambda done, total: share(done / total),
         )
     if report is not None:
-        from symbounds.render.audit_report import audit_document
+        from symbounds.render.views.audit_report import audit_document
 
         with progress("Writing the report"):
             write_report(audit_document(result), report)
     is_listing = in_full or only or explain or quiet
-    return Answer(
-        result.to_json,
-        lambda: show_listing(result, explain=explain, quiet=quiet) if is_listing else show_overview(result),
-        DONE if result.ok else FAILED,
-    )
+    blocks = listing_blocks(result, explain=explain, quiet=quiet) if is_listing else first_screen(result)
+    return Answer(result.to_json, lambda: show(blocks), DONE if result.ok else FAILED)

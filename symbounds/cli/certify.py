@@ -1,10 +1,12 @@
+"""`symbounds certify`."""
+
 from dataclasses import replace
 from typing import Any
 
 import click
 
 from symbounds.cli import data_options, paths
-from symbounds.cli.framework import Answer, subcommand
+from symbounds.cli.framework import subcommand
 from symbounds.cli.options import output_option
 from symbounds.errors import InputError
 
@@ -23,15 +25,16 @@ from symbounds.errors import InputError
 @click.option("--test", type=paths.DATA, metavar="DATA", help="Fresh examples, for the test-set bound.")
 @output_option("--save", help="Write the classifier, for `symbounds predict`.")
 @data_options.output_options()
-def command(data: str, positive: str | None, delta: str, test: str | None, **flags: Any) -> Answer:
+def command(data: str, positive: str | None, delta: str, test: str | None, **flags: Any) -> object:
     """Fit a classifier to DATA, and bound its error in every way that applies.
 
     DATA is a CSV, TSV, .npy, .npz or LIBSVM file with one example a row, or - for standard input.
     """
     from symbounds.learning.certify import certify_data
     from symbounds.readers.load import load
-    from symbounds.render.certifications import show_certification
+    from symbounds.render.documents import write_report
     from symbounds.render.plots import data as data_plots
+    from symbounds.render.views.certifications import certification_document
 
     if data == test == "-":
         raise InputError("Only one of DATA and --test can be standard input.")
@@ -52,8 +55,5 @@ def command(data: str, positive: str | None, delta: str, test: str | None, **fla
         if flags["plot"]:
             data_plots.save(data_plots.certification_figure(result), flags["plot"])
         if flags["report"]:
-            from symbounds.render.data_reports import certification_document
-            from symbounds.render.documents import write_report
-
             write_report(certification_document(result), flags["report"])
-    return Answer(result.to_json, lambda: show_certification(result))
+    return result

@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from symbounds.cli.framework import Answer, exit_code, subcommand
+from symbounds.cli.framework import Answer, answer, subcommand
 from symbounds.cli.options import claim_options, explain_option, output_option, timeout_option
-from symbounds.render.terminal import progress
-from symbounds.render.verdicts import show_verdict, verdict_json
+from symbounds.cli.progress import progress
 
 
 @subcommand(
@@ -30,8 +29,4 @@ def command(claim: str, explain: bool, path: str | None, **options: Any) -> Answ
         verdict = prove(claim, **options)
     if path is not None and verdict.certificate is not None:
         verdict.certificate.save(path)
-    return Answer(
-        lambda: verdict_json(verdict, explain=explain),
-        lambda: show_verdict(verdict, explain=explain, saved_to=path),
-        exit_code(verdict.status),
-    )
+    return answer(verdict, {"explanation": verdict.explain()} if explain else {}, saved_to=path)

@@ -72,8 +72,8 @@ def kernel(flags: dict[str, Any]) -> "KernelOptions":
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    from symbounds.cli.progress import progress
     from symbounds.progress import reported_to
-    from symbounds.render.terminal import progress
 
     bars: dict[tuple[str, int | None], Callable[[float], None]] = {}
     with ExitStack() as current:

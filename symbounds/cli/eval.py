@@ -1,13 +1,14 @@
 """`symbounds eval`."""
 
+import io
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import click
 
-from symbounds import files
+from symbounds import files, syntax
 from symbounds.cli import paths
-from symbounds.cli.framework import Answer, exit_code, subcommand
+from symbounds.cli.framework import Answer, show, subcommand
 from symbounds.cli.options import (
     assignments,
     bound_inputs,
@@ -16,21 +17,19 @@ from symbounds.cli.options import (
     output_option,
     timeout_option,
 )
+from symbounds.cli.progress import progress
 from symbounds.errors import InputError
 from symbounds.numeric import check_digits
 from symbounds.numeric.evaluation import calculate
 from symbounds.numeric.sweeps import Row, Sweep, sweep_values
-from symbounds.render.formulas import show_calculation, show_sweep, sweep_csv
-from symbounds.render.terminal import emit, progress
-from symbounds.syntax import as_term, show, vocabulary
+from symbounds.render.documents.model import Paragraph
 
 
-class _Subject(NamedTuple):
+class _Function(NamedTuple):
     """A formula or a bound, with every input fixed but those that `evaluate` is given."""
 
     title: str
     evaluate: Callable[[dict[str, str]], Any]
-    show: Callable[[Any], None]
 
 
 @subcommand(
@@ -56,7 +55,7 @@ def command(
     geometric: bool,
     csv_path: str | None,
     **options: Any,
-) -> Answer:
+) -> object:
     """Evaluate a formula, or a bound that `symbounds bounds` lists, with certified digits.
 
     A VALUE is any formula without variables. A list is comma-separated, or @FILE. A range FROM..TO as one
@@ -67,24 +66,24 @@ def command(
     swept = {name for name, value in values.items() if ".." in value and not value.startswith("@")}
     swept.update(assignments(filter(None, [sweep])))
     fixed = {name: value for name, value in values.items() if name not in swept}
-    subject = _subject(formula, fixed, **options)
+    function = _function(formula, fixed, **options)
     if not swept:
         if points is not None or geometric or csv_path:
             raise InputError("--points, --geometric and --csv need a sweep, such as m=10..1000.")
         with progress("Evaluating"):
-            result = subject.evaluate({})
-        return Answer(result.to_json, lambda: subject.show(result), exit_code(result.status))
+            return function.evaluate({})
     name, *others = sorted(swept)
     if others:
         raise InputError(f"Only one input can be swept, not both '{name}' and '{others[0]}'.")
-    title = subject.title + f"  at {', '.join(map(' = '.join, fixed.items()))}" * bool(fixed)
-    rows = _rows(subject, name, sweep_values(values[name], points=points, geometric=geometric))
-    return _tabulated(Sweep(title, name, rows), csv_path)
+    title = f"{function.title}  at {', '.join(map(' = '.join, fixed.items()))}" if fixed else function.title
+    rows = _rows(function, name, sweep_values(values[name], points=points, geometric=geometric))
+    table = Sweep(title, name, rows)
+    return table if csv_path is None else _as_csv(table, csv_path)
 
 
-def _subject(
+def _function(
     formula: str, fixed: dict[str, str], *, digits: int, as_printed: bool, timeout: float, **own: Any
-) -> _Subject:
+) -> _Function:
     from symbounds.catalogue import Bound, bound, is_bound_name
 
     if is_bound_name(formula) and formula.strip() not in {*own["let"], *fixed}:
@@ -96,35 +95,40 @@ def _subject(
     elif as_printed:
         raise InputError("--as-printed applies to a bound, not to a formula without hypotheses.")
     else:
-        names = vocabulary(own["let"], own["log_base"])
-        term = as_term(formula, names)
-        return _Subject(
-            show(term), lambda more: calculate(term, fixed | more, names, digits, timeout), show_calculation
+        names = syntax.vocabulary(own["let"], own["log_base"])
+        term = syntax.as_term(formula, names)
+        return _Function(
+            syntax.show(term), lambda more: calculate(term, fixed | more, names, digits, timeout)
         )
-    from symbounds.render.evaluation import show_evaluation
-
     inputs = bound_inputs(fixed)
-    return _Subject(
+    return _Function(
         entry.name,
         lambda more: entry.evaluate(inputs | more, digits=digits, as_printed=as_printed, timeout=timeout),
-        show_evaluation,
     )
 
 
-def _rows(subject: _Subject, name: str, values: list[str]) -> tuple[Row, ...]:
+def _rows(function: _Function, name: str, values: list[str]) -> tuple[Row, ...]:
     rows = []
     with progress(f"Sweeping {name}", len(values)) as done:
         for value in values:
-            result = subject.evaluate({name: value})
+            result = function.evaluate({name: value})
             rows.append(Row(value, result.status, result.value, result.reason))
             done(len(rows))
     return tuple(rows)
 
 
-def _tabulated(sweep: Sweep, csv_path: str | None) -> Answer:
-    if csv_path is None:
-        return Answer(sweep.to_json, lambda: show_sweep(sweep))
-    if csv_path == "-" or files.is_standard_output(csv_path):
-        return Answer(sweep.to_json, lambda: print(sweep_csv(sweep), end=""))
-    files.write_whole(csv_path, sweep_csv(sweep))
-    return Answer(sweep.to_json, lambda: emit(f"Wrote {len(sweep.rows)} rows to {csv_path}.", wrap=False))
+def _as_csv(sweep: Sweep, path: str) -> Answer:
+    import csv
+
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow([sweep.name, "status", "value", "lower", "upper"])
+    for row in sweep.rows:
+        ends = row.value.to_json().values() if row.value else ("", "")
+        writer.writerow([row.input, row.status, row.value or "", *ends])
+    if path == "-" or files.is_standard_output(path):
+        return Answer(sweep.to_json, lambda: print(output.getvalue(), end=""))
+    files.write_whole(path, output.getvalue())
+    return Answer(
+        sweep.to_json, lambda: show([Paragraph(f"Wrote {len(sweep.rows)} rows to {path}.", wrap=False)])
+    )

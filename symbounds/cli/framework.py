@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -13,29 +13,50 @@ from symbounds.cli import paths
 from symbounds.cli.commands import COMMANDS
 from symbounds.errors import InputError, suggestion
 
+if TYPE_CHECKING:
+    from symbounds.render.documents.model import Block
+
 DONE, FAILED, UNKNOWN = 0, 1, 3
 _EXIT_CODES = {
     **dict.fromkeys(("ok", "vacuous", "proved", "sharp", "bracketed"), DONE),
     **dict.fromkeys(("refuted", "rejected", "undefined", "hypothesis-failed"), FAILED),
+    **dict.fromkeys(("unreachable", "not-reached"), FAILED),
     "unknown": UNKNOWN,
 }
 _SETTINGS: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
 class Answer(NamedTuple):
-    """What a command returns. Only one of the two forms is ever computed."""
+    """The two forms of a command's output, of which only one is computed, and its exit code."""
 
     to_json: Callable[[], dict[str, Any]]
     show: Callable[[], None]
     exit_code: int = DONE
 
 
-def exit_code(status: str) -> int:
-    return _EXIT_CODES[status]
+def answer(result: Any, added: dict[str, Any] | None = None, **options: Any) -> Answer:
+    """The result's own JSON, view and status. `options` go to the view, and `added` to the JSON as well."""
+    from symbounds.render.views.lookup import blocks_of
+
+    more = added or {}
+    return Answer(
+        lambda: result.to_json() | more,
+        lambda: show(blocks_of(result, **more, **options)),
+        _EXIT_CODES[getattr(result, "status", "ok")],
+    )
 
 
-def subcommand(*examples: str) -> Callable[[Callable[..., Answer]], click.Command]:
-    """Makes a command of a function that returns an Answer. Its docstring and `examples` are the help."""
+def show(blocks: Iterable["Block"]) -> None:
+    from symbounds.render.documents import terminal
+
+    terminal.show(blocks)
+
+
+def subcommand(*examples: str) -> Callable[[Callable[..., object]], click.Command]:
+    """Makes a command of a function that returns its result, or an Answer where flags change the output.
+
+    The function's docstring and `examples` are the help.
+    """
     return click.command(cls=_Command, examples=examples)
 
 
@@ -70,13 +91,14 @@ class _Command(click.Command):
     def invoke(self, ctx: click.Context) -> int:
         as_json = ctx.params.pop("json")
         with paths.guarded(ctx, force=ctx.params.pop("force", False)):
-            answer: Answer = super().invoke(ctx)
+            result = super().invoke(ctx)
+        output = result if isinstance(result, Answer) else answer(result)
         with files.writing("to standard output"):
             if as_json:
-                print(json.dumps(answer.to_json(), indent=2, allow_nan=False))
+                print(json.dumps(output.to_json(), indent=2, allow_nan=False))
             else:
-                answer.show()
-        return answer.exit_code
+                output.show()
+        return output.exit_code
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples" if len(self.examples) > 1 else "Example"):
@@ -143,5 +165,6 @@ def run(arguments: list[str]) -> int:
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "symbounds"
         message = error.format_message()
-        advice = " Put a formula in quotes." * ("extra argument" in message)
-        raise InputError(f"{message}{'.' * (message[-1] not in '.?')}{advice} See {path} --help.") from None
+        stop_mark = "" if message[-1] in ".?" else "."
+        advice = " Put a formula in quotes." if "extra argument" in message else ""
+        raise InputError(f"{message}{stop_mark}{advice} See {path} --help.") from None

@@ -2,8 +2,9 @@
 
 import click
 
-from symbounds.cli.framework import Answer, exit_code, subcommand
+from symbounds.cli.framework import subcommand
 from symbounds.cli.options import assignments, bound_inputs, digits_option, timeout_option
+from symbounds.cli.progress import progress
 
 
 @subcommand("symbounds improve wsss99.thm5.2 m=10^6 gamma=0.1 delta=0.05 eigenvalues=0.6*m,0.4*m")
@@ -11,15 +12,12 @@ from symbounds.cli.options import assignments, bound_inputs, digits_option, time
 @click.argument("inputs", nargs=-1, metavar="[NAME=VALUE]...")
 @digits_option()
 @timeout_option(60)
-def command(name: str, inputs: tuple[str, ...], digits: int, timeout: float) -> Answer:
+def command(name: str, inputs: tuple[str, ...], digits: int, timeout: float) -> object:
     """Tabulate a paper's bound as printed, then under each improvement in turn.
 
     A changed constant, such as C=3, adds a what-if row.
     """
     from symbounds.catalogue import bound
-    from symbounds.render.improvement import show_improvement
-    from symbounds.render.terminal import progress
 
     with progress("Improving"):
-        result = bound(name).improve(bound_inputs(assignments(inputs)), digits=digits, timeout=timeout)
-    return Answer(result.to_json, lambda: show_improvement(result), exit_code(result.status))
+        return bound(name).improve(bound_inputs(assignments(inputs)), digits=digits, timeout=timeout)

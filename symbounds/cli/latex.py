@@ -2,9 +2,8 @@
 
 import click
 
-from symbounds.cli.framework import Answer, subcommand
+from symbounds.cli.framework import subcommand
 from symbounds.cli.options import log_base_option
-from symbounds.render.formulas import show_translation
 from symbounds.syntax import as_name, vocabulary
 from symbounds.syntax.latex_reader import from_latex
 
@@ -22,10 +21,9 @@ from symbounds.syntax.latex_reader import from_latex
     metavar="NAME",
     help="Read NAME(...) as a function's value, not as a product. Repeatable.",
 )
-def command(source: str, log_base: str | None, functions: tuple[str, ...]) -> Answer:
+def command(source: str, log_base: str | None, functions: tuple[str, ...]) -> object:
     """Turn a formula from a manuscript into the formula language, for you to confirm.
 
     Put it in single quotes. A formula that can be read in two ways is refused, with both readings.
     """
-    translation = from_latex(source, vocabulary(log_base=log_base), [as_name(name) for name in functions])
-    return Answer(translation.to_json, lambda: show_translation(translation))
+    return from_latex(source, vocabulary(log_base=log_base), [as_name(name) for name in functions])

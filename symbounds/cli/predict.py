@@ -1,9 +1,13 @@
+"""`symbounds predict`."""
+
+import sys
 from typing import Any
 
 import click
 
 from symbounds.cli import data_options
 from symbounds.cli.framework import Answer, subcommand
+from symbounds.render.documents.model import printable
 
 
 @subcommand("symbounds predict model.json new.csv")
@@ -16,8 +20,17 @@ def command(classifier: str, data: str, **flags: Any) -> Answer:
     If DATA has labels too, the errors are counted on standard error.
     """
     from symbounds.learning.classifier import Classifier
-    from symbounds.render.predictions import show_predictions
 
     with data_options.showing_progress():
         result = Classifier.load(classifier)._predictions(data, data_options.layout(flags))
-    return Answer(result._asdict, lambda: show_predictions(result))
+    return Answer(result._asdict, lambda: _print(result.predictions, result.notes, result.errors))
+
+
+def _print(labels: list[str], notes: tuple[str, ...], errors: int | None) -> None:
+    """One label a line and nothing else on standard output, so that it can be piped on."""
+    shown = {label: printable(label).replace("\n", " ") for label in set(labels)}
+    print("\n".join(map(shown.__getitem__, labels)))
+    for note in notes:
+        print(printable(note), file=sys.stderr)
+    if errors is not None:
+        print(f"{errors:,} of {len(labels):,} differ from the given labels.", file=sys.stderr)

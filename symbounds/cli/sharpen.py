@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from symbounds.cli.framework import Answer, exit_code, subcommand
+from symbounds.cli.framework import Answer, answer, subcommand
 from symbounds.cli.options import claim_options, digits_option, explain_option, output_option, timeout_option
-from symbounds.render.terminal import progress
-from symbounds.render.verdicts import show_sharpened
+from symbounds.cli.progress import progress
 
 
 @subcommand('symbounds sharpen "ln(x) <= c*sqrt(x)" --constant c --given "x > 0"')
@@ -31,8 +30,4 @@ def command(claim: str, explain: bool, path: str | None, **options: Any) -> Answ
     if path is not None and proof is not None:
         proof.save(path)
     explanation = verify(proof).explain() if explain and proof is not None else None
-    return Answer(
-        lambda: result.to_json() | ({"explanation": explanation} if explain else {}),
-        lambda: show_sharpened(result, explanation=explanation, saved_to=path),
-        exit_code(result.status),
-    )
+    return answer(result, {"explanation": explanation} if explain else {}, saved_to=path)

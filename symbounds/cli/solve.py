@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from symbounds.cli.framework import FAILED, Answer, exit_code, subcommand
+from symbounds.cli.framework import subcommand
 from symbounds.cli.options import assignments, bound_inputs, claim_options, digits_option, timeout_option
+from symbounds.cli.progress import progress
 from symbounds.errors import InputError
 
 
@@ -23,15 +24,13 @@ from symbounds.errors import InputError
 @claim_options()
 def command(
     name: str, inputs: tuple[str, ...], unknown: str, target: str, digits: int, timeout: float, **own: Any
-) -> Answer:
+) -> object:
     """Find the least value of an input at which a bound meets a target, or the greatest if it rises.
 
     BOUND is an entry of the catalogue, or a formula with its hypotheses. A VALUE may be a formula in the
     unknown.
     """
     from symbounds.catalogue import Bound, bound, is_bound_name
-    from symbounds.render.solution import show_solution
-    from symbounds.render.terminal import progress
 
     if is_bound_name(name) and any(own.values()):
         raise InputError(
@@ -39,10 +38,6 @@ def command(
         )
     entry = bound(name) if is_bound_name(name) else Bound(name, **own)
     with progress(f"Solving for {unknown}"):
-        result = entry.solve(
+        return entry.solve(
             unknown, bound_inputs(assignments(inputs)), target=target, digits=digits, timeout=timeout
         )
-    is_out_of_reach = result.status in ("unreachable", "not-reached")
-    return Answer(
-        result.to_json, lambda: show_solution(result), FAILED if is_out_of_reach else exit_code(result.status)
-    )

@@ -1,9 +1,11 @@
+"""`symbounds spectrum`."""
+
 from typing import Any
 
 import click
 
 from symbounds.cli import data_options, paths
-from symbounds.cli.framework import Answer, subcommand
+from symbounds.cli.framework import Answer, show, subcommand
 
 
 @subcommand(
@@ -23,8 +25,9 @@ def command(data: str, top: int | None, digits: int | None, **flags: Any) -> Ans
     """
     from symbounds.gram.spectrum import spectrum_of
     from symbounds.readers.load import load
+    from symbounds.render.documents import write_report
     from symbounds.render.plots import data as data_plots
-    from symbounds.render.spectra import show_spectrum
+    from symbounds.render.views.spectra import spectrum_blocks, spectrum_document
 
     with data_options.showing_progress():
         dataset = load(data, data_options.layout(flags))
@@ -32,8 +35,6 @@ def command(data: str, top: int | None, digits: int | None, **flags: Any) -> Ans
     if flags["plot"]:
         data_plots.save(data_plots.spectrum_figure(result), flags["plot"])
     if flags["report"]:
-        from symbounds.render.data_reports import spectrum_document
-        from symbounds.render.documents import write_report
-
         write_report(spectrum_document(result, top), flags["report"])
-    return Answer(lambda: result.to_json(top=top), lambda: show_spectrum(result, top))
+    blocks = spectrum_blocks(result, top, hint="--top K lists more, and --json lists all.")
+    return Answer(lambda: result.to_json(top=top), lambda: show(blocks))

@@ -4,12 +4,11 @@ from typing import Any
 
 import click
 
-from symbounds.cli.framework import Answer, exit_code, subcommand
+from symbounds.cli.framework import Answer, answer, subcommand
 from symbounds.cli.options import claim_options, explain_option, timeout_option
+from symbounds.cli.progress import progress
 from symbounds.errors import InputError
 from symbounds.kernel.limits import OutOfTime, time_limit
-from symbounds.render.terminal import progress
-from symbounds.render.verdicts import show_verdict, verdict_json
 
 
 @subcommand(
@@ -32,8 +31,4 @@ def command(file: str, claim: str | None, timeout: float, explain: bool, **optio
             verdict = verify(file, claim=claim, **options)
     except OutOfTime:
         raise InputError(f"'{file}' could not be read in {timeout:g} s. Raise --timeout.") from None
-    return Answer(
-        lambda: verdict_json(verdict, explain=explain),
-        lambda: show_verdict(verdict, explain=explain),
-        exit_code(verdict.status),
-    )
+    return answer(verdict, {"explanation": verdict.explain()} if explain else {})

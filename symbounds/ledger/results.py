@@ -118,6 +118,7 @@ class Finding(Displayed):
     notes: tuple[str, ...] = ()
     searched: bool = False
     _statement: Statement | None = field(default=None, repr=False)
+    _definitions: tuple[str, ...] = field(default=(), repr=False)  # the claim's own `let`, as written
 
     @property
     def ok(self) -> bool:

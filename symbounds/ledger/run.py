@@ -213,4 +213,5 @@ def _finding(job: VerdictJob, sharpest: SharpestJob | None) -> Finding:
         notes=tuple(notes),
         searched=job.searched or bool(sharpest and sharpest.searched),
         _statement=statement,
+        _definitions=entry.definitions,
     )

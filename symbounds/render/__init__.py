@@ -1,0 +1,1 @@
+"""Results as people read them: views make blocks, and the writers in `documents` set them."""

@@ -8,7 +8,9 @@ from importlib.metadata import version
 import pytest
 
 from symbounds.cli.commands import COMMANDS
-from symbounds.render import terminal
+from symbounds.cli.progress import progress
+from symbounds.render.documents import terminal
+from symbounds.render.documents.model import Fields, Paragraph, Table, headline
 
 PROGRAM = [sys.executable, "-m", "symbounds"]
 
@@ -104,13 +106,12 @@ def test_evaluating_a_formula_loads_no_heavy_package():
 
 def test_user_text_is_neither_markup_nor_a_control_sequence(capsys):
     nasty = "[bold]a[/bold] :smile: \x1b[2J"
-    terminal.emit(nasty, terminal.table([nasty], [[nasty]]))
-    terminal.headline("proved", nasty)
-    terminal.fields([("label", nasty)])
+    table = Table([nasty], [[nasty]])
+    terminal.show([Paragraph(nasty), table, headline("proved", nasty), Fields([("label", nasty)])])
     assert capsys.readouterr().out.count(r"[bold]a[/bold] :smile: \x1b[2J") == 5
 
 
 def test_progress_is_silent_off_a_terminal(capsys):
-    with terminal.progress("Working", 2) as done:
+    with progress("Working", 2) as done:
         done(1)
     assert capsys.readouterr() == ("", "")

@@ -15,7 +15,7 @@ import symbounds as sb
 from symbounds.cli import main
 from symbounds.learning import repeats
 from symbounds.readers.dataset import Layout
-from symbounds.render.certifications import cells, conclusion, facts
+from symbounds.render.views.certifications import at_most, conclusion, facts
 
 
 def sample(size, seed=0):
@@ -246,6 +246,6 @@ def test_printed_bounds_round_up_and_the_margin_down(seed):
     assert 0 <= result.margin.lower - Fraction(dict(facts(result))["margin"]) < 1e-11
     for text in (repr(result), conclusion(result)):
         assert Fraction(re.findall(r"0\.\d+", text)[-1]) >= result.best.value.upper
-    for name, shown, *_ in cells(result, True) + cells(result, False):
-        value = row(result, name).value
+    for each in result.bounds:
+        shown, value = at_most(each), each.value
         assert min(Fraction(shown), Fraction(value.to_json()["upper"])) >= value.upper

@@ -16,7 +16,8 @@ from symbounds.ledger import bundled
 from symbounds.ledger import run as running
 from symbounds.ledger.claims.read import read_claims
 from symbounds.ledger.store import CertificateStore
-from symbounds.render.audit import show_overview
+from symbounds.render.documents.terminal import show
+from symbounds.render.views.audits import first_screen
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def test_a_check_of_a_sign_is_never_offered_as_the_correction_of_a_theorem(paper
 @pytest.mark.parametrize(("columns", "most"), [(80, 60), (100, 52)])
 def test_the_first_screen_has_the_constants_and_each_serious_slip(papers, monkeypatch, capsys, columns, most):
     monkeypatch.setenv("COLUMNS", str(columns))
-    show_overview(papers)
+    show(first_screen(papers))
     out = capsys.readouterr().out
     serious = [slip.summary for slip in papers.slips if not slip.minor]
     marks = ["172.66", "11051", "1382", *serious, "no error of the authors", "--all"]

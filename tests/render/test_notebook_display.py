@@ -10,8 +10,8 @@ from symbounds.display import Displayed
 INPUTS = {"m": 10**6, "U": 10, "delta": 0.05}
 RESULTS = {
     "Enclosure": (lambda: sb.enclose("2^-70", digits=3), "8.47"),
-    "Claim": (lambda: sb.Claim("x^2 >= y", given="y <= 0"), "for"),
-    "Verdict": (lambda: sb.prove("x^2 >= x"), "fails at"),
+    "Claim": (lambda: sb.Claim("x^2 >= y", given="y <= 0"), "given"),
+    "Verdict": (lambda: sb.prove("x^2 >= x"), "left side"),
     "Sharpened": (lambda: sb.sharpen("x <= c", constant="c", given="x <= 1", digits=2), "refuted at"),
     "Bound": (lambda: sb.Bound("1/m", given="m >= 1", name="<b>mine</b>"), "m >= 1"),
     "Evaluation": (lambda: sb.bound("wsss99.thm4.4").evaluate(**INPUTS), "0.04134190347951751823"),

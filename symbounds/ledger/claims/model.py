@@ -28,6 +28,7 @@ class Entry:
     where: str
     written: str
     given: tuple[str, ...]
+    definitions: tuple[str, ...]  # the claim's own `let`, each as `name = formula`
     statement: Statement | None  # None outside the formula language
     expected: str
     basis: str  # the source if cited, the range if tested

@@ -117,11 +117,13 @@ def _read_entry(
     expected = next((kind for kind in ("cited", "tested") if kind in claim), "")
     expected = expected or claim.choice("expect", ("proved", "refuted", "unknown"), "proved")
     timeout = scope.top.number("timeout", DEFAULT_TIMEOUT, most=MAX_TIMEOUT)
+    let = claim.table("let")
     return Entry(
         id=name,
         where=claim.text("where"),
         written=written,
         given=given,
+        definitions=tuple(f"{key} = {let.text(key)}" for key in let.values),
         statement=statement,
         expected=expected,
         check=_check(claim, ledger),

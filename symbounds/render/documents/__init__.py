@@ -1,4 +1,4 @@
-"""Reports: one model of a document, and a writer for each of HTML, Markdown and LaTeX."""
+"""One model of a document, and a writer each for the terminal, HTML, Markdown and LaTeX."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 from symbounds import files
 from symbounds.errors import InputError
 from symbounds.render.documents.model import Document
-from symbounds.render.documents.pictures import Album
 
 _FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown", ".tex": "latex"}
 
@@ -22,6 +21,7 @@ def write_report(document: Document, path: files.PathLike) -> None:
     """In the format that the suffix names. The pictures of NAME.md and NAME.tex go in NAME-figures."""
     from symbounds.render.documents import html, latex, markdown
     from symbounds.render.documents.math import in_one_notation
+    from symbounds.render.documents.pictures import Album
 
     file, kind = Path(path), report_format(path)
     files.check_output(file)

@@ -10,7 +10,6 @@ from latex2mathml.converter import convert
 
 from symbounds.render.documents import model
 from symbounds.render.documents.pictures import picture_bytes
-from symbounds.render.terminal import printable
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 _PAGE = """<!DOCTYPE html>
@@ -62,7 +61,7 @@ def _block(block: model.Block) -> str:
             name = f' id="{escape(anchor)}"' if anchor else ""
             return f"<h{level + 1}{name}>{_line(text)}</h{level + 1}>"
         case model.Paragraph(text):
-            return f"<p>{_line(text)}</p>"
+            return f"<p>{_line(text)}</p>" if text else ""
         case model.Display(text):
             return f'<div class="display">{"".join(_span(span, True) for span in model.spans(text))}</div>'
         case model.Bullets(items):
@@ -112,6 +111,10 @@ def _span(span: model.Span, displayed: bool = False) -> str:
             return f"<code>{_text(text)}</code>"
         case model.Strong(text):
             return f"<strong>{_text(text)}</strong>"
+        case model.Faint(text):
+            return f'<span class="faint">{_text(text)}</span>'
+        case model.Break():
+            return "<br>"
         case model.Status(text):
             return f'<span class="status" style="background:#{span.colour}">{_text(text)}</span>'
         case model.Link(text, anchor):
@@ -126,4 +129,4 @@ def _math(latex: str, displayed: bool) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(printable(text))
+    return escape(model.printable(text))

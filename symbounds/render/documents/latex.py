@@ -75,7 +75,7 @@ def _block(block: model.Block, album: Album) -> str:
 
 def _list(indent: str, items: Sequence[tuple[str, str]]) -> str:
     lines = [rf"\item[{{{label}}}] {text}" for label, text in items]
-    return "\n".join([rf"\begin{{list}}{{}}{{\tight{{{indent}}}}}", *lines, r"\end{list}"]) * bool(items)
+    return "\n".join([rf"\begin{{list}}{{}}{{\tight{{{indent}}}}}", *lines, r"\end{list}"]) if items else ""
 
 
 def _listed(line: str) -> str:
@@ -113,8 +113,10 @@ def _line(line: model.Line) -> str:
 
 def _span(span: model.Span, displayed: bool = False) -> str:
     match span:
-        case str():
-            return escaped(span)
+        case str(text) | model.Faint(text):
+            return escaped(text)
+        case model.Break():
+            return r"\newline "
         case model.Math(latex):
             # The empty group gives a leading relation or sign its usual space.
             return rf"\fit{{$\displaystyle{{}}{latex}$}}" if displayed else rf"\fit{{${latex}$}}"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from symbounds.render.terminal import printable
+from symbounds.render.documents.model import printable
 from symbounds.syntax.latex_notation import GREEK
 
 _SIGN_NAMES = "le ge ne approx in infty to gets times cdot pm surd lfloor rfloor lceil rceil epsilon phi"

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from html import escape
+from itertools import groupby
 from typing import assert_never
 
 from symbounds.render.documents import model
 from symbounds.render.documents.pictures import Album
-from symbounds.render.terminal import printable
 
 # An underscore inside a word marks nothing. The colon and dot are those that would make a link of an address.
 _MARKUP = re.compile(r"[\\`*\[\]|#~$^@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
@@ -43,22 +43,43 @@ def _block(block: model.Block, album: Album | None) -> str:
         case model.Paragraph(text):
             return _line(text)
         case model.Display(text):
-            formulas = [span.latex for span in model.spans(text) if isinstance(span, model.Math)]
-            is_all_math = len(formulas) == len(model.spans(text))
-            return f"$$\n{_math(' '.join(formulas))}\n$$" if is_all_math else _line(text)
+            match _merged(text):
+                case [model.Math(latex)]:
+                    return f"$$\n{_math(latex)}\n$$"
+                case mixed:
+                    return _line(mixed)
         case model.Bullets(items):
             return "\n".join(f"- {_line(item)}" for item in items)
         case model.Fields():
-            return "\n".join(f"- **{_text(label)}:** {_line(value)}" for label, value in block.filled())
+            return "\n".join(_field(label, value) for label, value in block.filled())
         case model.Table(headers, rows, right):
             rule = "|" + "|".join("--:" if header in right else "---" for header in headers) + "|"
             return "\n".join([_row(headers), rule, *map(_row, rows)])
         case model.Listing(caption, text):
             fence = _fence(text, 3)
-            return f"{_line(caption)}:\n\n{fence}text\n{printable(text)}\n{fence}"
+            return f"{_line(caption)}:\n\n{fence}text\n{model.printable(text)}\n{fence}"
         case model.Picture(figure, caption):
             return f"![]({album.add(figure, 'svg')})\n\n{_line(caption)}" if album else ""
     assert_never(block)
+
+
+def _field(label: str, value: model.Line) -> str:
+    """Several lines become a list beneath the label."""
+    runs = groupby(model.spans(value), lambda span: isinstance(span, model.Break))
+    lines = [_line(list(run)) for is_break, run in runs if not is_break]
+    gap = "\n  - " if len(lines) > 1 else " "
+    return gap.join([f"- **{_text(label)}:**", *lines])
+
+
+def _merged(line: model.Line) -> list[model.Span]:
+    """With each run of formulas as one, since $a$$b$ would not be read as two."""
+    merged: list[model.Span] = []
+    for span in model.spans(line):
+        if isinstance(span, model.Math) and merged and isinstance(merged[-1], model.Math):
+            merged[-1] = model.Math(f"{merged[-1].latex} {span.latex}")
+        else:
+            merged.append(span)
+    return merged
 
 
 def _row(cells: Sequence[model.Line]) -> str:
@@ -74,8 +95,10 @@ def _line(line: model.Line) -> str:
 
 def _span(span: model.Span) -> str:
     match span:
-        case str():
-            return _text(span)
+        case str(text) | model.Faint(text):
+            return _text(text)
+        case model.Break():
+            return "<br>"
         case model.Math(latex):
             return f"${_math(latex)}$"
         case model.Code(text):
@@ -97,7 +120,7 @@ def _math(latex: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return printable(text).replace("\n", " ")
+    return model.printable(text).replace("\n", " ")
 
 
 def _text(text: str) -> str:

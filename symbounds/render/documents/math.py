@@ -1,15 +1,14 @@
 """Terms, statements and numbers as the spans of a document."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ZERO, Term, add, var
-from symbounds.numeric import Enclosure
-from symbounds.render.documents.model import Block, Code, Display, Line, Math, Paragraph, joined
+from symbounds.render.documents.model import Block, Code, Formula, Line, Math, joined, spans
 from symbounds.syntax import latex, show
 from symbounds.syntax.latex_notation import Notation
 from symbounds.syntax.latex_writer import RELATION_SIGNS, terms_of
@@ -23,71 +22,56 @@ _DECIMAL = re.compile(r"(-?\d{1,60}(?:\.\d{1,60})?)(?:e\+?(-?\d{1,20}))?")
 
 
 @dataclass(frozen=True)
-class _Formula(Math):
+class _Resettable(Math):
     """Keeps its terms, so that it can be set again once all the names in its document are known."""
 
     terms: Sequence[Term] = field(compare=False)
     write: Callable[[Notation], str] = field(compare=False)
 
 
-def _formula(terms: Sequence[Term], write: Callable[[Notation], str]) -> _Formula:
-    return _Formula(write(Notation(terms)), terms, write)
+def _resettable(terms: Sequence[Term], write: Callable[[Notation], str]) -> _Resettable:
+    return _Resettable(write(Notation(terms)), terms, write)
 
 
-def _formulas(terms: Sequence[Term], write: Callable[[Notation], list[str]]) -> list[_Formula]:
+def _resettables(terms: Sequence[Term], write: Callable[[Notation], list[str]]) -> list[_Resettable]:
     write = lru_cache(maxsize=1)(write)
     pieces = enumerate(write(Notation(terms)))
-    return [_Formula(text, terms, partial(lambda at, names: write(names)[at], at)) for at, text in pieces]
+    return [_Resettable(text, terms, partial(lambda at, names: write(names)[at], at)) for at, text in pieces]
 
 
 def in_one_notation(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks, with no two names in all of them set alike."""
-    notation = Notation({term for found in _found_in(blocks) for term in found.terms})
+    """The blocks typeset, with no two names in all of them set alike."""
+    typeset = _replaced(list(blocks), Formula, spans)
+    terms: set[Term] = set()
+    _replaced(typeset, _Resettable, lambda found: terms.update(found.terms))
+    notation = Notation(terms)
+    return list(_replaced(typeset, _Resettable, lambda found: Math(found.write(notation))))
 
-    def reset(part: Any) -> Any:
-        if isinstance(part, _Formula):
-            return Math(part.write(notation))
-        if isinstance(part, list | tuple):
-            return type(part)(map(reset, part))
-        return (
-            replace(part, **{k: reset(v) for k, v in vars(part).items()})
-            if is_dataclass(type(part))
-            else part
+
+def _replaced(part: Any, kind: type, replacement: Callable[[Any], object]) -> Any:
+    """A copy of some blocks or spans, with each span of this kind replaced."""
+    if isinstance(part, kind):
+        return replacement(part)
+    if isinstance(part, list | tuple):
+        return [_replaced(inner, kind, replacement) for inner in part]
+    if is_dataclass(type(part)):
+        return replace(
+            part, **{key: _replaced(inner, kind, replacement) for key, inner in vars(part).items()}
         )
-
-    return [reset(block) for block in blocks]
-
-
-def _found_in(part: object) -> Iterator[_Formula]:
-    if isinstance(part, _Formula):
-        yield part
-    elif isinstance(part, list | tuple) or is_dataclass(part):
-        for inner in part if isinstance(part, list | tuple) else vars(part).values():
-            yield from _found_in(inner)
+    return part
 
 
 def formula(term: Term) -> Line:
-    return _formula([term], partial(latex, term)) if _fits([term]) else Code(show(term))
+    return _resettable([term], partial(latex, term)) if _fits([term]) else Code(show(term))
 
 
 def number(value: object) -> Line:
     """A decimal, with its power of ten written out. Other text stays as it is."""
-    parts = _DECIMAL.fullmatch(str(value))
-    if parts is None:
-        return str(value)
-    return Math(parts[1] + (rf" \cdot 10^{{{parts[2]}}}" if parts[2] else ""))
-
-
-def enclosure(value: Enclosure) -> Line:
-    """As `str` shows it, and marked as rounded unless that is the value itself."""
     text = str(value)
-    if text.startswith("["):
-        return ["in ", text]
-    return number(text) if value._in_full(value._digits) else ["≈\xa0", number(text)]
-
-
-def enclosure_blocks(value: Enclosure) -> list[Block]:
-    return [Paragraph(enclosure(value))]
+    parts = _DECIMAL.fullmatch(text)
+    if parts is None:
+        return text
+    return Formula(text, lambda: Math(parts[1] + (rf" \cdot 10^{{{parts[2]}}}" if parts[2] else "")))
 
 
 def relations(links: Sequence[Relation]) -> Line:
@@ -97,26 +81,32 @@ def relations(links: Sequence[Relation]) -> Line:
     def write(notation: Notation) -> list[str]:
         return chains(links, partial(latex, notation=notation), lambda op: RELATION_SIGNS.get(op, op))
 
-    return joined(_formulas(sides(links), write), _GAP)
+    return joined(_resettables(sides(links), write), _GAP)
 
 
 def point(values: Mapping[str, Term]) -> Line:
     return joined([relations([Relation(var(name), "=", value)]) for name, value in values.items()], _GAP)
 
 
-def conclusion(statement: Statement) -> Display:
+def statement(whole: Statement) -> Line:
+    return joined([conclusion(whole), conditions(whole)], ",\xa0given\xa0")
+
+
+def conclusion(statement: Statement) -> Line:
     """In pieces, so that a line can break before a relation or inside a long sum."""
     links = statement.conclusions
     if not _fits(sides(links)):
-        return Display(Code(show(Statement(links))))
-    return Display([*_formulas(terms_of(statement), partial(_pieces, links))])
+        return Code(show(Statement(links)))
+    return _resettables(terms_of(statement), partial(_pieces, links))
 
 
 def _pieces(links: Sequence[Relation], notation: Notation) -> list[str]:
     pieces: list[str] = []
     for place, link in enumerate(links):
         if place == 0 or link.left is not links[place - 1].right:
-            pieces += [r"\quad\text{and}\quad"] * (place > 0) + _summands(link.left, notation)
+            if place:
+                pieces.append(r"\quad\text{and}\quad")
+            pieces += _summands(link.left, notation)
         first, *rest = _summands(link.right, notation)
         pieces += [f"{RELATION_SIGNS.get(link.op, link.op)} {first}", *rest]
     return pieces
@@ -131,13 +121,13 @@ def conditions(statement: Statement) -> Line:
 def _law(law: Statement) -> Line:
     names, given = _names(law.variables), conditions(law)
     scope: Line = [" for all ", names] if names else ""
-    return ["(", relations(law.conclusions), scope, " with " * bool(given), given, ")"]
+    return ["(", relations(law.conclusions), scope, " with " if given else "", given, ")"]
 
 
 def _names(names: frozenset[str], suffix: str = "") -> Line:
     if not names:
         return ""
-    return _formula([*map(var, names)], lambda notation: ", ".join(map(notation, sorted(names))) + suffix)
+    return _resettable([*map(var, names)], lambda notation: ", ".join(map(notation, sorted(names))) + suffix)
 
 
 def _fits(terms: Sequence[Term]) -> bool:

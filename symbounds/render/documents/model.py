@@ -1,23 +1,26 @@
-"""What a report is made of, whatever its format. A plain string is always text, never markup."""
+"""What a view is made of, wherever it is shown. A plain string is always text, never markup."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Shared by the formats that have colour.
-STATUS_COLOURS = {
-    **dict.fromkeys(("proved", "ok", "sharp", "holds"), "1a7f37"),
-    **dict.fromkeys(("refuted", "rejected", "undefined", "hypothesis-failed", "fails"), "c1272d"),
-    **dict.fromkeys(("unknown", "vacuous"), "9a6700"),
-    **dict.fromkeys(("tested", "bracketed"), "0e7490"),
-    "cited": "4f46a5",
+_TONES = {
+    **dict.fromkeys(("proved", "ok", "sharp", "holds"), "good"),
+    **dict.fromkeys(("refuted", "rejected", "undefined", "hypothesis-failed", "fails"), "bad"),
+    **dict.fromkeys(("unknown", "undecided", "vacuous"), "doubtful"),
+    **dict.fromkeys(("tested", "bracketed"), "partial"),
+    "cited": "cited",
 }
-NEUTRAL_COLOUR = "57606a"
+_COLOURS = {"good": "1a7f37", "bad": "c1272d", "doubtful": "9a6700", "partial": "0e7490", "cited": "4f46a5"}
+_GREY = "57606a"
+# Control characters, and the marks that reorder or break a line.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,14 @@ class Math:
 
 
 @dataclass(frozen=True)
+class Formula:
+    """`text` in the terminal. The other writers call `typeset`, so the terminal never pays for LaTeX."""
+
+    text: str
+    typeset: Callable[[], Line]
+
+
+@dataclass(frozen=True)
 class Code:
     text: str
 
@@ -35,6 +46,16 @@ class Code:
 @dataclass(frozen=True)
 class Strong:
     text: str
+    tone: str = ""  # as a status has; it colours the text in the terminal
+
+
+@dataclass(frozen=True)
+class Faint:
+    text: str
+
+
+class Break:
+    """The end of a line within a field or a cell."""
 
 
 @dataclass(frozen=True)
@@ -42,20 +63,24 @@ class Status:
     text: str
 
     @property
+    def tone(self) -> str:
+        return _TONES.get(self.text, "")
+
+    @property
     def colour(self) -> str:
-        return STATUS_COLOURS.get(self.text, NEUTRAL_COLOUR)
+        return _COLOURS.get(self.tone, _GREY)
 
 
 @dataclass(frozen=True)
 class Link:
-    """To the heading with this anchor."""
+    """To the heading with this anchor. The terminal needs none, and only colours the text."""
 
     text: str
-    anchor: str
+    anchor: str = ""
 
 
-Span = str | Math | Code | Strong | Status | Link
-Line = Span | Sequence["Line"]
+Span = str | Math | Code | Strong | Faint | Break | Status | Link
+Line = Span | Formula | Sequence["Line"] | None
 
 
 @dataclass(frozen=True)
@@ -68,6 +93,10 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: Line
+    wrap: bool = True  # if false, the terminal keeps a long line whole, so that it can be copied
+
+
+BLANK = Paragraph("")  # an empty line in the terminal; the other formats space their blocks themselves
 
 
 @dataclass(frozen=True)
@@ -87,9 +116,10 @@ class Fields:
     """Labelled lines. Those with nothing to say are left out."""
 
     rows: Sequence[tuple[str, Line]]
+    unwrapped: Sequence[str] = ()  # the labels whose lines the terminal keeps whole
 
     def filled(self) -> list[tuple[str, Line]]:
-        return [(label, value) for label, value in self.rows if spans(value)]
+        return [(label, value) for label, value in self.rows if spans(value, plain=True)]
 
 
 @dataclass(frozen=True)
@@ -97,6 +127,8 @@ class Table:
     headers: Sequence[str]
     rows: Sequence[Sequence[Line]]
     right: Sequence[str] = ()  # the headers of the columns to align right
+    narrow: Sequence[str] = ()  # those of the columns that the terminal keeps narrow
+    tight: bool = False  # less space between the columns in the terminal
 
 
 @dataclass(frozen=True)
@@ -122,11 +154,15 @@ class Document:
     blocks: Sequence[Block]
 
 
-def spans(line: Line) -> list[Span]:
-    """The line's spans in order, without empty text."""
+def spans(line: Line, *, plain: bool = False) -> list[Span]:
+    """The line's spans in order, without empty ones. Formulas are typeset, unless `plain`."""
+    if line is None or not getattr(line, "text", line):
+        return []
+    if isinstance(line, Formula):
+        return [line.text] if plain else spans(line.typeset())
     if isinstance(line, Span):
-        return [line] if line else []
-    return [span for part in line for span in spans(part)]
+        return [line]
+    return [span for part in line for span in spans(part, plain=plain)]
 
 
 def indentation(line: str) -> int:
@@ -134,5 +170,20 @@ def indentation(line: str) -> int:
     return min(len(line) - len(line.lstrip(" ")), 40)
 
 
-def joined(lines: Iterable[Line], separator: str = ", ") -> Line:
-    return [[separator if place else "", line] for place, line in enumerate(filter(spans, lines))]
+def joined(parts: Iterable[Line], separator: Span = ", ") -> Line:
+    """The parts that are not empty, with the separator between them."""
+    filled = [part for part in parts if spans(part, plain=True)]
+    return [[separator if place else "", part] for place, part in enumerate(filled)]
+
+
+def lines(parts: Iterable[Line]) -> Line:
+    return joined(parts, Break())
+
+
+def headline(status: str, subject: Line) -> Paragraph:
+    return Paragraph([Status(status), "  ", subject], wrap=False)
+
+
+def printable(text: str) -> str:
+    """The text with anything that could steer a terminal written out as an escape."""
+    return _UNPRINTABLE.sub(lambda match: " " if match[0] == "\t" else ascii(match[0])[1:-1], text)

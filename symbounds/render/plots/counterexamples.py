@@ -42,7 +42,7 @@ def counterexample_picture(verdict: Verdict) -> Picture | None:
     _draw_curves(sides, found, {"left": _BLUE, "right": _ORANGE})
     _draw_curves(gap, found, {"gap": _GREY})
     figure.legend(*sides.get_legend_handles_labels(), loc="upper center", ncols=4, frameon=False, fontsize=8)
-    held = ", with the other variables held at the counterexample" * (len(verdict._point or {}) > 1)
+    held = ", with the other variables held at the counterexample" if len(verdict._point or {}) > 1 else ""
     return Picture(figure, f"Both sides along {found.variable}{held}.")
 
 
@@ -52,7 +52,8 @@ def _unit(values: Iterable[Value | None]) -> tuple[Callable[[Value | None], floa
         sizes = [abs(arb(value)) for value in values if value is not None]
         powers = [(size.log() / arb(10).log()).mid().floor().unique_fmpz() for size in sizes if size > 0]
     power = max([int(each) for each in powers if each is not None], default=0)
-    power *= abs(power) > _PLAIN_DIGITS
+    if abs(power) <= _PLAIN_DIGITS:
+        power = 0
 
     def as_float(value: Value | None) -> float:
         if value is None:
@@ -61,14 +62,14 @@ def _unit(values: Iterable[Value | None]) -> tuple[Callable[[Value | None], floa
             scaled = arb(value) / arb(10) ** power
             return 0.0 if scaled.contains(0) else float(scaled)
 
-    return as_float, f" (in units of $10^{{{power}}}$)" * bool(power)
+    return as_float, f" (in units of $10^{{{power}}}$)" if power else ""
 
 
 def _draw_curves(axes: Axes, found: Slice, colours: dict[str, str]) -> None:
     across, across_unit = _unit(sample.x for sample in found.samples)
     up, up_unit = _unit(getattr(sample, side) for sample in found.samples for side in colours)
     xs, centre = [across(sample.x) for sample in found.samples], across(found.witness.x)
-    heights, marked = [], [0.0] * ("gap" in colours)
+    heights, marked = [], [0.0] if "gap" in colours else []
     for side, colour in colours.items():
         ys = [up(getattr(sample, side)) for sample in found.samples]
         style = {"left": "o", "right": "x", "gap": "o"} if found.is_discrete else {"right": "--"}

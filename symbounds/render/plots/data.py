@@ -11,6 +11,7 @@ import numpy as np
 from symbounds import files
 from symbounds.errors import InputError
 from symbounds.numeric import Enclosure
+from symbounds.numeric.enclosure import decimal_above
 from symbounds.render.documents.pictures import picture_bytes
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def _figure(width: float) -> Figure:
 
 def _draw_spectrum(axes: Axes, spectrum: Spectrum) -> None:
     rank = spectrum._rank
-    zeros = f" (exactly 0 from {rank + 1:,} on)" * (rank < spectrum.m)
+    zeros = f" (exactly 0 from {rank + 1:,} on)" if rank < spectrum.m else ""
     axes.set(title="Gram spectrum", xlabel=f"$i${zeros}", ylabel=r"$\lambda_i$")
     axes.spines[["top", "right"]].set_visible(False)
     if not rank:
@@ -96,8 +97,6 @@ def _mark_k_star(axes: Axes, result: Certification) -> None:
 
 
 def _draw_bounds(axes: Axes, result: Certification) -> None:
-    from symbounds.render.certifications import at_most
-
     bars = [(row.name, row, _BLUE) for row in result.bounds if row.is_error_bound]
     if result.best:
         bars.append((f"best, at $\\delta/{result._compared}$", result.best, _ORANGE))
@@ -111,7 +110,8 @@ def _draw_bounds(axes: Axes, result: Certification) -> None:
     for place, (_, row, colour) in enumerate(bars):
         end = min(float(row.value), 1e100) if row.value else start
         axes.barh(place, end - start, left=start, height=0.6, color=colour if row.status == "ok" else _GREY)
-        caption = at_most(row, 3) or ("unknown" if row.status == "unknown" else "does not apply")
+        why_none = "unknown" if row.status == "unknown" else "does not apply"
+        caption = decimal_above(row.value.upper, 3) if row.value else why_none
         backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
         axes.annotate(caption, (end, place), (5, 0), textcoords="offset points", va="center", bbox=backing)
     axes.axvline(1, color="black", linewidth=0.8, linestyle=":")

@@ -3,34 +3,30 @@
 from collections.abc import Iterator, Sequence
 
 from symbounds.ledger.results import Audit, Finding, Paper
-from symbounds.render.audit_overview import (
-    LIMITS,
-    Namer,
-    conclusion,
-    outcome,
-    overview,
-    place,
-    severity,
-    slip_line,
-)
 from symbounds.render.documents.model import (
     Block,
     Bullets,
     Code,
     Document,
     Heading,
-    Line,
     Link,
     Paragraph,
     Status,
     Strong,
-    Table,
     joined,
 )
-from symbounds.render.finding_blocks import account, evidence, headline, in_brief
-from symbounds.render.verdict_blocks import bracket, closed_form
+from symbounds.render.views.audits import (
+    LIMITS,
+    Namer,
+    conclusion,
+    limits_table,
+    overview,
+    place,
+    severity,
+    slip_line,
+)
+from symbounds.render.views.findings import account, evidence, headline
 
-_LONGEST_TABLE = 30  # claims; in Jupyter a longer list would bury the overview
 _MEANINGS = {
     "proved": "The kernel accepted a proof of the statement as it is typeset.",
     "refuted": "The kernel accepted an exact point that meets the hypotheses and breaks the conclusion.",
@@ -46,41 +42,13 @@ def audit_document(audit: Audit) -> Document:
     return Document(title, list(_Report(audit).blocks()))
 
 
-def audit_blocks(audit: Audit) -> list[Block]:
-    """For Jupyter."""
-    blocks = list(overview(audit, lambda claim: Code(audit._name(claim))))
-    if len(audit.claims) <= _LONGEST_TABLE:
-        rows = [(outcome(claim), audit._name(claim), claim.where, in_brief(claim)) for claim in audit]
-        blocks.append(Table(("verdict", "claim", "where", "statement"), rows))
-    more: Line = [
-        Code('audit["id"]'),
-        " shows one claim in full, and ",
-        Code("audit.slips"),
-        " lists the mistakes.",
-    ]
-    return [*blocks, Paragraph(more), Paragraph(Strong(conclusion(audit)))]
-
-
-def limits_table(audit: Audit, name: Namer) -> list[Block]:
-    rows = [
-        (name(claim), Code(found.constant), found.printed, *bracket(found.best), closed_form(found.best))
-        for claim in audit
-        if (found := claim.sharpest)
-    ]
-    headers = (
-        "claim",
-        "constant",
-        "printed",
-        "limit of this argument",
-        "its step fails at",
-        "status",
-        "guess",
-    )
+def limits_blocks(audit: Audit, name: Namer) -> list[Block]:
     meaning = (
-        "Sharp means that the claim is also proved monotone in the constant, so that its limit lies "
-        "between the two values. The guess is a closed form that fits."
+        "A limit with no remark is sharp: the claim is also proved monotone in the constant, so the limit "
+        "lies between the two values. The guess is a closed form that fits."
     )
-    return [Table(headers, rows), Paragraph(f"{LIMITS} {meaning}")] if rows else []
+    table = limits_table(audit.claims, name)
+    return [table, Paragraph(f"{LIMITS} {meaning}")] if table.rows else []
 
 
 class _Report:
@@ -98,7 +66,7 @@ class _Report:
         if excused := [claim for claim in audit if claim.excused]:
             yield Heading("Refuted formulas that are no error")
             yield from self.in_full(excused)
-        if limits := limits_table(audit, self.link):
+        if limits := limits_blocks(audit, self.link):
             yield Heading("Limits of the arguments")
             yield from limits
         for paper in audit.papers:

@@ -4,27 +4,62 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from symbounds.ledger.results import FALLS, STATUSES, Audit, Finding, Sharpest, Slip
+from symbounds.ledger.results import FALLS, STATUSES, Audit, Finding, Slip
+from symbounds.render.documents.math import number
 from symbounds.render.documents.model import (
+    BLANK,
     Block,
     Bullets,
     Code,
     Fields,
     Heading,
     Line,
+    Link,
     Paragraph,
     Status,
     Strong,
     Table,
     joined,
 )
+from symbounds.render.views.findings import in_brief, outcome
+from symbounds.render.views.verdicts import closed_form
 
 Namer = Callable[[Finding], Line]  # a claim's name, as a link where the view has links
 
 LIMITS = "Each limit is where one argument stops working. Another argument may do better."
 _MOST_SHOWN = 10  # of each kind of item; the rest are only counted
+_LONGEST_TABLE = 30  # claims; in Jupyter a longer list would bury the overview
 _DERIVED_DIGITS = 9
 _CAVEATS = {"tested": " on small cases, which is no proof", "cited": " and not checked"}
+
+
+def audit_blocks(audit: Audit) -> Iterator[Block]:
+    """The overview, and how to see more from Python."""
+    yield from overview(audit, lambda claim: Code(audit._name(claim)))
+    if len(audit.claims) <= _LONGEST_TABLE:
+        rows = [(outcome(claim), audit._name(claim), claim.where, in_brief(claim)) for claim in audit]
+        yield Table(("verdict", "claim", "where", "statement"), rows)
+    one, slips = Code('audit["id"]'), Code("audit.slips")
+    yield Paragraph([one, " shows one claim in full, and ", slips, " lists the mistakes."])
+    yield from last_line(audit, conclusion(audit))
+
+
+def first_screen(audit: Audit) -> Iterator[Block]:
+    """The overview, and how to see more from the command line."""
+    yield from overview(audit, lambda claim: Link(audit._name(claim)))
+    yield Heading("To see more")
+    yield Fields(
+        [
+            ("--only ID", "one claim in full; add --explain for its proof"),
+            ("--all", "every slip, claim and constant"),
+            ("--report audit.html", "all of that typeset, with proofs and plots"),
+        ]
+    )
+    yield from last_line(audit, conclusion(audit))
+
+
+def last_line(audit: Audit, sentence: str) -> list[Block]:
+    return [BLANK, Paragraph(Strong(sentence, "good" if audit.ok else "bad"))]
 
 
 def overview(audit: Audit, name: Namer) -> Iterator[Block]:
@@ -46,8 +81,8 @@ def conclusion(audit: Audit) -> str:
     if not audit.ok or not any(slip.paper in bundled for slip in audit.slips):
         return audit.summary
     minor = sum(slip.minor for slip in audit.slips)
-    slips = counted(len(audit.slips), "slip") + (f", {minor} of them minor" if minor else "")
-    return f"{counted(len(audit.claims), 'claim')} checked, each with the verdict on record: {slips}."
+    slips = _counted(len(audit.slips), "slip") + (f", {minor} of them minor" if minor else "")
+    return f"{_counted(len(audit.claims), 'claim')} checked, each with the verdict on record: {slips}."
 
 
 def severity(slip: Slip) -> str:
@@ -63,14 +98,14 @@ def slip_line(audit: Audit, slip: Slip, reference: Line) -> Line:
     return [where, joined([slip.summary, slip.outcome], " "), " (", reference, ")"]
 
 
-def outcome(claim: Finding) -> Line:
-    return [Status(claim.status), "" if claim.ok else f" (expected {claim.expected})"]
-
-
-def hypotheses(claim: Finding) -> str:
+def as_written(claim: Finding) -> dict[str, str]:
+    """The conclusion, the claim's own definitions and its hypotheses, by label. None is empty."""
     integers = sorted(claim._statement.integers) if claim._statement else []
     whole = [f"integer{'s' if len(integers) > 1 else ''} {', '.join(integers)}"] if integers else []
-    return "; ".join([*claim.given, *whole])
+    conditions = {"with": claim._definitions, "given": (*claim.given, *whole)}
+    return {"claim": claim.written} | {
+        label: "; ".join(texts) for label, texts in conditions.items() if texts
+    }
 
 
 def evidence_rows(claim: Finding) -> list[tuple[str, str]]:
@@ -85,15 +120,24 @@ def evidence_rows(claim: Finding) -> list[tuple[str, str]]:
     ]
 
 
-def limit_cells(sharpest: Sharpest) -> tuple[str, str, str]:
-    """The last value at which the claim is proved, the first at which it fails, and a closed form."""
-    best = sharpest.best
-    qualifier = "" if best.status == "sharp" else f" ({best.status})"
-    return f"{best.proved_at or ''}{qualifier}".strip(), best.refuted_at or "", best.closed_form or ""
+def limits_table(claims: Sequence[Finding], name: Namer) -> Table:
+    """For each constant, the last value that is proved, the first that fails, and a closed form."""
+    rows: list[list[Line]] = []
+    for claim in claims:
+        if found := claim.sharpest:
+            best = found.best
+            limit = joined(
+                [number(best.proved_at or ""), "" if best.status == "sharp" else f"({best.status})"], " "
+            )
+            bracket = limit, number(best.refuted_at or "")
+            rows.append([name(claim), Code(found.constant), found.printed, *bracket, closed_form(best)])
+    return Table(
+        ("claim", "name", "printed", "limit of this argument", "fails at", "guess"), rows, tight=True
+    )
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _attention(audit: Audit, name: Namer) -> Iterator[Block]:
@@ -112,9 +156,8 @@ def _attention(audit: Audit, name: Namer) -> Iterator[Block]:
 
 def _account(claim: Finding, name: Namer) -> Iterator[Block]:
     yield Paragraph([outcome(claim), " ", joined([name(claim), claim.where])])
-    stated = [("claim", claim.written), ("given", hypotheses(claim))]
     instead = claim.erratum.instead if claim.erratum else ""
-    rows = [(label, Code(value)) for label, value in stated if value]
+    rows = [(label, Code(value)) for label, value in as_written(claim).items()]
     yield Fields([*rows, *evidence_rows(claim), ("instead", instead)])
 
 
@@ -129,7 +172,7 @@ def _derived_constants() -> Iterator[Block]:
         for label, link in zip(("c_prime", "a", "threshold"), chain.values())
     ]
     numbers = f"to {_DERIVED_DIGITS} digits", "rounded up"
-    yield Table(("constant", "formula", *numbers), rows, right=numbers)
+    yield Table(("constant", "formula", *numbers), rows, right=numbers, tight=True)
 
 
 def _slips(audit: Audit, name: Namer) -> Iterator[Block]:
@@ -137,7 +180,7 @@ def _slips(audit: Audit, name: Namer) -> Iterator[Block]:
     slips = [(slip, claims[0]) for slip, claims in audit._slips_with_claims() if any(c.ok for c in claims)]
     if not slips:
         return
-    yield Heading(f"What is wrong: {counted(len(slips), 'slip')}, most serious first")
+    yield Heading(f"What is wrong: {_counted(len(slips), 'slip')}, most serious first")
     serious = [(slip, claim) for slip, claim in slips if not slip.minor]
     for effect, group in groupby(serious[:_MOST_SHOWN], lambda pair: severity(pair[0])):
         yield Paragraph(Strong(effect))
@@ -147,7 +190,7 @@ def _slips(audit: Audit, name: Namer) -> Iterator[Block]:
         yield from (block for slip, claim in shown if not slip.summary for block in _account(claim, name))
     yield from _left_out(serious)
     if minor := [slip for slip, _ in slips if slip.minor]:
-        yield Paragraph(Strong(f"{counted(len(minor), 'minor slip')}, in:"))
+        yield Paragraph(Strong(f"{_counted(len(minor), 'minor slip')}, in:"))
         places: dict[str, list[str]] = {paper.name: [] for paper in audit.papers}
         for slip in minor:
             places[slip.paper].append(slip.where or slip.claims[0])
@@ -155,16 +198,8 @@ def _slips(audit: Audit, name: Namer) -> Iterator[Block]:
 
 
 def _limits(claims: Sequence[Finding], name: Namer) -> Iterator[Block]:
-    rows = [
-        (name(claim), Code(found.constant), found.printed, *limit_cells(found))
-        for claim in claims
-        if (found := claim.sharpest)
-    ]
-    if rows:
-        yield Heading("Constants")
-        headers = ("claim", "name", "printed", "limit of this argument", "fails at", "guess")
-        yield Table(headers, rows[:_MOST_SHOWN])
-        yield from _left_out(rows)
+    if sharpened := [claim for claim in claims if claim.sharpest]:
+        yield from (Heading("Constants"), limits_table(sharpened[:_MOST_SHOWN], name), *_left_out(sharpened))
 
 
 def _counts(audit: Audit) -> Iterator[Block]:
@@ -182,7 +217,7 @@ def _counts(audit: Audit) -> Iterator[Block]:
         shares = [f"{count} of them {kind}" for kind, count in among.get(status, {}).items() if count]
         return joined([[f"{counts[status]} ", Status(status), _CAVEATS.get(status, "")], *shares])
 
-    yield Heading(counted(len(audit.claims), "claim"))
+    yield Heading(_counted(len(audit.claims), "claim"))
     yield Bullets([line(status) for status in STATUSES if counts[status]])
 
 

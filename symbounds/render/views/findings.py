@@ -1,16 +1,28 @@
-"""One claim of an audit as part of a document."""
+"""One claim of an audit in full, typeset, with its proof or the plot of its counterexample."""
 
 from symbounds.ledger.results import Finding
-from symbounds.render.audit_overview import outcome
-from symbounds.render.documents import math as typeset
-from symbounds.render.documents.model import Block, Code, Fields, Line, Listing, Paragraph, joined
-from symbounds.render.plots.counterexamples import counterexample_picture
-from symbounds.render.verdict_blocks import bracket, counterexample_rows
+from symbounds.render.documents import math
+from symbounds.render.documents.model import (
+    Block,
+    Code,
+    Display,
+    Fields,
+    Line,
+    Listing,
+    Paragraph,
+    Status,
+    joined,
+)
+from symbounds.render.views.verdicts import sides, witness
 
 
 def finding_blocks(claim: Finding) -> list[Block]:
     corrections = ", ".join(claim.erratum.corrected_by) if claim.erratum else ""
     return [Paragraph(headline(claim, claim.id)), *account(claim, corrections), *evidence(claim)]
+
+
+def outcome(claim: Finding) -> Line:
+    return [Status(claim.status), "" if claim.ok else f" (expected {claim.expected})"]
 
 
 def headline(claim: Finding, name: str) -> Line:
@@ -21,7 +33,7 @@ def in_brief(claim: Finding) -> Line:
     statement = claim._statement
     if statement is None:
         return claim.written
-    return joined([typeset.relations(statement.conclusions), typeset.conditions(statement)], " for ")
+    return joined([math.relations(statement.conclusions), math.conditions(statement)], " for ")
 
 
 def account(claim: Finding, corrections: Line) -> list[Block]:
@@ -30,20 +42,17 @@ def account(claim: Finding, corrections: Line) -> list[Block]:
     is_evident = claim.status == "proved" or verdict is not None and verdict.sides is not None
     best: Line = ""
     if sharpest and sharpest.best.proved_at:
-        best = [
-            Code(sharpest.constant),
-            " = ",
-            bracket(sharpest.best)[0],
-            f" is the limit of this argument, for the printed {sharpest.printed}",
-        ]
+        limit = f" is the limit of this argument, for the printed {sharpest.printed}"
+        best = [Code(sharpest.constant), " = ", math.number(sharpest.best.proved_at), limit]
+    failed = verdict._failed if verdict is not None and claim.failed_link else None
+    reason = {"tested": "range", "cited": "source"}.get(claim.status, "reason")
     rows: list[tuple[str, Line]] = [
-        ("for", typeset.conditions(statement) if statement else ""),
+        ("for", math.conditions(statement) if statement else ""),
         ("written", Code(claim.written) if statement else ""),
-        *(counterexample_rows(verdict) if verdict is not None else []),
-        (
-            {"tested": "range", "cited": "source"}.get(claim.status, "reason"),
-            "" if is_evident else claim.reason,
-        ),
+        ("with", Code("; ".join(claim._definitions))),
+        ("bad link", failed and math.relations([failed])),
+        *([("fails at", witness(verdict)), *sides(verdict)] if verdict is not None else []),
+        (reason, "" if is_evident else claim.reason),
         ("assumes", ", ".join(claim.assumes)),
         ("constant", best),
         ("no error", claim.excused),
@@ -53,11 +62,13 @@ def account(claim: Finding, corrections: Line) -> list[Block]:
         ("instead", claim.erratum.instead if claim.erratum else ""),
         ("corrected by", corrections),
     ]
-    return [Paragraph(claim.written) if statement is None else typeset.conclusion(statement), Fields(rows)]
+    return [Display(math.conclusion(statement)) if statement else Paragraph(claim.written), Fields(rows)]
 
 
 def evidence(claim: Finding) -> list[Block]:
     """The proof, or the picture of the counterexample."""
+    from symbounds.render.plots.counterexamples import counterexample_picture
+
     if claim.verdict is None:
         return []
     if claim.status == "proved":
