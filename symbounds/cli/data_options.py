@@ -2,19 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
 
 import click
 
 from symbounds.cli.options import F, output_option, report_option, together
 
-if TYPE_CHECKING:
-    from symbounds.gram.options import KernelOptions
-    from symbounds.readers.dataset import Layout
-
 
 def layout_options() -> Callable[[F], F]:
-    """Passes the arguments that `layout` takes."""
+    """How to read a table. Each flag is passed as the keyword of its name, as Python takes it."""
     return together(
         click.option(
             "--label", metavar="COLUMN", help="The labels: a name, or a number from 1 (-1 is the last)."
@@ -33,7 +28,7 @@ def layout_options() -> Callable[[F], F]:
 
 
 def kernel_options() -> Callable[[F], F]:
-    """Passes the arguments that `kernel` takes, and `max_rank`."""
+    """The kernel and its parameters, likewise passed as keywords."""
     return together(
         click.option("--kernel", metavar="NAME", help="linear (the default), poly, rbf or precomputed."),
         click.option("--kernel-gamma", metavar="VALUE", help="For poly and rbf.  [default: 1/features]"),
@@ -56,18 +51,6 @@ def output_options() -> Callable[[F], F]:
     return together(
         output_option("--plot", kind=kind, help="Draw the result as .png, .svg or .pdf."), report_option()
     )
-
-
-def layout(flags: dict[str, Any]) -> "Layout":
-    from symbounds.readers.dataset import Layout
-
-    return Layout.of(flags["label"], flags["ignore"], flags["header"], flags["index"], flags["decimal"])
-
-
-def kernel(flags: dict[str, Any]) -> "KernelOptions":
-    from symbounds.gram.options import KernelOptions
-
-    return KernelOptions(flags["kernel"], flags["kernel_gamma"], flags["degree"], flags["coef0"])
 
 
 @contextmanager

@@ -14,15 +14,16 @@ from symbounds.render.documents.model import printable
 @click.argument("classifier")
 @click.argument("data")
 @data_options.layout_options()
-def command(classifier: str, data: str, **flags: Any) -> Answer:
+def command(classifier: str, data: str, **options: Any) -> Answer:
     """Print a label for each row of DATA, by a CLASSIFIER that `certify --save` wrote.
 
     If DATA has labels too, the errors are counted on standard error.
     """
     from symbounds.learning.classifier import Classifier
+    from symbounds.readers.dataset import Layout
 
     with data_options.showing_progress():
-        result = Classifier.load(classifier)._predictions(data, data_options.layout(flags))
+        result = Classifier.load(classifier)._predictions(data, Layout.of(**options))
     return Answer(result._asdict, lambda: _print(result.predictions, result.notes, result.errors))
 
 

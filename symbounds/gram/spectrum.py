@@ -142,17 +142,14 @@ def spectrum(
     2.6180339887498948482
     """
     data = load(X, Layout.of(label, ignore, header, index, decimal))
-    return spectrum_of(data, KernelOptions(kernel, kernel_gamma, degree, coef0), digits, max_rank)
-
-
-def spectrum_of(data: Dataset, options: KernelOptions, digits: int | None, max_rank: int | None) -> Spectrum:
+    options = KernelOptions(kernel, kernel_gamma, degree, coef0)
     if options.reads_features(data):
         data = counters.without_named_counters(data)
-    kernel, notes = options.for_data(data)
+    chosen, notes = options.for_data(data)
     if digits is None:
-        result = _assemble(kernel, plan(kernel, data, max_rank)())
+        result = _assemble(chosen, plan(chosen, data, max_rank)())
     else:
-        result = _precise_spectrum(kernel, data, check_digits(digits))
+        result = _precise_spectrum(chosen, data, check_digits(digits))
     return replace(result, notes=(*data.notes, *notes, *result.notes))
 
 

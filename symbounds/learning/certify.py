@@ -167,7 +167,7 @@ def certify(
     if model is None:
         data = load(X, layout, labels=y)
         fresh = _load_test(test, replace(layout, fitted_names=data.names, fitted_width=data.points.shape[1]))
-        return certify_data(data, fresh, options, positive=positive, delta=delta, max_rank=max_rank)
+        return _certify_new_fit(data, fresh, options, positive, _checked_delta(delta), max_rank)
     if given := options.given() + ([] if positive is None else ["positive"]):
         raise InputError(
             f"A fitted model brings its own kernel and classes, so leave out {', '.join(given)}."
@@ -178,17 +178,16 @@ def certify(
     return _certify_model(model, data, _load_test(test, layout), _checked_delta(delta), max_rank)
 
 
-def certify_data(
+def _certify_new_fit(
     data: Dataset,
     test: Dataset | None,
     options: KernelOptions,
-    *,
     positive: Any,
-    delta: Formula,
+    delta: Term,
     max_rank: int | None,
 ) -> Certification:
-    """Fit a classifier and bound its error. All that can be refused is refused before the fit starts."""
-    delta_term, classes = _checked_delta(delta), find_classes(data, positive)
+    """All that can be refused is refused before the fit starts."""
+    classes = find_classes(data, positive)
     if options.reads_features(data):
         counters.refuse_unnamed_counters(data)
         data = counters.without_named_counters(data)
@@ -199,7 +198,7 @@ def certify_data(
     if options.depends_on_sample(data):
         trained = replace(trained, tuned_kernel=f"{_DEFAULT_GAMMA} Pass {option('kernel_gamma')}.")
     holdout = None if test is None else Holdout(test, trained.classifier._errors(test))
-    return _certification(trained, spectrum, holdout, delta_term, notes)
+    return _certification(trained, spectrum, holdout, delta, notes)
 
 
 def _certify_model(
@@ -223,8 +222,8 @@ def _load_test(test: Any, layout: Layout) -> Dataset | None:
     layout = layout if labels is None else replace(layout, label=None)
     data = load(points, layout, labels=labels, name="the test X")
     if data.labels is None:
-        advice = for_caller(command="Name", python="Pass test=(X, y), or name")
-        raise InputError(f"There are no labels in {data.source}. {advice} a label column.")
+        how = for_caller(command="with --label", python="with `label=`, or pass test=(X, y)")
+        raise InputError(f"There are no labels in {data.source}. Name their column {how}.")
     return data
 
 

@@ -12,6 +12,7 @@ from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, ClassVar
 
+from symbounds.errors import option
 from symbounds.kernel.evidence import applies
 from symbounds.kernel.rules import Use
 from symbounds.kernel.statements import Statement
@@ -68,7 +69,8 @@ class Job(ABC):
         reason = self.store.failure(self.entry.id, self.FAILURE, self._attempt())
         if reason is not None:
             self.give_up(reason)
-            self.notes.append("The unknown is from an earlier run. --search or another timeout tries again.")
+            search = option("search", True)
+            self.notes.append(f"The unknown is from an earlier run. {search} or another timeout tries again.")
         return reason is not None
 
     def time_out(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, option, suggestion
 from symbounds.kernel.limits import MAX_TERM_DEPTH, TooLarge
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import ARITY, PI, E, Term, call, num, substitute, subterms, var
@@ -61,7 +61,8 @@ class Vocabulary:
             if self.log_base is None:
                 raise InputError(
                     "A bare 'log' needs a declared base. Write ln, log2 or log(x, base), "
-                    "or declare one: --log-base 2, --log-base e, or log_base in Python and claims files."
+                    f"or declare one with {option('log_base', '2')} or {option('log_base', 'e')}. "
+                    "A claims file declares it as log_base."
                 )
             return logarithm(arguments[0], self.log_base)
         if name in ("min", "max") and count >= 2:
