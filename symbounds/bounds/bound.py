@@ -45,9 +45,9 @@ class Bound(Displayed):
         name: str = "",
         error_bound: bool = False,
     ) -> None:
-        names, stated = vocabulary(let, log_base), several(given)
+        names, hypotheses = vocabulary(let, log_base), several(given)
         term = as_term(formula, names)
-        chains = [as_relations(hypothesis, names) for hypothesis in stated]
+        chains = [as_relations(hypothesis, names) for hypothesis in hypotheses]
         signs, whole = declared_by(names, term.variables | Statement(sum(chains, ())).variables)
         chains = [*[(sign,) for sign in signs], *chains]
         variables = sorted(term.variables.union(*[Statement(chain).variables for chain in chains]))
@@ -100,7 +100,7 @@ class Bound(Displayed):
 
     @cached_property
     def expr(self) -> Any:
-        """The formula in SymPy, with its constants as printed. What only a search can find stays a symbol."""
+        """The formula in SymPy, with its constants as printed. What only code can find stays a symbol."""
         theorem = self._theorem
         if isinstance(theorem.formula, Term):
             return to_sympy(theorem.formula) if self._original is None else self._original
@@ -120,7 +120,7 @@ class Bound(Displayed):
 
         `as_printed` fills in the raw formula's value where a hypothesis fails. That value is no bound.
         """
-        given = read_inputs(self._theorem, self._named(at, inputs))
+        given = read_inputs(self._theorem, self._by_name(at, inputs))
         return evaluate(
             self._theorem,
             given,
@@ -143,9 +143,9 @@ class Bound(Displayed):
         """The least `unknown` at which the bound is at most `target`; the greatest, if the bound rises."""
         return solve(
             self._theorem,
-            self._spelt(as_name(unknown)),
+            self._input_name(as_name(unknown)),
             target,
-            self._named(at, inputs),
+            self._by_name(at, inputs),
             digits=check_digits(digits),
             timeout=check_timeout(timeout),
         )
@@ -154,26 +154,26 @@ class Bound(Displayed):
         self, at: Mapping[Any, Any] = {}, /, *, digits: int = 30, timeout: float = 60, **inputs: Any
     ) -> Improvement:
         """The bound as printed, and then under each known improvement in turn."""
-        given = read_inputs(self._theorem, self._named(at, inputs))
+        given = read_inputs(self._theorem, self._by_name(at, inputs))
         steps = self._improvements() if self._improvements else ()
         return improve(
             self._theorem, given, steps, digits=check_digits(digits), timeout=check_timeout(timeout)
         )
 
-    def _named(self, at: Mapping[Any, Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    def _by_name(self, at: Mapping[Any, Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(at, Mapping):
             raise InputError("Inputs are given by name, as in evaluate(m=1000) or evaluate({'m': 1000}).")
         values: dict[str, Any] = {}
         for key, value in (*at.items(), *keywords.items()):
-            name = str(key) if str(key).isascii() else self._spelt(as_name(key))
+            name = str(key) if str(key).isascii() else self._input_name(as_name(key))
             if name in values:
                 raise InputError(f"'{name}' is given twice.")
             values[name] = value
         return values
 
-    def _spelt(self, name: str) -> str:
+    def _input_name(self, name: str) -> str:
         """δ stands for the input delta, unless the bound has an input δ of its own."""
-        known = [item.name for item in (*self._theorem.inputs, *self._theorem.parameters)]
+        known = [item.name for item in self._theorem.arguments]
         return GREEK[name] if name not in known and GREEK.get(name) in known else name
 
     def to_json(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Lists of eigenvalues: sorted, exact, with repeats counted and zeros not kept at all."""
+"""Lists of eigenvalues: sorted, exact, with each repeated value stored once and zeros left out."""
 
 from __future__ import annotations
 
@@ -29,8 +29,8 @@ class Descending:
 
     def __init__(self, values: Sequence[Entry], counts: Sequence[int]) -> None:
         self.values, self.counts = values, counts
-        self._ends = list(accumulate(counts))
-        self.rank = self._ends[-1] if counts else 0
+        self._ends = list(accumulate(counts))  # the index of each value's last repeat
+        self.rank = self._ends[-1] if counts else 0  # the number of positive entries
 
     @classmethod
     def of(cls, values: Sequence[Any], counts: Sequence[int]) -> Descending:
@@ -51,6 +51,7 @@ class Descending:
         return _term(self.values[bisect_left(self._ends, index)]) if index <= self.rank else ZERO
 
     def first(self, count: int) -> Descending:
+        """The `count` largest entries."""
         if count >= self.rank:
             return self
         last = bisect_left(self._ends, count)
@@ -112,7 +113,7 @@ def _term(value: Entry) -> Term:
 def _compare(left: Entry, right: Entry) -> int:
     if isinstance(left, Term) or isinstance(right, Term):
         return 0 if left is right else points.sign(_term(left) - _term(right))
-    return 1 if left > right else -int(left < right)
+    return 1 if left > right else -1 if left < right else 0
 
 
 _ExactOrder = cmp_to_key(_compare)

@@ -1,20 +1,20 @@
-"""A theorem as text and LaTeX, with its constants at their printed values."""
+"""A theorem as text, LaTeX and SymPy, with its constants at their printed values."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from symbounds.bounds.environment import Computed, Environment, Expr, read
+from symbounds.bounds.evaluate import proved_from
 from symbounds.bounds.instance import definitions_of, hypotheses_of
-from symbounds.bounds.theorem import Constant, Hypothesis, Input, Theorem
+from symbounds.bounds.theorem import Constant, Input, Theorem
 from symbounds.kernel.terms import Term, substitute, var
-from symbounds.numeric.enclosure import rounded_up
 from symbounds.syntax import latex, show
 
 
 def describe(theorem: Theorem) -> dict[str, Any]:
-    point = Environment(definitions_of(theorem))
+    env = Environment(definitions_of(theorem))
     # A constant that is no decimal, such as sqrt(2), reads better by its name.
-    values = {constant.name: point.exact(constant.name) for constant in theorem.constants}
+    values = {constant.name: env.exact(constant.name) for constant in theorem.constants}
     decimals = {name: value for name, value in values.items() if value.op == "num"}
 
     def written(step: Expr | Computed) -> dict[str, str]:
@@ -25,6 +25,7 @@ def describe(theorem: Theorem) -> dict[str, Any]:
 
     steps = dict(theorem.steps)
     formula: Term = read(theorem.formula)
+    # A formula that is only the name of a step is shown as that step.
     main = written(steps.pop(formula.data) if formula.op == "var" and formula.data in steps else formula)
     where = [{"name": name, "symbol": latex(var(name)), **written(step)} for name, step in steps.items()]
     positive = {f"{constant.name} > 0" for constant in theorem.constants}
@@ -39,48 +40,42 @@ def describe(theorem: Theorem) -> dict[str, Any]:
             {
                 "when": case.condition,
                 **written(case.formula),
-                "hypotheses": [_stated(h) for h in case.hypotheses],
+                "hypotheses": [h.label for h in case.hypotheses],
             }
             for case in theorem.cases
         ],
-        "hypotheses": [_stated(h) for h in hypotheses_of(theorem) if h.statement not in positive],
+        "hypotheses": [h.label for h in hypotheses_of(theorem) if h.statement not in positive],
         "setting": theorem.setting,
-        "arguments": [_argument(item) for item in (*theorem.inputs, *theorem.parameters)],
-        "constants": [_constant(constant, point) for constant in theorem.constants],
+        "arguments": [_argument(item) for item in theorem.arguments],
+        "constants": [_constant(constant, env) for constant in theorem.constants],
         "rests_on": [str(ground) for ground in theorem.rests_on],
     }
 
 
-def _stated(hypothesis: Hypothesis) -> str:
-    return hypothesis.name or hypothesis.statement
-
-
 def _argument(item: Input) -> dict[str, Any]:
     default = item.default
+    if default is not None:
+        default = default.text if isinstance(default, Computed) else show(read(default))
     return {
         "name": item.name,
         "meaning": item.meaning,
         "kind": item.kind,
         "required": item.required,
-        "default": None
-        if default is None
-        else default.text
-        if isinstance(default, Computed)
-        else show(read(default)),
+        "default": default,
     }
 
 
-def _constant(constant: Constant, point: Environment) -> dict[str, Any]:
+def _constant(constant: Constant, env: Environment) -> dict[str, Any]:
     return {
         "name": constant.name,
         "meaning": constant.meaning,
-        "value": show(point.exact(constant.name)),
-        "proved_from": None if constant.least is None else rounded_up(point.enclose(constant.least, 12)),
+        "value": show(env.exact(constant.name)),
+        "proved_from": None if constant.least is None else proved_from(constant, env),
     }
 
 
 def written_out(expr: Expr, theorem: Theorem) -> Expr:
-    """`expr` with the theorem's steps substituted. A search that SymPy cannot state stays a symbol."""
+    """`expr` with `where` substituted. What is computed stays a symbol, unless SymPy can state it."""
     for symbol, step in theorem.where.items():
         replacement = step.expr if isinstance(step, Computed) else step
         if replacement is not None:

@@ -1,11 +1,10 @@
-"""A theorem's names at given inputs, each worked out when first needed."""
+"""The value of each name of a theorem at given inputs, found when it is first needed."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 from flint import arb, fmpq
@@ -17,7 +16,7 @@ from symbounds.kernel.limits import Undecided, precision
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import Term, num, substitute, var
 from symbounds.numeric import Enclosure, refine
-from symbounds.numeric.refinement import PRECISIONS, decided, float_log
+from symbounds.numeric.refinement import PRECISIONS, compare, decided, float_log
 from symbounds.syntax import as_relations, as_term, show
 
 Expr = Any  # a SymPy expression; in a user's own bound, a Term
@@ -25,46 +24,44 @@ Expr = Any  # a SymPy expression; in a user's own bound, a Term
 read = lru_cache(maxsize=1024, typed=True)(as_term)
 read_relations = lru_cache(maxsize=1024)(as_relations)
 
-_HOLDS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "!=": ne}
-_FAILS = {"<": ge, "<=": gt, ">": le, ">=": lt, "=": ne, "!=": eq}
-# Showing a value to be rational is slow, so it is tried only near a fraction with such a denominator.
-_PLAIN_DENOMINATOR = 63 * 10**12
-
-MAX_EXPONENT = 600_000
+MAX_EXPONENT = 600_000  # of ten, in an input
+# Showing a value to be rational is slow, so it is tried only near a fraction whose denominator divides this:
+# a decimal of twelve places, or a ninth or a seventh of one.
+_LIKELY_DENOMINATOR = 9 * 7 * 10**12
 
 
 class OutsideHypotheses(Exception):
-    """A search was needed that means nothing where a hypothesis fails."""
+    """A computed quantity was needed, but it means nothing where a hypothesis fails."""
 
 
 @dataclass(frozen=True, eq=False)
 class Computed:
     """A quantity that code has to find: a least integer, a root, or a sum over a list."""
 
-    text: str
+    text: str  # its definition in words
     latex: str
     find: Callable[[Environment], Quantity]
     expr: Expr | None = None  # the same in SymPy, where SymPy can say it
     tuned: bool = False  # any value would be valid, so this one is chosen in floats
-    total: bool = False  # makes sense outside the hypotheses too
+    total: bool = False  # defined even where a hypothesis fails
 
 
 class Environment:
-    """`rules` says what each name stands for: a term in other names, or a search."""
+    """Evaluates formulas in names. A name is defined by a term in other names, or is computed."""
 
-    def __init__(self, rules: Mapping[str, Term | Computed], entries: Descending | None = None) -> None:
-        self._rules = rules
-        self.list = entries or Descending([], [])
+    def __init__(self, definitions: Mapping[str, Term | Computed], entries: Descending | None = None) -> None:
+        self._definitions = definitions
+        self.list = entries or Descending([], [])  # the theorem's list input, such as eigenvalues
         self.within_hypotheses = True
-        self.memo: dict[str, Any] = {}  # for searches that share their work
-        # A name that has been worked out is in just one of these.
+        self.memo: dict[str, Any] = {}  # for computed quantities that share their work
+        # A name whose value has been found is in just one of these three.
         self._rationals: dict[str, fmpq] = {}
-        self._terms: dict[str, Term] = {}  # in the names of the other two
-        self._enclosed: dict[str, Callable[[int], points.Value]] = {}
+        self._terms: dict[str, Term] = {}  # in terms of the names in the other two
+        self._enclosed: dict[str, Callable[[int], points.Value]] = {}  # from a precision to a ball
 
     def is_given(self, name: str) -> bool:
-        """Whether the name has a formula, and is not left to a search."""
-        return isinstance(self._rules.get(name), Term)
+        """Whether the name has a formula, and is not left to be computed."""
+        return isinstance(self._definitions.get(name), Term)
 
     def uses(self, name: str) -> bool:
         """Whether the name has been needed so far."""
@@ -84,7 +81,7 @@ class Environment:
                 self._rationals[name] = value
 
     def _if_rational(self, term: Term) -> fmpq | None:
-        """Settling a floor here, once, spares each later use the precision that it may take."""
+        """The term's exact value, if it has one. A floor may take many bits, so it is settled here, once."""
         parts = term.args if term.op == "add" else (term,)
         is_rounded = all(part.op in ("floor", "ceil", "num") for part in parts)
         if not is_rounded and not term.variables.isdisjoint(self._enclosed):
@@ -96,13 +93,18 @@ class Environment:
         return value if isinstance(value, fmpq) else None
 
     def _expanded(self, term: Term) -> Term:
+        """Finds the values of the term's names, and substitutes those that are irrational terms."""
         for name in sorted(term.variables):
             if not self.uses(name):
-                rule = self._rules[name]
-                if isinstance(rule, Computed) and not (rule.total or self.within_hypotheses):
-                    raise OutsideHypotheses
-                self.set(name, rule.find(self) if isinstance(rule, Computed) else rule)
+                self.set(name, self._find(self._definitions[name]))
         return substitute(term, self._terms) if self._terms else term
+
+    def _find(self, definition: Term | Computed) -> Quantity:
+        if isinstance(definition, Term):
+            return definition
+        if not (definition.total or self.within_hypotheses):
+            raise OutsideHypotheses
+        return definition.find(self)
 
     def exact(self, formula: Expr) -> Term:
         """The formula as a term in which only the names that are known by enclosures remain."""
@@ -123,8 +125,8 @@ class Environment:
 
         return compute
 
-    def named(self, name: str) -> Callable[[int], points.Value]:
-        """The same for a name, which need not be one that the parser would accept."""
+    def name_at_bits(self, name: str) -> Callable[[int], points.Value]:
+        """`at_bits` for a name, which need not be one that the parser would accept."""
         value = self._rationals.get(name)
         return self.at_bits(var(name)) if value is None else lambda bits: value
 
@@ -135,19 +137,20 @@ class Environment:
     def enclose(self, formula: Expr, digits: int) -> Enclosure:
         compute = self.at_bits(formula)
 
-        def exact_if_plain(bits: int) -> points.Value:
+        def exact_if_rational(bits: int) -> points.Value:
             value = compute(bits)
             if isinstance(value, fmpq):
                 return value
             with precision(bits):
-                may_be_plain = (value * _PLAIN_DENOMINATOR).contains_integer()
-            closed = self.exact(formula) if may_be_plain else None
+                may_be_rational = (value * _LIKELY_DENOMINATOR).contains_integer()
+            closed = self.exact(formula) if may_be_rational else None
             exact = points.exact_value(closed) if closed and not closed.variables else None
             return value if exact is None else exact
 
-        return refine(exact_if_plain, digits)
+        return refine(exact_if_rational, digits)
 
     def log(self, formula: Expr) -> float:
+        """The natural logarithm of a positive formula, not certified."""
         return float_log(self.at_bits(formula))
 
     def integer(self, formula: Expr) -> int:
@@ -162,7 +165,7 @@ class Environment:
         return decided(attempt)
 
     def holds(self, relation: str | Relation) -> bool:
-        """Certified, or `Undecided`. A side that is undefined raises `Undefined`."""
+        """Whether a relation or a chain holds. Raises Undecided, or Undefined if a side is undefined."""
         links = read_relations(relation) if isinstance(relation, str) else (relation,)
         return all(self._link_holds(link) for link in links)
 
@@ -174,15 +177,15 @@ class Environment:
             if isinstance(a, arb) or isinstance(b, arb):
                 with precision(bits):
                     a, b = arb(a), arb(b)
-            return True if _HOLDS[link.op](a, b) else False if _FAILS[link.op](a, b) else None
+            return compare(a, link.op, b)
 
         try:
             return decided(attempt, PRECISIONS[:1])
         except Undecided:
             closed = Relation(self.exact(link.left), link.op, self.exact(link.right))
-            return (
-                decided(attempt) if closed.left.variables | closed.right.variables else points.holds(closed)
-            )
+            if closed.left.variables | closed.right.variables:
+                return decided(attempt)
+            return points.holds(closed)  # exact arithmetic also settles an equality
 
 
 class Unfit(InputError):
@@ -190,6 +193,7 @@ class Unfit(InputError):
 
 
 def read_number(value: Any, place: str) -> Term:
+    """A value that the user gave. An error names `place`."""
     try:
         return read(value) if isinstance(value, str | int | float) else as_term(value)
     except InputError as error:
@@ -201,7 +205,7 @@ def check_number(closed: Term, what: str) -> None:
     if closed.op == "num":
         return
     try:
-        value = points.evaluate(closed, 128)
+        value = points.evaluate(closed, PRECISIONS[0])
     except points.Undefined as error:
         raise Unfit(f"{what}, {show(closed)[:200]}, is undefined: {error.reason}.") from None
     except Undecided:

@@ -1,4 +1,4 @@
-"""From a run to an Evaluation: every way in which it can end becomes a status and a reason."""
+"""Evaluating a theorem. Every way in which that can end becomes a status and a reason."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 from symbounds.bounds.environment import Environment, OutsideHypotheses, read
 from symbounds.bounds.inputs import Given
-from symbounds.bounds.instance import Check, Instance, definitions_of, why_undefined
+from symbounds.bounds.instance import Check, Instance, definitions_of
 from symbounds.bounds.theorem import Constant, Ground, Theorem
 from symbounds.display import Displayed
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
@@ -17,6 +17,7 @@ from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import Term
 from symbounds.numeric import Enclosure
 from symbounds.numeric.enclosure import rounded_up
+from symbounds.numeric.evaluation import why_undefined
 from symbounds.syntax import show
 
 
@@ -57,25 +58,20 @@ class Evaluation(Displayed):
         }
 
     def __str__(self) -> str:
-        parts = [
-            f"{self.name}: {self.status}",
-            self.value and f"value {self.value}",
-            self.reason,
-            *self.assumes,
-        ]
-        return "\n".join(part for part in parts if part)
+        value = f"value {self.value}" if self.value else ""
+        return "\n".join(filter(None, [f"{self.name}: {self.status}", value, self.reason, *self.assumes]))
 
 
 def evaluate(
     theorem: Theorem, given: Given, *, digits: int, as_printed: bool, timeout: float, spent: float = 0
 ) -> Evaluation:
     """`spent` is the part of the timeout that earlier work has used."""
-    run = Instance(theorem, given)
+    instance = Instance(theorem, given)
     try:
         with time_limit(timeout - spent):
-            status, value, reason = _outcome(run, digits, as_printed)
+            status, value, reason = _outcome(instance, digits, as_printed)
             assumes, grounds = judge_constants(theorem, given.closed())
-            details = dict(run.details(digits))
+            details = dict(instance.details(digits))
     except OutOfTime:
         status, value, reason = "unknown", None, f"Not settled in {timeout:g} seconds."
         assumes, grounds, details = [], [], {}
@@ -83,7 +79,7 @@ def evaluate(
         name=theorem.name,
         status=status,
         value=value,
-        checks=tuple(run.checks),
+        checks=tuple(instance.checks),
         details=details,
         reason=reason,
         assumes=tuple(assumes),
@@ -92,31 +88,28 @@ def evaluate(
     )
 
 
-def _outcome(run: Instance, digits: int, as_printed: bool) -> tuple[str, Enclosure | None, str]:
+def _outcome(instance: Instance, digits: int, as_printed: bool) -> tuple[str, Enclosure | None, str]:
     try:
-        if failure := run.check():
-            reason = _why_failed(run.checks, failure)
-            value, remark = _raw_value(run, digits) if as_printed else (None, "")
+        if failure := instance.check():
+            reason = _why_failed(instance.checks, failure)
+            value, remark = _raw_value(instance, digits) if as_printed else (None, "")
             return failure, value, f"{reason} {remark}".strip()
-        value = run.value(digits)
+        value = instance.value(digits)
     except Undefined as error:
         return "undefined", None, why_undefined(error)
     except Undecided as error:
         return "unknown", None, f"Not settled: {error}."
-    if run.refutes_itself(value):
-        return (
-            "hypothesis-failed",
-            value if as_printed else None,
-            _why_failed(run.checks, "hypothesis-failed"),
-        )
-    if run.is_vacuous(value):
+    if instance.reject_if_negative(value):
+        failure = "hypothesis-failed"
+        return failure, value if as_printed else None, _why_failed(instance.checks, failure)
+    if instance.is_vacuous(value):
         return "vacuous", value, "An error bound of 1 or more says nothing."
     return "ok", value, ""
 
 
-def _raw_value(run: Instance, digits: int) -> tuple[Enclosure | None, str]:
+def _raw_value(instance: Instance, digits: int) -> tuple[Enclosure | None, str]:
     try:
-        return run.value(digits), "The value is the raw formula's, and is no bound."
+        return instance.value(digits), "The value is the raw formula's, and is no bound."
     except Undefined as error:
         return None, f"In the raw formula, {why_undefined(error)}"
     except Undecided as error:
@@ -133,7 +126,7 @@ def _why_failed(checks: list[Check], status: str) -> str:
 
 
 def judge_constants(theorem: Theorem, values: Mapping[str, Term]) -> tuple[list[str], list[Ground]]:
-    """A sentence for each change that nothing proves, and the grounds of the other changes."""
+    """For the constants that were changed: a sentence on each unproved one, and the others' grounds."""
     printed = Environment(definitions_of(theorem))
     assumes: list[str] = []
     grounds: list[Ground] = []
@@ -144,18 +137,25 @@ def judge_constants(theorem: Theorem, values: Mapping[str, Term]) -> tuple[list[
         if constant.least is not None and _certainly(printed, Relation(value, ">=", read(constant.least))):
             grounds += constant.grounds
         else:
-            assumes.append(f"{constant.name} = {show(value)} is an assumption: {_known(constant, printed)}.")
+            assumes.append(
+                f"{constant.name} = {show(value)} is an assumption: {_what_is_known(constant, printed)}."
+            )
     return assumes, grounds
 
 
-def _certainly(point: Environment, relation: Relation) -> bool:
+def _certainly(env: Environment, relation: Relation) -> bool:
     try:
-        return point.holds(relation)
+        return env.holds(relation)
     except Undecided:
         return False
 
 
-def _known(constant: Constant, printed: Environment) -> str:
+def _what_is_known(constant: Constant, printed: Environment) -> str:
     if constant.least is None:
         return f"this result is known only with {show(printed.exact(constant.symbol))}"
-    return f"this constant is established only from {rounded_up(printed.enclose(constant.least, 12))} upward"
+    return f"this constant is established only from {proved_from(constant, printed)} upward"
+
+
+def proved_from(constant: Constant, printed: Environment) -> str:
+    """The constant's least proved value, as a short decimal rounded up."""
+    return rounded_up(printed.enclose(constant.least, digits=12))

@@ -16,7 +16,7 @@ from symbounds.numeric import Enclosure
 from symbounds.numeric.enclosure import by_upper_end
 from symbounds.syntax import show
 
-_GAIN_DIGITS = 4
+_GAIN_DIGITS, _GAIN_BITS = 4, 64
 
 
 class ImprovementStep(NamedTuple):
@@ -29,6 +29,8 @@ class ImprovementStep(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
+    """The outcome of one step of an improvement."""
+
     label: str
     evaluation: Evaluation
     gain: Enclosure | None  # the last bound before this one, divided by this one
@@ -69,13 +71,14 @@ class Improvement(Displayed):
 
 
 def _proved(step: Step) -> Enclosure | None:
+    """The step's bound, unless it needs an assumption."""
     return None if step.evaluation.assumes else step.evaluation.value
 
 
 def _ratio(before: Enclosure | None, after: Enclosure | None) -> Enclosure | None:
     if before is None or after is None or not after.lower > 0:
         return None
-    with precision(64):
+    with precision(_GAIN_BITS):
         ratio = before._ball() / after._ball()
     if not ratio.is_finite():
         return None
@@ -85,19 +88,18 @@ def _ratio(before: Enclosure | None, after: Enclosure | None) -> Enclosure | Non
 def improve(
     theorem: Theorem, given: Given, improvements: Sequence[ImprovementStep], *, digits: int, timeout: float
 ) -> Improvement:
-    """Constants that the user changed make one what-if step, beside the ladder."""
+    """Constants that the user changed make one what-if step, which later gains are not measured from."""
     closed = given.closed()
     changed = {c.name: closed.pop(c.name) for c in theorem.constants if c.name in closed}
     plan: list[tuple[str, Theorem, dict[str, Term]]] = [
         ("as printed" if improvements else "as it stands", theorem, {})
     ]
     if changed:
-        plan.append(
-            ("what if " + ", ".join(f"{name} = {show(v)}" for name, v in changed.items()), theorem, changed)
-        )
+        changes = ", ".join(f"{name} = {show(value)}" for name, value in changed.items())
+        plan.append((f"what if {changes}", theorem, changed))
     plan += [
-        (rung.label, rung.theorem, {name: read(value) for name, value in rung.constants.items()})
-        for rung in improvements
+        (step.label, step.theorem, {name: read(value) for name, value in step.constants.items()})
+        for step in improvements
     ]
     steps: list[Step] = []
     previous, started = None, time.monotonic()

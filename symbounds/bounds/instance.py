@@ -17,36 +17,29 @@ from symbounds.bounds.environment import (
     check_number,
     read,
 )
-from symbounds.bounds.inputs import Given
-from symbounds.bounds.theorem import Case, Constant, Hypothesis, Input, Theorem
+from symbounds.bounds.inputs import LIST_LENGTH, Given
+from symbounds.bounds.theorem import Case, Constant, Detail, Hypothesis, Input, Theorem
 from symbounds.kernel.limits import Undecided, precision
 from symbounds.kernel.points import Undefined
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import ONE, Term, call, num, var
+from symbounds.kernel.terms import ONE, Term, call, var
 from symbounds.numeric import Enclosure
-from symbounds.numeric.enclosure import Rounding, bits_for, hull, stated, upper_end
-from symbounds.syntax import show
+from symbounds.numeric.enclosure import bits_for, hull, stated, upper_end
+from symbounds.numeric.evaluation import why_undefined
 
-_MAX_PIECES = 256
-_MAX_COUNT_BITS = 10_000  # Python's json writes no longer integer
-_CHECK_DIGITS = 12
-# The details that are bounds in their own right, and the side on which they stay so.
-_BOUNDING_DETAILS: dict[str, Rounding] = {
-    "lower": "down",
-    "U": "up",
-    "u": "up",
-    "Psi": "up",
-    "B3": "up",
-    "c": "up",
-}
+_MAX_COUNT_BITS = 10_000  # Python's json refuses a longer integer
+_CHECK_DIGITS, _CHECK_BITS = 12, 128  # of the values shown beside a hypothesis
+# A range is cut into pieces whose ends differ by a thousandth, or into at most this many.
+_PIECES_PER_NAT, _MAX_PIECES = 1000, 256
+_RANGE_SPARE_BITS = 64
 
 
 @lru_cache(maxsize=256)
 def definitions_of(theorem: Theorem) -> dict[str, Term | Computed]:
     """What each name stands for when no value is given for it."""
-    items: list[Input | Constant] = [*theorem.inputs, *theorem.parameters, *theorem.constants]
-    rules = {item.name: item.default for item in items} | theorem.steps
-    return {name: r if isinstance(r, Computed) else read(r) for name, r in rules.items() if r is not None}
+    items: list[Input | Constant] = [*theorem.arguments, *theorem.constants]
+    defaults = {item.name: item.default for item in items if item.default is not None} | theorem.steps
+    return {name: value if isinstance(value, Computed) else read(value) for name, value in defaults.items()}
 
 
 def stated_hypotheses(theorem: Theorem) -> list[Hypothesis]:
@@ -55,7 +48,7 @@ def stated_hypotheses(theorem: Theorem) -> list[Hypothesis]:
 
 @lru_cache(maxsize=256)
 def hypotheses_of(theorem: Theorem) -> tuple[Hypothesis, ...]:
-    """Those stated, after those that the kinds of the inputs imply."""
+    """That integer inputs are whole and constants positive, and then the stated hypotheses."""
     whole = [_is_integer(item.name) for item in theorem.inputs if item.kind == "integer"]
     positive = [Hypothesis(f"{constant.name} > 0") for constant in theorem.constants]
     return (*whole, *positive, *stated_hypotheses(theorem))
@@ -65,13 +58,9 @@ def _is_integer(name: str) -> Hypothesis:
     return Hypothesis(f"{name} is an integer", links=(Relation(call("floor", var(name)), "=", var(name)),))
 
 
-def case_at(theorem: Theorem, point: Environment, given: set[str]) -> Case | None:
+def case_at(theorem: Theorem, env: Environment, given: set[str]) -> Case | None:
     cases = (case for case in theorem.cases if given.issuperset(case.given))
-    return next((case for case in cases if not case.when or point.holds(case.when)), None)
-
-
-def why_undefined(error: Undefined) -> str:
-    return f"{show(error.term)[:200]} is undefined: {error.reason}."
+    return next((case for case in cases if not case.when or env.holds(case.when)), None)
 
 
 @dataclass(frozen=True)
@@ -93,18 +82,21 @@ class Check:
 
 
 class Instance:
-    """It has one point, or two for a list known only by enclosures: at its lower and its upper ends."""
+    """A theorem at given inputs. Call `check` before `value` or `details`.
+
+    It has one environment, or two for a list known only by enclosures: at their lower and their upper ends.
+    """
 
     def __init__(self, theorem: Theorem, given: Given) -> None:
         self.theorem, self.given = theorem, given
         self.formula = read(theorem.formula)
         self.checks: list[Check] = []
-        self.points: list[Environment] = []
-        self._rules = {**definitions_of(theorem), **given.numbers}
+        self.environments: list[Environment] = []
+        self._definitions = {**definitions_of(theorem), **given.numbers}
 
     def check(self) -> str:
         """Checks the hypotheses and picks the formula. Returns "" if all hold, or else the status."""
-        self._make_points()
+        self._make_environments()
         for hypothesis in hypotheses_of(self.theorem):
             self._check(hypothesis)
         try:
@@ -116,55 +108,46 @@ class Instance:
         return "hypothesis-failed" if False in verdicts else "unknown" if None in verdicts else ""
 
     def _pick_case(self) -> None:
-        if case := case_at(self.theorem, self.points[-1], set(self.given.numbers)):
+        if case := case_at(self.theorem, self.environments[-1], set(self.given.numbers)):
             self.formula = read(case.formula)
             for hypothesis in case.hypotheses:
                 self._check(hypothesis)
 
-    def _make_points(self) -> None:
-        top = Environment(self._rules)
-        self.points = [top]
+    def _make_environments(self) -> None:
+        top = Environment(self._definitions)
+        self.environments = [top]
         numbers = self.given.closed()
         for name, value in numbers.items():
             check_number(value, f"The value of '{name}'")
         if self.given.entries is None:
             return
         lower, top.list = self.given.entries.ends(numbers)
-        if (
-            "m" in self.given.numbers
-            and top.holds("m >= 1")
-            and top.holds(Relation(var("m"), "<", num(top.list.rank)))
-        ):
-            raise Unfit(f"The list has {top.list.rank} entries above 0, which is more than m.")
-        # Any tuned value is a bound as it stands, and the upper ends give the one that is safe.
-        if lower is not top.list and not any(
-            isinstance(r, Computed) and r.tuned for r in self._rules.values()
-        ):
-            self.points = [Environment(self._spread(0), lower), Environment(self._spread(1), top.list)]
+        if LIST_LENGTH in numbers and top.holds(f"1 <= {LIST_LENGTH} < {top.list.rank}"):
+            raise Unfit(f"The list has {top.list.rank} entries above 0, which is more than {LIST_LENGTH}.")
+        # A tuned bound is taken at the upper ends alone, where it is a bound for every list inside them.
+        is_tuned = any(isinstance(item, Computed) and item.tuned for item in self._definitions.values())
+        if lower is not top.list and not is_tuned:
+            self.environments = [Environment(self._at_end(0), lower), Environment(self._at_end(1), top.list)]
 
-    def _spread(self, end: int) -> dict[str, Term | Computed]:
-        """The rules at one end of the list's enclosures."""
+    def _at_end(self, end: int) -> dict[str, Term | Computed]:
+        """The definitions at the lower (0) or the upper (1) ends of the list's enclosures."""
         spread = self.theorem.spread
         if spread is None:
-            return self._rules
-        return self._rules | {
-            spread.name: Computed("", "", lambda _: spread.ends(*self.points)[end], total=True)
+            return self._definitions
+        return self._definitions | {
+            spread.name: Computed("", "", lambda _: spread.ends(*self.environments)[end], total=True)
         }
 
     def _check(self, hypothesis: Hypothesis) -> None:
         names = hypothesis.names
-        if (
-            names
-            and self.given.numbers.keys().isdisjoint(names)
-            and self.theorem.steps.keys().isdisjoint(names)
-        ):
-            return  # about defaults only
+        if names and not any(name in self.given.numbers or name in self.theorem.steps for name in names):
+            return  # it is only about inputs that were left out
         is_first_failure = all(check.holds for check in self.checks)
         advice = hypothesis.advice
         try:
             verdicts = {
-                hypothesis.test(point) if hypothesis.test else all(map(point.holds, hypothesis.relations))
-                for point in self.points
+                hypothesis.test(env) if hypothesis.test else all(map(env.holds, hypothesis.relations))
+                for env in self.environments
             }
             holds = verdicts.pop() if len(verdicts) == 1 else None
             advice = advice if holds is False else "The enclosures of the list are too wide to tell."
@@ -176,26 +159,25 @@ class Instance:
             holds, advice = False, why_undefined(error)
         except Undecided as error:
             holds, advice = None, f"Not settled: {error}."
-        shown = {name: value for name in names if (value := self._glance(name)) is not None}
-        self.checks.append(
-            Check(hypothesis.name or hypothesis.statement, holds, "" if holds else advice, shown)
-        )
+        shown = {name: value for name in names if (value := self._rough_value(name)) is not None}
+        self.checks.append(Check(hypothesis.label, holds, "" if holds else advice, shown))
         if not holds:
-            for point in self.points:
-                point.within_hypotheses = False
+            for env in self.environments:
+                env.within_hypotheses = False
 
-    def _glance(self, name: str) -> Enclosure | None:
+    def _rough_value(self, name: str) -> Enclosure | None:
         try:
-            values = [point.named(name)(128) for point in self.points]
+            values = [env.name_at_bits(name)(_CHECK_BITS) for env in self.environments]
         except (Undefined, Undecided, OutsideHypotheses):
             return None
         return hull([Enclosure.of(value, _CHECK_DIGITS) for value in values], _CHECK_DIGITS)
 
     def value(self, digits: int) -> Enclosure:
-        """Every entry bounds something from above. Outside its hypotheses it is only a formula."""
+        """The formula's value: rounded up as an upper bound, or to nearest if a hypothesis does not hold."""
         is_bound = all(check.holds for check in self.checks)
-        if self.theorem.spread and len(self.points) > 1 and self.formula is not var(self.theorem.spread.name):
-            value = Enclosure.of(self._over_range(self.theorem.spread.name, bits_for(digits) + 64), digits)
+        spread = self.theorem.spread
+        if spread and len(self.environments) > 1 and self.formula is not var(spread.name):
+            value = Enclosure.of(self._over_range(spread.name, bits_for(digits) + _RANGE_SPARE_BITS), digits)
         else:
             value = self.enclose(self.formula, digits)
             if is_bound and self.theorem.at_most_one and value.upper > 1:
@@ -203,28 +185,31 @@ class Instance:
         return value._rounded("up" if is_bound else "nearest")
 
     def enclose(self, formula: Expr, digits: int) -> Enclosure:
-        return hull([point.enclose(formula, digits) for point in self.points], digits)
+        return hull([env.enclose(formula, digits) for env in self.environments], digits)
 
     def _over_range(self, name: str, bits: int) -> arb:
         """The formula over the whole range of one name, in pieces, since a wide ball overestimates."""
         with precision(bits):
-            low, high = self.points[0].ball(name, bits).lower(), self.points[1].ball(name, bits).upper()
-            count = min(int(float((high / low).log()) * 1000) + 1, _MAX_PIECES)
+            low, high = (
+                self.environments[0].ball(name, bits).lower(),
+                self.environments[1].ball(name, bits).upper(),
+            )
+            count = min(int(float((high / low).log()) * _PIECES_PER_NAT) + 1, _MAX_PIECES)
             cuts = [low * (high / low) ** (arb(place) / count) for place in range(count + 1)]
             values = []
             for piece in map(arb.union, cuts, cuts[1:]):
-                point = Environment(self._rules)
-                point.set(name, lambda bits, piece=piece: piece)  # type: ignore[misc]
-                values.append(point.ball(self.formula, bits))
+                env = Environment(self._definitions)
+                env.set(name, lambda bits, piece=piece: piece)  # type: ignore[misc]
+                values.append(env.ball(self.formula, bits))
             return reduce(arb.union, values)
 
     def compares(self, value: Enclosure, op: str, other: Term) -> bool:
         """Whether the bound, which `value` encloses, stands in that relation to a closed term."""
-        left = self.formula if len(self.points) == 1 else upper_end(value)
-        return self.points[-1].holds(Relation(left, op, other))
+        left = self.formula if len(self.environments) == 1 else upper_end(value)
+        return self.environments[-1].holds(Relation(left, op, other))
 
-    def refutes_itself(self, value: Enclosure) -> bool:
-        """Whether the value is a negative error bound, which then counts as one more failed check."""
+    def reject_if_negative(self, value: Enclosure) -> bool:
+        """Whether the value is a negative error bound. If so, one more failed check is recorded."""
         if not (self.theorem.error_bound and value.upper < 0):
             return False
         advice = "No error rate is negative, so an assumption is false or a hypothesis is missing."
@@ -240,13 +225,11 @@ class Instance:
             return False  # it is a bound either way
 
     def details(self, digits: int) -> Iterator[tuple[str, Enclosure | int]]:
-        for name in map(str, self.theorem.details):
+        """The values of those of the theorem's details that the evaluation has needed."""
+        for item in self.theorem.details:
+            symbol, rounding, is_count = item if isinstance(item, Detail) else Detail(item)
             with suppress(Undefined, Undecided, OutsideHypotheses):
-                if self.points[-1].uses(name):
-                    value = self.enclose(var(name), digits)._rounded(_BOUNDING_DETAILS.get(name, "nearest"))
-                    is_count = (
-                        name in self.theorem.counts
-                        and value.is_exact
-                        and abs(value.upper) < 2**_MAX_COUNT_BITS
-                    )
-                    yield name, int(value.upper) if is_count else value
+                if self.environments[-1].uses(name := str(symbol)):
+                    value = self.enclose(var(name), digits)._rounded(rounding)
+                    as_int = is_count and value.is_exact and abs(value.upper) < 2**_MAX_COUNT_BITS
+                    yield name, int(value.upper) if as_int else value

@@ -32,9 +32,11 @@ from symbounds.syntax import Formula, as_term, show
 from symbounds.syntax.numerals import write_number
 
 MAX_DIGITS = 1000
-_MAX_WITNESSES = 4
-_SECOND_LOOK_SECONDS = 2
-_MAX_CLIMBS = 200
+_MAX_ROUNDS = 4  # of searching, and then asking the prover to confirm
+_SAMPLE_SHARE = 1 / 20  # of the timeout, for any one sample of the first scan
+_SECOND_LOOK_SHARE, _SECOND_LOOK_SECONDS = 1 / 10, 2  # the lesser goes to an answer that is not confirmed
+_MAX_JUMPS = 200  # along a sawtooth
+# The rounding toward the values that meet the target.
 _INWARD: dict[str, Rounding] = {"least": "up", "greatest": "down"}
 
 
@@ -66,20 +68,10 @@ class Solution(Displayed):
         return f"{self.side} {self.unknown}{'' if self.proved else ' found'}"
 
     def to_json(self) -> dict[str, Any]:
-        plain = (
-            "name",
-            "unknown",
-            "target",
-            "status",
-            "reason",
-            "side",
-            "met_at",
-            "missed_at",
-            "proved",
-            "monotone",
-        )
+        question = ("name", "unknown", "target")
+        answer = ("status", "reason", "side", "met_at", "missed_at", "proved", "monotone")
         return {
-            **{key: getattr(self, key) for key in plain},
+            **{key: getattr(self, key) for key in (*question, *answer)},
             "value": self.value and self.value.to_json(),
             "notes": list(self.notes),
             "evaluation": self.evaluation and self.evaluation.to_json(),
@@ -92,7 +84,7 @@ class Solution(Displayed):
 def solve(
     theorem: Theorem, unknown: str, target: Formula, values: Mapping[str, Any], *, digits: int, timeout: float
 ) -> Solution:
-    kinds = {item.name: item.kind for item in (*theorem.inputs, *theorem.parameters)}
+    kinds = {item.name: item.kind for item in theorem.arguments}
     kinds |= {constant.name: "real" for constant in theorem.constants}
     if unknown not in kinds:
         hint = suggestion(unknown, kinds) or f" It takes {', '.join(kinds)}."
@@ -115,29 +107,26 @@ def solve(
             if failure := _failed_regardless(theorem, given, unknown):
                 return answer("hypothesis-failed", failure)
             curve = Curve(theorem, given, unknown, goal, whole=kinds[unknown] == "integer")
-            curve.scan(timeout / 20)
+            curve.scan(timeout * _SAMPLE_SHARE)
             curve.look_closer()
-            solution = _settle(curve, digits, answer("", ""), min(timeout / 10, _SECOND_LOOK_SECONDS))
+            seconds = min(timeout * _SECOND_LOOK_SHARE, _SECOND_LOOK_SECONDS)
+            solution = _search_and_confirm(curve, digits, answer("", ""), seconds)
     except OutOfTime:
         return answer("unknown", f"Not settled in {timeout:g} seconds.")
     except Undecided as error:
         return answer("unknown", f"Not settled: {error}.")
-    if turn := _turn(curve):
-        solution = replace(solution, monotone=False, notes=(*solution.notes, turn))
+    if note := _why_not_monotone(curve):
+        solution = replace(solution, monotone=False, notes=(*solution.notes, note))
     if solution.met_at is None:
         return solution
     spent = time.monotonic() - started
     at_answer = given.at(unknown, as_term(solution.met_at))
-    return replace(
-        solution,
-        evaluation=evaluate(
-            theorem, at_answer, digits=digits, as_printed=False, timeout=timeout, spent=spent
-        ),
-    )
+    evaluation = evaluate(theorem, at_answer, digits=digits, as_printed=False, timeout=timeout, spent=spent)
+    return replace(solution, evaluation=evaluation)
 
 
 def _refuse_bad_values(given: Given, goal: Term) -> None:
-    """What is wrong whatever the unknown's value must not pass for a target out of reach."""
+    """Raises for input that is bad at every value of the unknown, or it would look like a missed target."""
     check_number(goal, "The target")
     closed = {name: value for name, value in given.closed().items() if not value.variables}
     for name, value in closed.items():
@@ -149,20 +138,20 @@ def _refuse_bad_values(given: Given, goal: Term) -> None:
 def _failed_regardless(theorem: Theorem, given: Given, unknown: str) -> str:
     """A sentence on the first hypothesis that fails on the other inputs alone."""
     fixed = {name: value for name, value in given.closed().items() if not value.variables}
-    point = Environment(fixed)
+    env = Environment(fixed)
     for hypothesis in hypotheses_of(theorem):
         if hypothesis.names and fixed.keys() >= set(hypothesis.names):
             with suppress(Undefined, Undecided):
-                if not all(map(point.holds, hypothesis.relations)):
-                    name = hypothesis.name or hypothesis.statement
+                if not all(map(env.holds, hypothesis.relations)):
+                    name = hypothesis.label
                     return f"The hypothesis {name} fails, whatever {unknown} is. {hypothesis.advice}".strip()
     return ""
 
 
-def _settle(curve: Curve, digits: int, blank: Solution, seconds: float) -> Solution:
-    """Searches, and asks the prover to confirm. A counterexample from it is one more point to search from."""
+def _search_and_confirm(curve: Curve, digits: int, blank: Solution, seconds: float) -> Solution:
+    """Fills in `blank` with the samples' answer. A counterexample from the prover is one more sample."""
     beyond: tuple[Relation, ...]
-    for _ in range(_MAX_WITNESSES):
+    for _ in range(_MAX_ROUNDS):
         if curve.is_met:
             side = _side(curve.valid)
             met, missed = _boundary(curve, side, digits)
@@ -200,7 +189,7 @@ def _second_look(curve: Curve, solution: Solution, seconds: float) -> bool:
     hits = curve.hits
     with suppress(OutOfTime), time_limit(seconds):
         if not hits:
-            curve.comb()
+            curve.halve_gaps()
         elif curve.whole:
             step = -1 if solution.side == "least" else 1
             outermost = next(sample for sample in curve.samples[::-step] if sample.state == MEETS)
@@ -209,6 +198,7 @@ def _second_look(curve: Curve, solution: Solution, seconds: float) -> bool:
 
 
 def _side(valid: list[Sample]) -> str:
+    """Which end of the values that meet the target is wanted: the greatest, if the bound rises."""
     first, last = valid[0], valid[-1]
     if first.state == MEETS and (last.state == MISSES or is_below(first.value, last.value)):
         return "greatest"
@@ -218,10 +208,8 @@ def _side(valid: list[Sample]) -> str:
 def _boundary(curve: Curve, side: str, digits: int) -> tuple[Sample, Sample | None]:
     """The outermost sample that meets the target, and its neighbour that does not, brought together."""
     if curve.whole and side == "least":
-        _climb(curve)
-    samples = [sample for sample in curve.samples if sample.state != UNSETTLED][
-        :: 1 if side == "least" else -1
-    ]
+        _sample_sawtooth(curve)
+    samples = [sample for sample in _inward(curve.samples, side) if sample.state != UNSETTLED]
     place = next(place for place, sample in enumerate(samples) if sample.state == MEETS)
     met, missed = samples[place], samples[place - 1] if place else None
     while missed and (curve.whole or abs(met.x - missed.x) * 10 ** (digits + GUARD_DIGITS) > abs(met.x)):
@@ -237,12 +225,18 @@ def _boundary(curve: Curve, side: str, digits: int) -> tuple[Sample, Sample | No
     return met, missed
 
 
+def _inward(samples: list[Sample], side: str) -> list[Sample]:
+    """The samples in order from the side that is wanted."""
+    return samples if side == "least" else samples[::-1]
+
+
 def _as_shown(value: Enclosure) -> fmpq | None:
+    """The exact number that is printed for the value, unless an interval is."""
     return None if value._relation == "in" else exact_value(as_term(str(value)))
 
 
 def _settled_between(curve: Curve, low: fmpq, high: fmpq) -> Sample | None:
-    """A short decimal may be the very point of equality, which no precision settles: then one beside it."""
+    """A sample near the middle. No precision settles a point of equality, so its neighbours are next."""
     x = curve.between(low, high)
     if x is None:
         return None
@@ -252,14 +246,14 @@ def _settled_between(curve: Curve, low: fmpq, high: fmpq) -> Sample | None:
     raise Undecided(f"the bound cannot be compared with the target at {curve.unknown} = {write_number(x)}")
 
 
-def _climb(curve: Curve) -> None:
-    """Samples for a bound n(x)/x with n rising in steps, whose teeth a bisection could step over.
+def _sample_sawtooth(curve: Curve) -> None:
+    """Samples a bound n(x)/x with n rising in steps, whose first crossing a bisection could step over.
 
     From an x that misses, nothing below x * value/target can meet the target.
     """
     sample = curve.valid[0]
     limit = next(other.x for other in curve.samples if other.state == MEETS)
-    for _ in range(_MAX_CLIMBS):
+    for _ in range(_MAX_JUMPS):
         if sample.state != MISSES or sample.value is None or sample.x < 1:
             return
         with precision(64 + sample.x.height_bits()):
@@ -273,13 +267,14 @@ def _climb(curve: Curve) -> None:
 
 
 def _crossing(curve: Curve, side: str, met: Sample, missed: Sample, digits: int, blank: Solution) -> Solution:
+    """The solution for a target that is met at one sample and missed at its neighbour."""
     name, met_at, missed_at = curve.unknown, write_number(met.x), write_number(missed.x)
     ends = (met.x, met.x) if curve.whole else sorted([met.x, missed.x])
     value = Enclosure.between(ends[0], ends[1], digits)._rounded(_INWARD[side])
     if curve.whole or not _meets_as_shown(curve, value):
         value = Enclosure.of(value, max(digits, len(met_at)))  # shows `met_at` itself, if that is a decimal
     reason = f"The bound meets the target at {name} = {met_at}, and {missed.state} at {name} = {missed_at}."
-    inward = curve.valid[:: 1 if side == "least" else -1]
+    inward = _inward(curve.valid, side)
     relapse = next((s for s in inward[inward.index(met) :] if s.state == MISSES), None)
     notes = (f"The target is missed again at {name} = {write_number(relapse.x)}.",) if relapse else ()
     return replace(
@@ -310,6 +305,7 @@ def _met_throughout(curve: Curve, side: str, met: Sample, blank: Solution) -> So
 
 
 def _out_of_reach(curve: Curve, blank: Solution) -> Solution:
+    """The solution for a target that no sample meets."""
     name, valid = curve.unknown, curve.valid
     if unsettled := [sample.x for sample in curve.samples if sample.state == UNSETTLED]:
         place = f"{name} = {write_number(min(unsettled, key=lambda x: x.height_bits()))}"
@@ -333,7 +329,7 @@ def _out_of_reach(curve: Curve, blank: Solution) -> Solution:
     return replace(blank, status="not-reached", reason=reason, notes=(note,))
 
 
-def _turn(curve: Curve) -> str:
+def _why_not_monotone(curve: Curve) -> str:
     """A sentence with four certified values, if they show the bound both rising and falling."""
     steps = list(pairwise(curve.valid))
     rise = next(((left, right) for left, right in steps if is_below(left.value, right.value)), None)

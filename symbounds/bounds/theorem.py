@@ -1,4 +1,4 @@
-"""What an entry of the catalogue is made of."""
+"""What a theorem is made of: inputs, constants, hypotheses, a formula, and what it rests on."""
 
 from __future__ import annotations
 
@@ -10,11 +10,12 @@ from symbounds.bounds.descending import Quantity
 from symbounds.bounds.environment import Computed, Environment, Expr
 from symbounds.kernel.limits import cached_property
 from symbounds.kernel.statements import Relation, Statement
+from symbounds.numeric.enclosure import Rounding
 from symbounds.syntax import as_relations
 
 
 class Ground(NamedTuple):
-    """Something that a result rests on."""
+    """What a result rests on: a claim of a ledger, a cited theorem, or an argument of this project."""
 
     kind: Literal["ledger", "cited", "own"]
     name: str
@@ -28,6 +29,7 @@ class Ground(NamedTuple):
 
 
 def ledger(paper: str, ids: str) -> tuple[Ground, ...]:
+    """Claims of one ledger, by their ids separated by spaces."""
     return tuple(Ground("ledger", f"{paper}/{claim}") for claim in ids.split())
 
 
@@ -37,6 +39,8 @@ def cited(*names: str) -> tuple[Ground, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Input:
+    """A value that the user gives."""
+
     symbol: Expr
     meaning: str
     kind: Literal["real", "integer", "list"] = "real"
@@ -74,13 +78,17 @@ class Constant:
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
-    """A relation in the formula language, or the name of `test`, with what to do when it fails."""
+    """A relation in the formula language, or a condition that `test` checks in code."""
 
     statement: str
-    advice: str = ""
-    name: str = ""
+    advice: str = ""  # what to do if it fails
+    name: str = ""  # shown in place of the statement
     test: Callable[[Environment], bool] | None = None
     links: tuple[Relation, ...] = ()  # the statement, if it has been read already
+
+    @property
+    def label(self) -> str:
+        return self.name or self.statement
 
     @cached_property
     def relations(self) -> tuple[Relation, ...]:
@@ -102,14 +110,27 @@ class Case:
 
     @property
     def condition(self) -> str:
-        return " and ".join([self.when] * bool(self.when) + [f"{name} is given" for name in self.given])
+        given = [f"{name} is given" for name in self.given]
+        return " and ".join([self.when, *given] if self.when else given)
+
+
+class Detail(NamedTuple):
+    """A value that is reported beside the bound. One that is a bound itself is rounded to its safe side."""
+
+    symbol: Expr
+    rounding: Rounding = "nearest"
+    is_count: bool = False  # reported as an int, where it is exact
+
+
+def count(symbol: Expr, rounding: Rounding = "nearest") -> Detail:
+    return Detail(symbol, rounding, is_count=True)
 
 
 class Spread(NamedTuple):
     """How to range over a list known only by enclosures, where the formula is not monotone in the list.
 
     The formula depends on the list through `name` alone, whose least and greatest values `ends` finds
-    from the points at the list's lower and upper ends.
+    from the environments at the list's lower and upper ends.
     """
 
     name: str
@@ -118,7 +139,10 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Theorem:
-    """Unless `spread` is set, the formula does not decrease as an entry of a list grows."""
+    """An upper bound, `formula`, that is claimed under `hypotheses`.
+
+    Unless `spread` is set, the formula must not decrease as an entry of a list grows.
+    """
 
     name: str
     source: str
@@ -129,16 +153,18 @@ class Theorem:
     constants: tuple[Constant, ...] = ()
     hypotheses: tuple[str | Hypothesis, ...] = ()
     formula: Expr
-    where: Mapping[Expr, Expr] = field(
-        default_factory=dict
-    )  # formulas and searches, each before what it uses
-    cases: tuple[Case, ...] = ()  # the first that applies
-    details: tuple[Expr, ...] = ()
-    counts: tuple[str, ...] = ("k_star", "k", "n", "r", "u", "N", "N_D")  # the details that are integers
+    # The formula's other symbols, each a formula or computed. Each comes before those that it uses.
+    where: Mapping[Expr, Expr] = field(default_factory=dict)
+    cases: tuple[Case, ...] = ()  # the first that applies replaces the formula
+    details: tuple[Expr | Detail, ...] = ()
     error_bound: bool = False  # so vacuous from 1 upward
-    at_most_one: bool = False
+    at_most_one: bool = False  # known to be so, which trims the enclosure
     spread: Spread | None = None
     rests_on: tuple[Ground, ...] = ()
+
+    @property
+    def arguments(self) -> tuple[Input, ...]:
+        return (*self.inputs, *self.parameters)
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -146,4 +172,5 @@ class Theorem:
 
     @cached_property
     def steps(self) -> dict[str, Expr]:
+        """`where`, by name."""
         return {str(symbol): step for symbol, step in self.where.items()}

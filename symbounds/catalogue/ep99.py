@@ -12,8 +12,9 @@ from symbounds.kernel.terms import ONE, Term
 factor = Symbol("factor")
 
 
-def _loss_bound(point: Environment) -> Term:
-    if point.holds("p > 1"):
+def _loss_bound(env: Environment) -> Term:
+    """The default of B, which has no effect at p = 1."""
+    if env.holds("p > 1"):
         raise InputError("With p > 1 the input 'B' is needed too: a bound on the loss.")
     return ONE
 
@@ -33,7 +34,7 @@ LOSS = (
 )
 LOSS_HYPOTHESES = ("A > 0", "gamma > 0", "p >= 1", "B > 0")
 LAMBDA_1 = Computed(
-    "the largest eigenvalue", r"\lambda_{\max}", lambda point: point.list.entry(1), lambda_[1], total=True
+    "the largest eigenvalue", r"\lambda_{\max}", lambda env: env.list.entry(1), lambda_[1], total=True
 )
 REPEATS = (
     "M^2 bounds Gram matrices with repeated points too; if only those of distinct points, use sqrt(2)*M."

@@ -10,21 +10,22 @@ from symbounds.bounds.improve import ImprovementStep
 from symbounds.bounds.theorem import Theorem
 from symbounds.errors import InputError, suggestion
 
+_NAME_SHAPE = re.compile(r"[A-Za-z]{2}[\w.-]{3,60}")
+_MISSPELLING_SIMILARITY = 0.8
+
 
 @cache
 def theorems() -> Mapping[str, Theorem]:
     from symbounds.catalogue import ep99
-    from symbounds.catalogue.improved import covering as improved
-    from symbounds.catalogue.improved import vgamma as improved_vgamma
-    from symbounds.catalogue.standard import classification as standard
-    from symbounds.catalogue.wsss99 import errors as wsss99
-    from symbounds.catalogue.wsss99 import spectral as wsss99_spectral
+    from symbounds.catalogue.improved import covering, vgamma
+    from symbounds.catalogue.standard import classification
+    from symbounds.catalogue.wsss99 import errors, spectral
 
-    modules = (wsss99, wsss99_spectral, ep99, improved, improved_vgamma, standard)
+    modules = (errors, spectral, ep99, covering, vgamma, classification)
     return {entry.name: entry for module in modules for entry in module.ENTRIES}
 
 
-def theorem(name: str) -> Theorem:
+def _theorem(name: str) -> Theorem:
     if not isinstance(name, str):
         raise InputError(
             f"A bound is named by text, such as 'wsss99.thm4.4', not by a {type(name).__name__}."
@@ -38,7 +39,7 @@ def theorem(name: str) -> Theorem:
 
 def bound(name: str) -> Bound:
     """The catalogue's entry of that name. `symbounds bounds` lists them."""
-    entry = theorem(name)
+    entry = _theorem(name)
     return Bound._of(entry, bound, partial(_improvements, entry.name))
 
 
@@ -51,7 +52,7 @@ def _improvements(name: str) -> Sequence[ImprovementStep]:
 def is_bound_name(text: str) -> bool:
     """Whether the text is meant as the name of a bound, perhaps misspelt, and not as a formula."""
     text = text.strip()
-    if not re.fullmatch(r"[A-Za-z]{2}[\w.-]{3,60}", text):
+    if not _NAME_SHAPE.fullmatch(text):
         return False
     is_dotted = re.match(r"[A-Za-z]\w*\.", text)  # no formula starts like that
-    return bool(is_dotted or get_close_matches(text.lower(), theorems(), n=1, cutoff=0.8))
+    return bool(is_dotted or get_close_matches(text.lower(), theorems(), n=1, cutoff=_MISSPELLING_SIMILARITY))

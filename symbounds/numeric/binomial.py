@@ -6,10 +6,11 @@ from contextlib import suppress
 from flint import arb, fmpq, fmpz
 
 from symbounds.kernel.limits import TooLarge, Undecided, check_time, precision
-from symbounds.numeric.refinement import decided
+from symbounds.numeric.refinement import compare, decided
 
 MAX_TERMS = 10**7  # near the mean about 6 sqrt(n) are needed
 _MAX_EXACT_WORK = 10**10  # terms times bits, in a tail summed as integers
+_QUICK_BITS = 48  # settles all but near ties, which are then summed exactly
 _BLOCK = 16  # terms between looks at the remainder
 
 
@@ -35,16 +36,16 @@ def at_most(n: int, k: int, odds: arb, bits: int) -> arb:
 
 def _falling_tail(n: int, k: int, odds: arb, bits: int) -> arb:
     """The masses from k down to 0, in units of the first. k should not lie above the mode."""
-    against, negligible = 1 / odds, arb(2) ** -bits
+    inverse_odds, negligible = 1 / odds, arb(2) ** -bits
     total = term = arb(1)
     j = k
     while j:
         for i in range(j, max(j - _BLOCK, 0), -1):
-            term = term * against * i / (n - i + 1)
+            term = term * inverse_odds * i / (n - i + 1)
             total += term
         j = max(j - _BLOCK, 0)
         # The ratio of one mass to the one before falls with j, so a geometric series bounds the rest.
-        ratio = against * j / (n - j + 1)
+        ratio = inverse_odds * j / (n - j + 1)
         if ratio < 1 and (rest := term * ratio / (1 - ratio)) < negligible * total:
             total += rest.union(0)
             break
@@ -65,11 +66,10 @@ def fair_tail_is_at_most(n: int, k: int, level: Callable[[int], arb | fmpq]) -> 
 
     def attempt(bits: int) -> bool | None:
         with precision(bits + guard_bits(n)):
-            tail, bound = at_most(n, k, arb(1), bits), arb(level(bits))
-            return True if tail <= bound else False if tail > bound else None
+            return compare(at_most(n, k, arb(1), bits), "<=", arb(level(bits)))
 
     with suppress(Undecided):
-        return decided(attempt, (48,))
+        return decided(attempt, (_QUICK_BITS,))
     bound = level(128)
     if isinstance(bound, fmpq) and n * n <= _MAX_EXACT_WORK:
         return bool(sum_of_binomials(n, k) <= bound * fmpz(2) ** n)

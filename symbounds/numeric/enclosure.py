@@ -19,8 +19,11 @@ from symbounds.syntax.numerals import decimal_digits, write_decimal
 
 Rounding = Literal["nearest", "up", "down"]
 
-GUARD_DIGITS = 3
-_SHOWN_DIGITS = 8
+GUARD_DIGITS = 3  # computed, and written to JSON, beyond those asked for
+_BRIEF_DIGITS = 8  # of a value in a sentence
+_INTERVAL_DIGITS = 3  # of each end, where an interval is shown in place of a value
+_FLOAT_DIGITS = 25  # more than a float resolves
+_SPARE_BITS = 32  # kept in the ends, so that rounding them outward costs no digit
 # An exact decimal is written in full up to this length: Python's int and Fraction read no more than 4,300.
 _MAX_EXACT_DIGITS = 4000
 _FEWEST_DIGITS = 3  # a bound of up to 44.4 would otherwise be shown as 4e1
@@ -50,7 +53,7 @@ class Enclosure(Displayed):
         if isinstance(value, Enclosure):
             return cls(value._low, value._high, digits, value._rounding)
         if isinstance(value, arb):
-            return cls(*ends_of_ball(value, bits_for(digits) + 32), digits)
+            return cls(*ends_of_ball(value, bits_for(digits) + _SPARE_BITS), digits)
         end = End(fmpq(value) if isinstance(value, fmpq | fmpz) else fmpq(*value.as_integer_ratio()))
         return cls(end, end, digits)
 
@@ -76,7 +79,7 @@ class Enclosure(Displayed):
 
     def to_mpmath(self) -> tuple[Any, Any]:
         """The two ends as mpmath numbers, rounded outward whatever mpmath's own precision is."""
-        bits = bits_for(self._digits) + 32
+        bits = bits_for(self._digits) + _SPARE_BITS
         return self._low.mpf(bits, "f"), self._high.mpf(bits, "c")
 
     def to_json(self) -> dict[str, str]:
@@ -104,7 +107,7 @@ class Enclosure(Displayed):
     def __float__(self) -> float:
         """A float on the safe side of a bound. Otherwise the nearest to the upper end, not certified."""
         is_down = self._rounding == "down"
-        number = float(_outward(self._low if is_down else self._high, 25, up=not is_down))
+        number = float(_outward(self._low if is_down else self._high, _FLOAT_DIGITS, up=not is_down))
         if self._rounding == "nearest":
             return number
         safe = -math.inf if is_down else math.inf
@@ -135,19 +138,22 @@ class Enclosure(Displayed):
         return f"{name} {self._relation} {self}"
 
     def _in_full(self, limit: int) -> str | None:
+        """The value, if it is exactly a decimal of at most `limit` digits."""
         if not self.is_exact or self._low.shift:
             return None
         value = self._low.ratio
         if not value:
             return "0"
         decimal = decimal_digits(abs(value))
-        return "-" * (value < 0) + write_decimal(*decimal) if decimal and len(decimal[0]) <= limit else None
+        return _signed(write_decimal(*decimal), value < 0) if decimal and len(decimal[0]) <= limit else None
 
     def _decimal(self) -> str | None:
+        """The value rounded to as many digits as are certain, if enough are."""
         if self._low.ratio.p * self._high.ratio.p <= 0:
             return None
         digits = self._digits + 4 * GUARD_DIGITS
         unit = max(self._low.magnitude(), self._high.magnitude()) - digits
+        # The ends in units of 10^unit: the one nearer to 0, and the one further from it.
         inner, outer = sorted(
             [
                 abs(self._low.in_units(unit, digits=digits, up=False)),
@@ -172,20 +178,26 @@ class Enclosure(Displayed):
                 count = inner // step
             text = str(count)
             number = write_decimal(text[: length - dropped], unit + dropped + len(text) - 1, padding=0)
-            return f"-{number}" if is_negative else number
+            return _signed(number, is_negative)
         return None
 
     def _interval(self) -> str:
-        return f"[{_outward(self._low, 3, up=False)}, {_outward(self._high, 3, up=True)}]"
+        low = _outward(self._low, _INTERVAL_DIGITS, up=False)
+        return f"[{low}, {_outward(self._high, _INTERVAL_DIGITS, up=True)}]"
 
 
 def _outward(end: End, digits: int, *, up: bool) -> str:
+    """The end as a decimal of about `digits` digits, rounded up or down."""
     if not end.ratio:
         return "0"
     unit = end.magnitude() - digits + 1
     count = end.in_units(unit, digits=digits, up=up)
     text = str(abs(count))
-    return "-" * (count < 0) + write_decimal(text.rstrip("0"), unit + len(text) - 1)
+    return _signed(write_decimal(text.rstrip("0"), unit + len(text) - 1), count < 0)
+
+
+def _signed(magnitude: str, is_negative: bool) -> str:
+    return f"-{magnitude}" if is_negative else magnitude
 
 
 def is_below(left: Enclosure | None, right: Enclosure | None) -> bool:
@@ -201,7 +213,7 @@ by_upper_end = cmp_to_key(_compare_upper_ends)
 
 
 def hull(values: list[Enclosure], digits: int) -> Enclosure:
-    """Of one enclosure or two."""
+    """The least enclosure that holds the one or two given."""
     first, last = values[0], values[-1]
     if first is last:
         return first
@@ -214,29 +226,32 @@ def upper_end(value: Enclosure) -> Term:
 
 
 def decimal_above(value: Fraction | float, digits: int) -> str:
-    return _decimal(value, digits, ROUND_CEILING)
+    """The least decimal of `digits` digits that is not below the value."""
+    return _rounded_decimal(value, digits, ROUND_CEILING)
 
 
 def decimal_below(value: Fraction | float, digits: int) -> str:
-    return _decimal(value, digits, ROUND_FLOOR)
+    return _rounded_decimal(value, digits, ROUND_FLOOR)
 
 
-def _decimal(value: Fraction | float, digits: int, rounding: str) -> str:
+def _rounded_decimal(value: Fraction | float, digits: int, rounding: str) -> str:
     exact, context = Fraction(value), Context(digits, rounding)
     rounded = context.normalize(context.divide(Decimal(exact.numerator), Decimal(exact.denominator)))
     return format(rounded, "f" if -5 <= rounded.adjusted() < max(digits, 6) else "e")
 
 
 def brief(value: Enclosure) -> str:
-    return str(Enclosure.of(value, _SHOWN_DIGITS))
+    return str(Enclosure.of(value, _BRIEF_DIGITS))
 
 
 def stated(values: Mapping[str, Enclosure | int]) -> str:
+    """As in "k = 2, x ≈ 1.4142136"."""
     return ", ".join(
-        f"{name} = {value}" if isinstance(value, int) else Enclosure.of(value, _SHOWN_DIGITS)._stated(name)
+        f"{name} = {value}" if isinstance(value, int) else Enclosure.of(value, _BRIEF_DIGITS)._stated(name)
         for name, value in values.items()
     )
 
 
 def rounded_up(value: Enclosure) -> str:
-    return Enclosure.of(value, _SHOWN_DIGITS - GUARD_DIGITS).to_json()["upper"]
+    """The upper end as a short decimal."""
+    return Enclosure.of(value, _BRIEF_DIGITS - GUARD_DIGITS).to_json()["upper"]

@@ -1,7 +1,7 @@
 """A formula's value, to any number of certified digits."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from symbounds.kernel.points import Undefined, Value, evaluate, exact_value, hol
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import BINDERS, Term, call, subterms, var
 from symbounds.numeric.enclosure import Enclosure
-from symbounds.numeric.refinement import check_digits, refine
+from symbounds.numeric.refinement import refine
 from symbounds.syntax import Formula, Vocabulary, as_name, as_term, declared_by, show, vocabulary
 from symbounds.syntax.names import instantiate
 
@@ -32,6 +32,8 @@ class NoValue(InputError):
 
 
 class Calculation(NamedTuple):
+    """A formula's value at a point, or the reason why it has none."""
+
     formula: str
     point: dict[str, str]
     status: str
@@ -63,10 +65,10 @@ def enclose(
     Raises NoValue, an InputError, if it is undefined there or cannot be settled in `timeout` seconds.
     """
     names = vocabulary(let, log_base)
-    term, point = as_term(formula, names), read_point(at, names)
-    instance = closed(term, point)
+    term, point = as_term(formula, names), _read_point(at, names)
+    closed = _substituted(term, point)
     _require_declared(names, term, point, timeout)
-    return enclose_term(instance, digits, timeout=timeout)
+    return enclose_term(closed, digits, timeout=timeout)
 
 
 def _require_declared(names: Vocabulary, term: Term, point: Mapping[str, Term], timeout: float) -> None:
@@ -81,18 +83,28 @@ def _require_declared(names: Vocabulary, term: Term, point: Mapping[str, Term], 
 
 
 def enclose_term(term: Term, digits: int, *, timeout: float = 30) -> Enclosure:
-    check_digits(digits)
+    with value_within(timeout):
+        return refine(_values_of(term), digits)
+
+
+@contextmanager
+def value_within(timeout: float) -> Iterator[None]:
+    """Limits the time, and turns each way of failing to find a value into NoValue."""
     try:
         with time_limit(timeout):
-            return refine(_values_of(term), digits)
+            yield
     except Undefined as error:
-        part = show(error.term)
-        part = part if len(part) <= _MAX_QUOTED else part[:_MAX_QUOTED] + "..."
-        raise NoValue(f"{part} is undefined: {error.reason}.", "undefined") from None
+        raise NoValue(why_undefined(error), "undefined") from None
     except Undecided as error:
         raise NoValue(f"Not settled: {error}.", "unknown") from None
     except OutOfTime:
         raise NoValue(f"Not settled in {timeout:g} seconds.", "unknown") from None
+
+
+def why_undefined(error: Undefined) -> str:
+    part = show(error.term)
+    part = part if len(part) <= _MAX_QUOTED else part[:_MAX_QUOTED] + "..."
+    return f"{part} is undefined: {error.reason}."
 
 
 def _values_of(term: Term) -> Callable[[int], Value]:
@@ -102,7 +114,7 @@ def _values_of(term: Term) -> Callable[[int], Value]:
 
     def value(bits: int) -> Value:
         ball = evaluate(term, bits)
-        # Looking for an exact value would add a long sum up again, so that needs a sign of one.
+        # Looking for an exact value would add a long sum up again, so it is tried only near an integer.
         if not isinstance(ball, arb) or has_series and not ball.contains_integer() or exactly() is None:
             return ball
         return exactly()
@@ -114,18 +126,18 @@ def calculate(
     term: Term, at: Mapping[str, Formula], names: Vocabulary, digits: int, timeout: float
 ) -> Calculation:
     """Like `enclose`, but having no value is an outcome, and an input that is never used is an error."""
-    point = read_point(at, names)
-    instance = closed(term, point)
+    point = _read_point(at, names)
+    closed = _substituted(term, point)
     if unused := point.keys() - term.variables:
         raise InputError(f"The formula has no variable {listed(sorted(unused))}.")
     read = show(term), {name: show(value) for name, value in point.items()}
     try:
-        return Calculation(*read, "ok", enclose_term(instance, digits, timeout=timeout), "")
+        return Calculation(*read, "ok", enclose_term(closed, digits, timeout=timeout), "")
     except NoValue as outcome:
         return Calculation(*read, outcome.status, None, str(outcome))
 
 
-def read_point(at: Mapping[str, Formula], names: Vocabulary) -> dict[str, Term]:
+def _read_point(at: Mapping[str, Formula], names: Vocabulary) -> dict[str, Term]:
     """Each input's value, which must be a closed formula. Keys may be SymPy symbols."""
     if not isinstance(at, Mapping):
         raise InputError("A point maps names to values, as in {'x': '1/2'}.")
@@ -143,7 +155,7 @@ def read_point(at: Mapping[str, Formula], names: Vocabulary) -> dict[str, Term]:
     return point
 
 
-def closed(term: Term, point: Mapping[str, Term]) -> Term:
+def _substituted(term: Term, point: Mapping[str, Term]) -> Term:
     missing = term.variables - point.keys()
     if missing:
         unused = sorted(point.keys() - term.variables)

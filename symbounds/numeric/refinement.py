@@ -1,4 +1,4 @@
-"""Raising the precision until a ball is narrow enough."""
+"""Raising the precision until a ball is narrow enough or a comparison is settled."""
 
 import numbers
 from collections.abc import Callable
@@ -8,16 +8,17 @@ from flint import arb, fmpq
 
 from symbounds.errors import InputError
 from symbounds.kernel.limits import TooLarge, Undecided, check_time, precision
+from symbounds.kernel.points import TRUE_AT
 from symbounds.numeric.enclosure import Enclosure, bits_for
 
 MAX_DIGITS = 100_000
 MAX_LOST_BITS = 2**19  # to cancellation: about 158,000 digits
 _MAX_EXPONENT_BITS = 2**17  # writing a longer exponent in decimal takes seconds
-_FIRST_SPARE_BITS = 40
+_FIRST_SPARE_BITS = 40  # beyond those that the digits need
+_FLOAT_ACCURACY_BITS = 50
+PRECISIONS = (128, 512, 2048, 8192, 32768)  # the bits at which a comparison is tried
 
 Answer = TypeVar("Answer")
-
-PRECISIONS = (128, 512, 2048, 8192, 32768)
 
 
 class TooWide(Undecided):
@@ -62,12 +63,10 @@ def refine(compute: Callable[[int], fmpq | arb], digits: int) -> Enclosure:
                 raise TooLarge("the value's exponent is too long to write")
             if not isinstance(value, arb) or value.is_finite() and value.rel_accuracy_bits() >= needed:
                 return Enclosure.of(value, digits)
+            if is_last and value.is_finite():
+                raise TooWide(Enclosure.of(value, digits))
             if is_last:
-                raise (
-                    TooWide(Enclosure.of(value, digits))
-                    if value.is_finite()
-                    else Undecided("no finite value")
-                )
+                raise Undecided("no finite value")
         check_time()
         spare = min(max(3 * spare, needed // 4), MAX_LOST_BITS)
 
@@ -87,13 +86,20 @@ def decided(attempt: Callable[[int], Answer | None], precisions: tuple[int, ...]
     raise Undecided(f"{precisions[-1]} bits do not settle a comparison")
 
 
+def compare(left: Any, op: str, right: Any) -> bool | None:
+    """Whether a relation holds between balls or exact numbers. None if the balls are too wide to tell."""
+    ruled_out = {-1: left >= right, 0: left != right, 1: left <= right}  # Arb's comparisons mean "certainly"
+    outcomes = {sign in TRUE_AT[op] for sign in ruled_out if not ruled_out[sign]}
+    return outcomes.pop() if len(outcomes) == 1 else None
+
+
 def float_log(positive: Callable[[int], Any]) -> float:
     """The natural logarithm of a positive quantity, which may itself lie far outside the floats."""
 
     def attempt(bits: int) -> float | None:
         with precision(bits):
             ball = arb(positive(bits))
-            return float(ball.log()) if ball.rel_accuracy_bits() > 50 else None
+            return float(ball.log()) if ball.rel_accuracy_bits() > _FLOAT_ACCURACY_BITS else None
 
     return decided(attempt)
 
@@ -103,7 +109,8 @@ def least(
 ) -> int:
     """The least integer from `first` on that passes a test which all greater ones pass too.
 
-    `last` is known to pass, and is not tried. A right `guess` costs two tests.
+    `last` is known to pass, and is not tried. The steps from `guess` double until they bracket the
+    answer, so a right guess costs two tests.
     """
     failing, passing = first - 1, last
     trial, stride = (first if guess is None else guess), 1

@@ -12,13 +12,16 @@ from symbounds.syntax.tokens import tokenize
 
 MAX_POINTS = 10_000
 _DEFAULT_POINTS = 11
-_MAX_NATURAL_POINTS = 51
+_MAX_NATURAL_POINTS = 51  # for one point an integer or a decade
+_WIDE_DECADES = 0.1  # over a wider geometric range, the usual digits tell the points apart
 _SHOWN_DIGITS = 6
 _WORKING_DIGITS = 100
 _WORKING_BITS = 400
 
 
 class Row(NamedTuple):
+    """The outcome at one value of the input."""
+
     input: str
     status: str
     value: Enclosure | None
@@ -68,7 +71,8 @@ def sweep_values(extent: str, *, points: int | None = None, geometric: bool = Fa
         # Narrow ranges far from 0 need more digits to tell their points apart.
         digits = _SHOWN_DIGITS + int(abs(start / spacing).max(1).log_base(10).mid().floor().unique_fmpz())
         texts = [
-            _short(value, _SHOWN_DIGITS if geometric and span > 0.1 else digits, is_whole) for value in inner
+            _short(value, _SHOWN_DIGITS if geometric and span > _WIDE_DECADES else digits, is_whole)
+            for value in inner
         ]
     first, last = (end._in_full(_WORKING_DIGITS) or text for end, text in zip(ends, (first, last)))
     return list(dict.fromkeys([first, *texts, last]))

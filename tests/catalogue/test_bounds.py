@@ -10,8 +10,8 @@ import pytest
 import sympy
 
 import symbounds as sb
-from symbounds.catalogue import definitions, is_bound_name
-from symbounds.catalogue.formulas import formulas
+from symbounds.catalogue import is_bound_name
+from symbounds.catalogue.formulas import definitions, formulas
 from symbounds.catalogue.registry import theorems
 from symbounds.kernel.terms import num, substitute
 from symbounds.numeric import enclose_term

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sympy import Integer, Max, Min, Sum, Symbol, ceiling, erf, floor, sqrt, symbols
 
 from symbounds.bounds.environment import Computed, Expr
-from symbounds.bounds.theorem import Case, Constant, Input, Theorem, cited, ledger
+from symbounds.bounds.theorem import Case, Constant, Detail, Input, Theorem, cited, count, ledger
 from symbounds.catalogue.ep99 import LAMBDA_1, NORM
 from symbounds.catalogue.improved import counting, tuning
 from symbounds.catalogue.notation import (
@@ -32,7 +32,6 @@ from symbounds.catalogue.notation import (
     n,
 )
 from symbounds.catalogue.own_theorems import B1, B2, B3, R1, THEOREM_A, THEOREM_G
-from symbounds.catalogue.wsss99 import cutoffs
 from symbounds.catalogue.wsss99.constants import BEST_C
 
 L, Psi, W, kappa, r, rho, s, t, u = symbols("L Psi W kappa r rho s t u")
@@ -57,7 +56,7 @@ def gaussian(points: Expr) -> dict[Expr, Expr]:
     log_determinant = Computed(
         f"the sum of ln(1 + kappa*lambda_i/s^2) over i <= {points}",
         rf"\sum_{{i \le {points}}} \ln(1 + \kappa \lambda_i / s^2)",
-        lambda point: point.list.first(point.integer(points)).log_determinant(point.at_bits(kappa / s**2)),
+        lambda env: env.list.first(env.integer(points)).log_determinant(env.at_bits(kappa / s**2)),
         Sum(ln(1 + kappa * lambda_[i] / s**2), (i, 1, points)),
     )
     psi = (shift + L / 2 - points * ln(erf(rho / (s * sqrt(2))))) / ln(2)
@@ -65,9 +64,10 @@ def gaussian(points: Expr) -> dict[Expr, Expr]:
 
 
 def gaussian_parameters(points: Expr) -> tuple[Input, Input]:
+    """kappa and s of Theorem G, which are tuned unless they are given."""
     text, latex = "tuned to make Psi least", r"\text{tuned}"
-    best_kappa = Computed(text, latex, lambda point: tuning.best(point, point.integer(points))[0], tuned=True)
-    best_s = Computed(text, latex, lambda point: tuning.best(point, point.integer(points))[1], tuned=True)
+    best_kappa = Computed(text, latex, lambda env: tuning.best(env, env.integer(points))[0], tuned=True)
+    best_s = Computed(text, latex, lambda env: tuning.best(env, env.integer(points))[1], tuned=True)
     return (
         Input(kappa, "weight of the Gram matrix in the Gaussian measure", default=best_kappa),
         Input(s, "width of the Gaussian measure", default=best_s),
@@ -75,21 +75,22 @@ def gaussian_parameters(points: Expr) -> tuple[Input, Input]:
 
 
 SWAP_ERROR = Min(1, n / m)
+SWAP_DETAILS = (count(u, "up"), count(n))
 TRIVIAL = Case(Integer(1), when="u >= m")  # n exceeds u, and a vast n is slow to find
 GAUSSIAN_HYPOTHESES = ("kappa >= 0", "s > 0")
 UNIT_BALL = replace(NORM, default=Integer(1))
 ELLIPSOID = Constant(C, "factor of Theorem B2", BEST_C, BEST_C, B2)
 BALL_RADIUS = Input(
-    t, "squared radius, over C^2, of the balls of Theorem B3", default=Computed(
-        "the t that makes B3 least", r"\arg\min B3", cutoffs.best_radius
-    ),
-)  # fmt: skip
+    t,
+    "squared radius, over C^2, of the balls of Theorem B3",
+    default=Computed("the t that makes B3 least", r"\arg\min B3", counting.best_radius),
+)
 CLOSED_FORM = {
     closed_form: volume / 2 + W * t,
     volume: Computed(
         "the sum of max(0, log2(A^2*lambda_i/t))",
         r"\sum_i \max(0, \log_2(A^2 \lambda_i / t))",
-        cutoffs.log_volume,
+        counting.log_volume,
         Sum(Max(0, log2(A**2 * lambda_[i] / t)), (i, 1, m)),
     ),
     W: C**2 * log2(2 * m + 1) / epsilon**2,
@@ -106,7 +107,7 @@ COVERING_ERROR = Theorem(
     formula=SWAP_ERROR,
     cases=(TRIVIAL,),
     where=swaps(delta),
-    details=(r, n),
+    details=(count(r), count(n)),
     error_bound=True,
     rests_on=THEOREM_A,
 )
@@ -139,7 +140,7 @@ COVERING = Theorem(
     hypotheses=("m >= 1", "epsilon > 0", "A > 0", "t > 0", *GAUSSIAN_HYPOTHESES),
     formula=Min(closed_form, Psi),
     where={**CLOSED_FORM, **gaussian(m), rho: epsilon / 2},
-    details=(closed_form, t, Psi, kappa, s),
+    details=(Detail(closed_form, "up"), t, Detail(Psi, "up"), kappa, s),
     rests_on=(*B1, *B2, *B3, *THEOREM_G),
 )
 
@@ -156,7 +157,7 @@ MARGIN_ERROR = Theorem(
     formula=SWAP_ERROR,
     cases=(TRIVIAL,),
     where={**swaps(delta), u: floor(Psi) + 1, **gaussian(m), rho: gamma / 2, A: Integer(1)},
-    details=(Psi, u, n, kappa, s),
+    details=(Detail(Psi, "up"), *SWAP_DETAILS, kappa, s),
     error_bound=True,
     rests_on=(*THEOREM_A, *THEOREM_G),
 )
@@ -192,11 +193,10 @@ RANDOM_LABELS = Theorem(
         U: Computed(
             "the greatest j <= m with P(Binomial(m - j, 1/2) >= k) > delta/2, or m if there is none",
             r"\max\{j : P(\mathrm{Bin}(m - j, 1/2) \ge k) > \delta/2\}",
-            lambda point: counting.vc_from_random_labels(point, delta / 2),
+            lambda env: counting.vc_from_random_labels(env, delta / 2),
         ),
     },
-    details=(U, u, n),
-    counts=("U", "u", "n"),
+    details=(count(U, "up"), *SWAP_DETAILS),
     error_bound=True,
     rests_on=(*R1, *THEOREM_A, *SAUER),
 )

@@ -3,7 +3,7 @@
 from sympy import Min, floor, symbols
 
 from symbounds.bounds.environment import Computed
-from symbounds.bounds.theorem import Case, Theorem, cited
+from symbounds.bounds.theorem import Case, Detail, Theorem, cited, count
 from symbounds.catalogue.ep99 import (
     DIMENSION,
     GAP,
@@ -49,7 +49,7 @@ VGAMMA = Theorem(
             counting.most_shattered,
         ),
     },
-    details=(g, N_D),
+    details=(g, count(N_D)),
     rests_on=(*POWER_GAP, *V1, *cited("the contraction principle for Rademacher averages")),
 )
 
@@ -79,7 +79,7 @@ VGAMMA_EMPIRICAL = Theorem(
         V: Computed(
             "N - 1 if Psi < N, otherwise m",
             r"\begin{cases} N - 1 & \Psi < N \\ m & \text{otherwise} \end{cases}",
-            lambda point: point.exact("N - 1" if point.holds("Psi < N") else "m"),
+            lambda env: env.exact("N - 1" if env.holds("Psi < N") else "m"),
         ),
         N: Computed(
             "the least N <= m for which floats show Psi < N, or m",
@@ -91,13 +91,8 @@ VGAMMA_EMPIRICAL = Theorem(
         rho: g,
         g: RESIDUAL_GAP,
     },
-    details=(g, N, Psi, kappa, s),
-    rests_on=(
-        *POWER_GAP,
-        *V3,
-        *THEOREM_G,
-        *cited("Cauchy's interlacing theorem"),
-    ),
+    details=(g, count(N), Detail(Psi, "up"), kappa, s),
+    rests_on=(*POWER_GAP, *V3, *THEOREM_G, *cited("Cauchy's interlacing theorem")),
 )
 
 ENTRIES = (VGAMMA, VGAMMA_BIAS, VGAMMA_EMPIRICAL)

@@ -3,7 +3,7 @@
 from sympy import Function, Integer, Symbol, binomial, sqrt, symbols
 
 from symbounds.bounds.environment import Computed
-from symbounds.bounds.theorem import Hypothesis, Input, Theorem, cited
+from symbounds.bounds.theorem import Detail, Hypothesis, Input, Theorem, cited
 from symbounds.catalogue.notation import CONFIDENCE, INDEPENDENT, SAMPLE_SIZE, c, delta, gamma, k, ln, m, n, p
 from symbounds.catalogue.standard import inverses
 
@@ -68,7 +68,7 @@ PAC_BAYES = Theorem(
     formula=p,
     at_most_one=True,
     where={p: _KL_INVERSE, c: (KL + ln(2 * sqrt(m) / delta)) / m},
-    details=(c,),
+    details=(Detail(c, "up"),),
     error_bound=True,
     rests_on=cited("the PAC-Bayesian theorem in the form of Maurer (2004)"),
 )

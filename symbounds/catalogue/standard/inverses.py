@@ -17,7 +17,8 @@ from symbounds.kernel.subprocesses import interruptibly
 from symbounds.kernel.terms import ONE
 from symbounds.numeric import binomial
 
-_MAX_STEPS = 200
+_MAX_STEPS = 200  # of Newton's method
+_SPARE_BITS = 32
 
 
 def _root(newton: Callable[[arb], tuple[arb, arb]], slope: Callable[[arb], arb], x: arb, bits: int) -> arb:
@@ -27,11 +28,8 @@ def _root(newton: Callable[[arb], tuple[arb, arb]], slope: Callable[[arb], arb],
         residual, following = newton(x)
         around = x + arb(0, 4 * abs(residual / slope(x)).upper())
         root = x - residual / slope(around)
-        if (
-            root.is_finite()
-            and around.contains(root)
-            and (residual.contains(0) or root.rad() < arb(2) ** -bits)
-        ):
+        is_proved = root.is_finite() and around.contains(root)
+        if is_proved and (residual.contains(0) or root.rad() < arb(2) ** -bits):
             return root
         if residual.contains(0) or not following.is_finite():
             break
@@ -39,21 +37,21 @@ def _root(newton: Callable[[arb], tuple[arb, arb]], slope: Callable[[arb], arb],
     raise Undecided("Newton's method did not settle")
 
 
-def clopper_pearson(point: Environment) -> Quantity:
+def clopper_pearson(env: Environment) -> Quantity:
     """The largest p with P(Binomial(n, p) <= k) >= delta."""
-    n, k = point.integer("n"), point.integer("k")
+    n, k = env.integer("n"), env.integer("k")
     if k == n:
         return ONE
     if k == 0:
-        return point.exact("1 - delta^(1/n)")
+        return env.exact("1 - delta^(1/n)")
     if k == n - 1:
-        return point.exact("(1 - delta)^(1/n)")
-    mirrored = point.holds("delta > 1/2")  # then count the failures, so that the tail is the small one
+        return env.exact("(1 - delta)^(1/n)")
+    mirrored = env.holds("delta > 1/2")  # then count the failures, so that the tail is the small one
 
     def compute(bits: int) -> arb:
         working = bits + binomial.guard_bits(n)
         with precision(working):
-            level = point.ball("1 - delta" if mirrored else "delta", working)
+            level = env.ball("1 - delta" if mirrored else "delta", working)
             solve = partial(interruptibly, _log_odds) if bits > SLOW_SPECIAL_BITS else _log_odds
             log_odds = solve(n, n - k - 1 if mirrored else k, level, bits)
             return 1 / (1 + (log_odds if mirrored else -log_odds).exp())
@@ -62,7 +60,7 @@ def clopper_pearson(point: Environment) -> Quantity:
 
 
 def _log_odds(n: int, k: int, level: arb, bits: int) -> arb:
-    """The tail's logarithm is concave in the log-odds, so Newton's method converges from anywhere."""
+    """Where the tail equals `level`. Its logarithm is concave in the log-odds, so any start converges."""
 
     def slope(x: arb) -> arb:
         odds = x.exp()
@@ -76,6 +74,7 @@ def _log_odds(n: int, k: int, level: arb, bits: int) -> arb:
 
 
 def _first_log_odds(n: int, k: int, level: arb) -> arb:
+    """A start for Newton's method."""
     from scipy.special import betainccinv
 
     p = float(betainccinv(k + 1, n - k, float(level))) if n < 2**53 else 0.0
@@ -83,16 +82,16 @@ def _first_log_odds(n: int, k: int, level: arb) -> arb:
     return odds.log().mid()
 
 
-def kl_inverse(point: Environment) -> Quantity:
+def kl_inverse(env: Environment) -> Quantity:
     """The largest p with kl(q, p) <= c."""
-    if point.holds("q = 1") or point.holds("c = 0"):
-        return point.exact("q")
-    if point.holds("q = 0"):
-        return point.exact("1 - exp(-c)")
+    if env.holds("q = 1") or env.holds("c = 0"):
+        return env.exact("q")
+    if env.holds("q = 0"):
+        return env.exact("1 - exp(-c)")
 
     def compute(bits: int) -> arb:
-        with precision(bits + 32):
-            q, rest, c = (point.ball(name, bits + 32) for name in ("q", "1 - q", "c"))
+        with precision(bits + _SPARE_BITS):
+            q, rest, c = (env.ball(name, bits + _SPARE_BITS) for name in ("q", "1 - q", "c"))
             return q - rest * (-_log_shrinkage(q, rest, c, bits).exp()).expm1()
 
     return compute

@@ -13,9 +13,9 @@ from symbounds.bounds.instance import Instance
 from symbounds.bounds.theorem import Theorem
 from symbounds.display import Displayed
 from symbounds.errors import InputError
-from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.terms import num
-from symbounds.numeric import Enclosure, NoValue, check_digits
+from symbounds.numeric import Enclosure, check_digits
+from symbounds.numeric.evaluation import value_within
 from symbounds.syntax import Formula, latex, show
 
 _TIMEOUT = 30
@@ -83,47 +83,44 @@ def constants(
 
 
 def derive(values: Mapping[str, Any], digits: int) -> Constants:
-    try:
-        with time_limit(_TIMEOUT):
-            return _derive(values, check_digits(digits))
-    except Undecided as error:
-        raise NoValue(f"Not settled: {error}.", "unknown") from None
-    except OutOfTime:
-        raise NoValue(f"Not settled in {_TIMEOUT} seconds.", "unknown") from None
+    with value_within(_TIMEOUT):
+        return _derive(values, check_digits(digits))
 
 
 def _derive(values: Mapping[str, Any], digits: int) -> Constants:
-    from symbounds.catalogue.wsss99 import constants as named
+    from symbounds.catalogue.wsss99 import constants as wsss99  # brings in SymPy
 
     chain = Theorem(
         name="constants",
         source="WSSS99",
         gives="a",
         inputs=(),
-        constants=(named.IDENTITY, named.DIAGONAL, named.MARGIN_SCALE),
-        formula=named.A_ABOVE,
-        where={named.c_prime: named.C_PRIME},
+        constants=(wsss99.IDENTITY, wsss99.DIAGONAL, wsss99.MARGIN_SCALE),
+        formula=wsss99.A_ABOVE,
+        where={wsss99.c_prime: wsss99.C_PRIME},
     )
     given = read_inputs(chain, values)
-    run = Instance(chain, given)
-    if run.check():
-        raise InputError(f"The constants need {next(check.name for check in run.checks if not check.holds)}.")
+    instance = Instance(chain, given)
+    if instance.check():
+        raise InputError(
+            f"The constants need {next(check.name for check in instance.checks if not check.holds)}."
+        )
 
-    def exactly(expr: Any) -> str:
-        return show(num(run.points[0].integer(100 * expr), 100))
+    def in_hundredths(expr: Any) -> str:
+        return show(num(instance.environments[0].integer(100 * expr), 100))
 
     def derived(expr: Any, rounding: str, rounded: Any) -> Derived:
-        value = run.enclose(expr, digits)._rounded("up")  # a larger constant keeps the theorem true
-        return Derived(show(read(expr)), latex(read(expr)), value, rounding, exactly(rounded), expr)
+        value = instance.enclose(expr, digits)._rounded("up")  # a larger constant keeps the theorem true
+        return Derived(show(read(expr)), latex(read(expr)), value, rounding, in_hundredths(rounded), expr)
 
-    c = derived(named.C_EXACT, "rounded up to two decimals", named.C_PRIME)
-    a = derived(named.A_EXACT, "the least integer above it", named.A_ABOVE)
-    threshold = derived(named.THRESHOLD_EXACT, "rounded up to an integer", named.THRESHOLD)
+    c = derived(wsss99.C_EXACT, "rounded up to two decimals", wsss99.C_PRIME)
+    a = derived(wsss99.A_EXACT, "the least integer above it", wsss99.A_ABOVE)
+    threshold = derived(wsss99.THRESHOLD_EXACT, "rounded up to an integer", wsss99.THRESHOLD)
     return Constants(
         c,
         a,
         threshold,
-        {constant.name: show(run.points[0].exact(constant.name)) for constant in chain.constants},
+        {constant.name: show(instance.environments[0].exact(constant.name)) for constant in chain.constants},
         f"gamma < {threshold.rounded}*lambda_2*log2(m + 1)",
         f"gamma^2 < {a.rounded}*lambda_2*log2(m + 1)",
         tuple(judge_constants(chain, given.closed())[0]),

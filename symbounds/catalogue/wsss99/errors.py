@@ -5,7 +5,7 @@ from dataclasses import replace
 from sympy import E, Integer, Rational, Symbol, exp, floor
 
 from symbounds.bounds.environment import Expr
-from symbounds.bounds.theorem import Hypothesis, Input, Theorem, cited, ledger
+from symbounds.bounds.theorem import Detail, Hypothesis, Input, Theorem, cited, count, ledger
 from symbounds.catalogue.notation import (
     CONFIDENCE,
     INDEPENDENT,
@@ -33,14 +33,17 @@ COVER_BASE, COVER_RATIO = Integer(17), Integer(5)
 
 
 def alpha(U: Expr, delta: Expr) -> Expr:
+    """Definition 4.1."""
     return alpha0 * (1 + ln(1 / delta) / U)
 
 
 def double_sample(delta: Expr) -> Expr:
+    """The factor from U to log2 of the covering number on a double sample, in Proposition 4.2."""
     return alpha(U, delta) * log2(COVER_RATIO * E * m / U) * log2(COVER_BASE * m)
 
 
 def vc_error(delta: Expr) -> Expr:
+    """The error bound of Theorem 3.1."""
     return 2 / m * (alpha0 * (U + ln(1 / delta)) * log2(2 * E * m / (alpha0 * U)) + log2(8 * m / delta))
 
 
@@ -154,7 +157,7 @@ THM_3_4 = Theorem(
     ),
     formula=vc_error(delta / 2),
     where={U: m - LABEL_FACTOR * k - 1},
-    details=(U,),
+    details=(Detail(U, "up"),),
     error_bound=True,
     rests_on=(
         *ledger("wsss99", "sample-size-140 dropped-floor-ceiling dropped-floor-repair"),
@@ -181,8 +184,7 @@ COR_3_5 = Theorem(
     ),
     formula=vc_error(delta),
     where={U: floor(log2(growth))},
-    details=(U,),
-    counts=("U",),
+    details=(count(U, "up"),),
     error_bound=True,
     rests_on=(*ledger("wsss99", "growth-bounds-dimension"), *_THEOREM_3_1),
 )

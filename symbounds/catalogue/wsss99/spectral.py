@@ -5,7 +5,7 @@ from dataclasses import replace
 from sympy import IndexedBase, Min, Product, Symbol, sqrt
 
 from symbounds.bounds.environment import Computed, Expr
-from symbounds.bounds.theorem import Hypothesis, Input, Spread, Theorem, cited, ledger
+from symbounds.bounds.theorem import Detail, Hypothesis, Input, Spread, Theorem, cited, count, ledger
 from symbounds.catalogue.notation import (
     CONFIDENCE,
     EIGENVALUES,
@@ -53,7 +53,7 @@ K_STAR = Computed(
 _PRODUCT = Computed(
     "lambda_1 * ... * lambda_(k_star)",
     r"\lambda_1 \cdots \lambda_{k^*}",
-    lambda point: point.list.product(point.integer(k_star)),
+    lambda env: env.list.product(env.integer(k_star)),
     Product(lambda_[i], (i, 1, k_star)),
     total=True,
 )
@@ -90,7 +90,7 @@ THM_5_2 = Theorem(
     ),
     formula=MARGIN_ERROR,
     where={U: log_cover(a, gamma), P: _PRODUCT, k_star: K_STAR, tau: gamma**2 / (a * log2(m + 1))},
-    details=(c_prime, a, k_star, U),
+    details=(c_prime, a, count(k_star), Detail(U, "up")),
     error_bound=True,
     spread=Spread("U", cutoffs.log_cover_ends),
     rests_on=(
@@ -102,9 +102,10 @@ THM_5_2 = Theorem(
     ),
 )
 
-# Here the paper's c is the 172.66, so the 1.86 goes by another name.
-_RENAMED = (
-    replace(IDENTITY, symbol=c_id),
+# In Theorem 5.3 the paper's c is 172.66, so the c of Theorem 5.8 is called c_id.
+C_ID = replace(IDENTITY, symbol=c_id)
+_THM_5_3_CONSTANTS = (
+    C_ID,
     DIAGONAL,
     replace(
         COVERING,
@@ -120,7 +121,7 @@ THM_5_3 = Theorem(
     source="WSSS99, Theorem 5.3",
     gives="a bound on log2 of the covering number of the kernel's unit ball",
     inputs=(SAMPLE_SIZE, SCALE, EIGENVALUES),
-    constants=_RENAMED,
+    constants=_THM_5_3_CONSTANTS,
     hypotheses=(
         "m >= 1",
         "epsilon > 0",
@@ -129,7 +130,7 @@ THM_5_3 = Theorem(
     ),
     formula=U,
     where={U: log_cover(c, epsilon), P: _PRODUCT, k_star: K_STAR, tau: epsilon**2 / (c * log2(m + 1))},
-    details=(c, k_star),
+    details=(Detail(c, "up"), count(k_star)),
     spread=Spread("U", cutoffs.log_cover_ends),
     rests_on=(
         *ledger("wsss99", "constant-c k-star-scale-corrected covering-bound-has-room"),
@@ -155,7 +156,7 @@ THM_5_6 = Theorem(
         P: Computed(
             "sigma_1 * ... * sigma_k",
             r"\sigma_1 \cdots \sigma_k",
-            lambda point: point.list.product(point.integer(k)),
+            lambda env: env.list.product(env.integer(k)),
             Product(IndexedBase(sigma)[i], (i, 1, k)),
             total=True,
         ),
@@ -166,7 +167,7 @@ THM_5_6 = Theorem(
             total=True,
         ),
     },
-    details=(lower, k),
+    details=(Detail(lower, "down"), count(k)),
     rests_on=(*_LEMMA_5_7_CLAIMS, *cited("the theorem of Carl and Stephani (1990), as WSSS99 quotes it")),
 )
 
@@ -175,9 +176,8 @@ THM_5_8 = Theorem(
     source="WSSS99, Theorem 5.8",
     gives="a bound on the dyadic entropy number e_(k+1) of the identity from l_2^m to l_inf^m",
     inputs=(Input(m, "dimension", "integer"), Input(k, "log2 of the number of cubes", "integer")),
-    constants=(
-        replace(IDENTITY, least=IDENTITY.default, grounds=()),
-    ),  # B1 lowers c only in the weaker form (35)
+    # Theorem B1 lowers c only in the weaker form (35).
+    constants=(replace(IDENTITY, least=IDENTITY.default, grounds=()),),
     hypotheses=("m >= 1", "k >= 1"),
     formula=Min(1, c * sqrt(log2(m / k + 1) / k)),
     rests_on=cited("Schütt (1984), with the constant of a preprint by Williamson, Smola and Schölkopf"),

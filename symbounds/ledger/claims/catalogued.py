@@ -31,8 +31,7 @@ def definitions_for(text: str) -> dict[str, Definition]:
 
 def _definitions() -> dict[str, Definition]:
     """With each derived constant that is rational as its exact value: 1382, not a nest of ceilings."""
-    from symbounds.catalogue import definitions  # brings in SymPy
-    from symbounds.catalogue.formulas import roots, standard_definitions
+    from symbounds.catalogue.formulas import definitions, roots, standard_definitions  # brings in SymPy
 
     constants = [body for _, body in definitions().values() if not body.variables]
     numbers = {body: num(value) for body in constants if (value := exact_value(body)) is not None}
