@@ -257,5 +257,6 @@ class Audit(Displayed):
 
 
 def _borne_out(slip: Slip, claims: list[Finding]) -> Slip:
+    """The slip, with only these claims."""
     falls = min(filter(None, [claim._falls for claim in claims]), key=_RANKS.__getitem__, default="")
     return replace(slip, paper=claims[0].paper, claims=tuple(claim.id for claim in claims), falls=falls)

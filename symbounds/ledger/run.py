@@ -15,7 +15,7 @@ from typing import Any
 
 from symbounds.errors import InputError, check_timeout, suggestion
 from symbounds.files import PathLike
-from symbounds.ledger import bundled
+from symbounds.ledger.bundled import PAPERS, ledgers
 from symbounds.ledger.claims.model import ClaimsFile
 from symbounds.ledger.claims.read import MAX_TIMEOUT, read_claims
 from symbounds.ledger.jobs import Job, SharpestJob, VerdictJob
@@ -55,7 +55,7 @@ def audit(
     started = time.perf_counter()
     timeout = None if timeout is None else check_timeout(timeout, at_most=MAX_TIMEOUT)
     _check_jobs(jobs)
-    opened = _open(sources or bundled.PAPERS)
+    opened = _open(sources or PAPERS)
     wanted = _wanted([file for file, _ in opened], _ids(only))
     pairs = [
         pair for (file, store), ids in zip(opened, wanted) for pair in _jobs_of(file, store, ids, timeout)
@@ -78,12 +78,12 @@ def locate(source: PathLike) -> Path:
         raise InputError(f"A source is a ledger's name or a path, not a {type(source).__name__}.")
     if source == "":
         raise InputError("The name of a ledger or file is empty.")
-    ledgers, path = bundled.ledgers(), Path(source)
-    if source in ledgers:
-        return ledgers[str(source)]
+    shipped, path = ledgers(), Path(source)
+    if source in shipped:
+        return shipped[str(source)]
     if path.suffix == "" and len(path.parts) <= 1 and not os.path.lexists(path):
-        choices = [*ledgers, *[file.name for file in Path().glob("*.toml")]]
-        advice = suggestion(str(source), choices) or f" The bundled ledgers are: {', '.join(ledgers)}."
+        choices = [*shipped, *[file.name for file in Path().glob("*.toml")]]
+        advice = suggestion(str(source), choices) or f" The bundled ledgers are: {', '.join(shipped)}."
         raise InputError(f"There is no ledger or file '{source}'.{advice}")
     return file_in(path)
 
@@ -108,7 +108,7 @@ def _open(sources: Sequence[PathLike]) -> list[tuple[ClaimsFile, CertificateStor
         if any(other.paper.name == file.paper.name for other, _ in opened.values()):
             file = replace(file, paper=replace(file.paper, name=str(source)))
         # A ledger named by its name is part of the installed package, which an audit never changes.
-        store = CertificateStore(path, writable=source not in bundled.ledgers() and path.is_file())
+        store = CertificateStore(path, writable=source not in ledgers() and path.is_file())
         opened.setdefault(path.resolve(), (file, store))
     return list(opened.values())
 

@@ -98,6 +98,7 @@ def _roots_in(terms: Iterable[Term]) -> list[Term]:
 
 
 def _closed(relation: Relation, statement: Statement) -> Relation:
+    """A comparison with a root as the sign of the function that it is a root of. Any other is kept."""
     left, op, right = relation
     marker, other = (left, right) if _is_root(left) else (right, left)
     if not _is_root(marker) or _roots_in([other, *marker.args, *sides(statement.given)]):

@@ -87,6 +87,7 @@ class ClaimDefinitions(Mapping[str, Definition]):
         self._read_with(own, trial.asked)
 
     def _is_stale(self, name: str) -> bool:
+        """Whether the claim's own definitions change this one, and it has not been read again yet."""
         return name not in self._read and any(name in changed for changed in self._changed)
 
     def _read_with(self, own: Mapping[str, Place], used: Iterable[str]) -> None:
@@ -129,6 +130,7 @@ class _Recording(ChainMap[str, Definition]):
 
 
 def _asked(read: Callable[[Vocabulary], object], words: Vocabulary) -> set[str]:
+    """The names that the parser looks up while it reads a formula."""
     recording = _Recording(words.definitions)
     read(replace(words, definitions=recording))
     return recording.asked

@@ -10,7 +10,7 @@ from symbounds import files
 from symbounds.errors import suggestion
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
-from symbounds.ledger import bundled
+from symbounds.ledger.bundled import find_check, ledger_at
 from symbounds.ledger.claims.errata import ERRATUM_KEYS, read_erratum, read_slips
 from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
 from symbounds.ledger.claims.scopes import Scope, Shared
@@ -41,7 +41,7 @@ def read_claims(path: Path) -> ClaimsFile:
     text = re.sub(r"\r\n?", "\n", files.decode(files.read_bytes(path, limit=MAX_FILE_BYTES)))
     top = Table.parse(text, str(path))
     _check_top(top)
-    ledger = bundled.ledger_at(path)
+    ledger = ledger_at(path)
     shared = Shared(top, text)
     claims = _claims_by_id(top)
     entries: dict[str, Entry] = {}
@@ -95,6 +95,7 @@ def _claims_by_id(top: Table) -> dict[str, Table]:
 
 
 def _check_references(claim: Table, claims: Mapping[str, Table], earlier: Mapping[str, Entry]) -> None:
+    """Each id that the claim names exists, and each that it uses can serve as a lemma."""
     for key in ("uses", "corrected_by"):
         for name in claim.texts(key):
             if name not in claims:
@@ -165,6 +166,7 @@ def _form(claim: Table) -> str:
 
 
 def _check(claim: Table, ledger: str | None) -> Check | None:
+    """The Python function behind a `tested` claim."""
     if "tested" not in claim:
         return None
     if ledger is None:
@@ -173,7 +175,7 @@ def _check(claim: Table, ledger: str | None) -> Check | None:
         )
     name = claim.require("tested")
     with claim.blame("tested"):
-        return bundled.find_check(ledger, name)
+        return find_check(ledger, name)
 
 
 def _sharpening(claim: Table, scope: Scope) -> Sharpening:

@@ -173,6 +173,7 @@ def _law(law: Table, words: Vocabulary) -> tuple[str, Statement]:
 
 
 def _joined(hypotheses: Hypotheses) -> tuple[Relation, ...]:
+    """The relations of all the hypotheses, each once."""
     return tuple(dict.fromkeys(relation for chain in hypotheses.values() for relation in chain))
 
 

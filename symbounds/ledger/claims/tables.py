@@ -101,7 +101,8 @@ class Table:
             return default
         kinds = (int,) if whole else (int, Decimal)
         if type(value) not in kinds or not Decimal(value).is_finite() or not 0 < value <= most:
-            raise self.error(key, f"'{key}' takes a {'whole ' * whole}number above 0 and at most {most:,}.")
+            kind = "whole number" if whole else "number"
+            raise self.error(key, f"'{key}' takes a {kind} above 0 and at most {most:,}.")
         return float(value)
 
     def table(self, key: str) -> Table:

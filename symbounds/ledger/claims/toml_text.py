@@ -1,4 +1,4 @@
-"""The text of a claims file as TOML: where its keys stand, and what to say of the slips that people make."""
+"""The text of a claims file as TOML: where its keys stand, and what to say of the typos that people make."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _LATEX_LIKE_ESCAPES = (
 )
 _ESCAPE = re.compile(rf"\\(?:(?P<latex>{_LATEX_LIKE_ESCAPES})(?![a-z])|.)", re.DOTALL)
 # What to say of a line that is not TOML, by what it looks like. The first that fits is used.
-_SLIPS = {
+_TYPOS = {
     r"^\s*```": "Remove the Markdown fence.",
     r"""^[^"']*[“”‘’]""": 'Write straight quotes (") in the place of curly ones.',
     r"""^[^"']*[^\S \t]""": "The line has a non-breaking or other special space. Write a plain one.",
@@ -42,9 +42,14 @@ class Section:
 
 
 def locate(text: str) -> Section:
+    """The line of each table and key."""
+
     def without_lookalikes(match: re.Match[str]) -> str:
+        """Drop a comment, and empty a string of several lines: either may look like a key."""
         found = match[0]
-        return '""' + "\n" * found.count("\n") if "\n" in found else "" if found[0] == "#" else found
+        if "\n" in found:
+            return '""' + "\n" * found.count("\n")
+        return "" if found.startswith("#") else found
 
     root = current = Section()
     for number, line in enumerate(_STRING_OR_COMMENT.sub(without_lookalikes, text).split("\n"), 1):
@@ -83,7 +88,7 @@ def _syntax_error(message: str, text: str, file: str) -> InputError:
     cause = message[: position.start()] if position else message
     column = f" at column {position[2]}" if position and position[2] else ""
     content = text.split("\n")[line - 1][:500]
-    advice = next((f" {remedy}" for pattern, remedy in _SLIPS.items() if re.search(pattern, content)), "")
+    advice = next((f" {remedy}" for pattern, remedy in _TYPOS.items() if re.search(pattern, content)), "")
     return _error_at(text, file, line, f"This is not valid TOML{column}: {cause}.{advice}")
 
 
