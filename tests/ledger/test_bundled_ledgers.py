@@ -114,7 +114,7 @@ def test_an_edit_to_the_catalogues_source_breaks_the_audit(tmp_path):
     copy = tmp_path / "symbounds"
     shutil.copytree(Path(sb.__file__).parent, copy)
     shutil.copytree(Path(proofs_checks.__file__).parent, copy / "proofs_checks", dirs_exist_ok=True)
-    source = copy / "catalogue" / "wsss99.py"
+    source = copy / "catalogue" / "wsss99/errors.py"
     source.write_text(source.read_text("utf-8").replace('Rational("1.8")', 'Rational("1.81")'), "utf-8")
     command = [sys.executable, "-m", "symbounds", "audit", "wsss99", "--only", "printed-thm3.4"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
