@@ -23,10 +23,22 @@ from symbounds.syntax.sympy_domains import common_context, without_empty_ranges
 
 
 class Bound(Displayed):
-    """A formula that is claimed only under its hypotheses.
+    """An upper bound that is claimed only under its hypotheses. Its inputs are its variables.
 
-    `formula` and each of `given` are text or SymPy. The inputs are their variables, and those named in
-    `integers` must be whole. An `error_bound` is vacuous from 1 upward.
+    This makes one of your own. `bound` gives those of the catalogue.
+
+    Args:
+        formula: The bound, as text or SymPy.
+        given: A hypothesis, or several. The assumptions of SymPy symbols are added to them.
+        integers: The inputs that must be integers.
+        let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
+        log_base: The base of a bare `log`. `ln` and `log2` need none.
+        name: What results call it. The default is the formula.
+        error_bound: Whether it bounds an error rate, and so is vacuous from 1 upward.
+
+    >>> entry = sb.Bound("ln(1/delta)/m", given=["m >= 1", "0 < delta < 1"], integers="m")
+    >>> entry.inputs, entry.hypotheses
+    (('delta', 'm'), ('m is an integer', 'm >= 1', '0 < delta < 1'))
     """
 
     # What the catalogue sets on its entries: how to find one by its name, and its known improvements.
@@ -80,22 +92,27 @@ class Bound(Displayed):
 
     @property
     def name(self) -> str:
+        """Its name in the catalogue, or the one that it was given."""
         return self._theorem.name
 
     @property
     def source(self) -> str:
+        """Where the theorem is stated."""
         return self._theorem.source
 
     @property
     def inputs(self) -> tuple[str, ...]:
+        """The names of its inputs."""
         return self._theorem.input_names
 
     @property
     def hypotheses(self) -> tuple[str, ...]:
+        """What `evaluate` checks before it gives a value, as text."""
         return tuple(self.to_json()["hypotheses"])
 
     @property
     def latex(self) -> str:
+        """The formula in LaTeX."""
         return self.to_json()["latex"]
 
     @cached_property
@@ -116,9 +133,24 @@ class Bound(Displayed):
         timeout: float = 60,
         **inputs: Any,
     ) -> Evaluation:
-        """Checks the hypotheses, then encloses the value. `at` takes inputs that cannot be keywords.
+        """Check the hypotheses, then enclose the value.
 
-        `as_printed` fills in the raw formula's value where a hypothesis fails. That value is no bound.
+        Args:
+            at: Inputs by name, for those whose names cannot be keywords.
+            digits: How many digits to certify.
+            as_printed: Whether to give the formula's value where a hypothesis fails. That value is no bound.
+            timeout: The seconds after which the status is "unknown".
+            **inputs: The inputs, and any constants to change. Each is a number, or a formula that may use
+                the inputs that are numbers. A list is a sequence, text with commas, "@FILE" or a `Spectrum`.
+
+        Raises:
+            InputError: If an input is missing, is not one of the bound's, or cannot be read.
+
+        >>> entry = sb.Bound("ln(1/delta)/m", given="0 < delta < 1")
+        >>> print(entry.evaluate(m=1000, delta="1/m", digits=5).value)
+        0.0069078
+        >>> entry.evaluate(m=1000, delta=2).status
+        'hypothesis-failed'
         """
         given = read_inputs(self._theorem, self._by_name(at, inputs))
         return evaluate(
@@ -140,7 +172,20 @@ class Bound(Displayed):
         timeout: float = 60,
         **inputs: Any,
     ) -> Solution:
-        """The least `unknown` at which the bound is at most `target`; the greatest, if the bound rises."""
+        """Find the least value of an input at which the bound meets a target; the greatest, if it rises.
+
+        Args:
+            unknown: The name of the input to solve for.
+            at: Other inputs by name, for those whose names cannot be keywords.
+            target: The number that the bound must not exceed.
+            digits: How many digits of a real unknown to find. An integer is found exactly.
+            timeout: The seconds after which the status is "unknown".
+            **inputs: The other inputs, as for `evaluate`. They may be formulas in the unknown.
+
+        >>> entry = sb.Bound("ln(1/delta)/m", given="m >= 1", integers="m")
+        >>> print(entry.solve("m", target=0.01, delta=0.05).value)
+        300
+        """
         return solve(
             self._theorem,
             self._input_name(as_name(unknown)),
@@ -153,7 +198,19 @@ class Bound(Displayed):
     def improve(
         self, at: Mapping[Any, Any] = {}, /, *, digits: int = 30, timeout: float = 60, **inputs: Any
     ) -> Improvement:
-        """The bound as printed, and then under each known improvement in turn."""
+        """Evaluate the bound as printed, and then under each known improvement in turn.
+
+        Only an entry of the catalogue can have improvements: `bound` has an example.
+
+        Args:
+            at: Inputs by name, for those whose names cannot be keywords.
+            digits: How many digits to certify at each step.
+            timeout: The seconds that all the steps share.
+            **inputs: As for `evaluate`. Changed constants add a step of their own.
+
+        >>> [step.label for step in sb.Bound("1/m").improve(m=10).steps]
+        ['as it stands']
+        """
         given = read_inputs(self._theorem, self._by_name(at, inputs))
         steps = self._improvements() if self._improvements else ()
         return improve(
@@ -177,6 +234,7 @@ class Bound(Displayed):
         return GREEK[name] if name not in known and GREEK.get(name) in known else name
 
     def to_json(self) -> dict[str, Any]:
+        """Its formula, inputs, hypotheses and constants, and what it rests on, as plain data."""
         return describe(self._theorem)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:

@@ -23,10 +23,22 @@ from symbounds.syntax import show
 
 @dataclass(frozen=True)
 class Evaluation(Displayed):
-    """`status` is ok, vacuous, hypothesis-failed, undefined or unknown.
+    """A bound at given inputs, from `Bound.evaluate`.
 
-    Only under the first two is `value` a bound. Otherwise `reason` says why not, and `value` is None unless
-    the raw formula was asked for.
+    Attributes:
+        name: The bound's name.
+        status: "ok", "vacuous", "hypothesis-failed", "undefined" or "unknown".
+        value: The bound, if the status is "ok" or "vacuous". Otherwise None, unless `as_printed` was set.
+        checks: Each hypothesis, and whether it holds.
+        details: The values found on the way, by name.
+        reason: Why the status is not "ok".
+        assumes: A sentence on each changed constant that nothing proves.
+        rests_on: The ledger's claims, cited theorems and own arguments behind the bound.
+        setting: What no check of numbers can see, so that the user must vouch for it.
+
+    >>> result = sb.Bound("1/m", given="m >= 1").evaluate(m=0.5)
+    >>> result.is_bound, result.reason
+    (False, 'The hypothesis m >= 1 fails at m = 0.5.')
     """
 
     name: str
@@ -35,12 +47,13 @@ class Evaluation(Displayed):
     checks: tuple[Check, ...]
     details: Mapping[str, Enclosure | int]
     reason: str
-    assumes: tuple[str, ...]  # changed constants that nothing proves
+    assumes: tuple[str, ...]
     rests_on: tuple[Ground, ...]
-    setting: str  # what the user must vouch for
+    setting: str
 
     @property
     def is_bound(self) -> bool:
+        """Whether every hypothesis holds and the value was found."""
         return self.status in ("ok", "vacuous")
 
     def to_json(self) -> dict[str, Any]:

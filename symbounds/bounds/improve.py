@@ -41,6 +41,17 @@ class Step:
 
 @dataclass(frozen=True)
 class Improvement(Displayed):
+    """A bound under each known improvement in turn, from `Bound.improve`.
+
+    Attributes:
+        name: The bound's name.
+        steps: The bound as printed, and then the others. Each has a `label`, an `evaluation` and a `gain`.
+
+    >>> result = sb.Bound("1/m").improve(m=10)
+    >>> print(result.best.evaluation.value, result.gain)
+    0.1 1
+    """
+
     name: str
     steps: tuple[Step, ...]
 
@@ -57,6 +68,7 @@ class Improvement(Displayed):
 
     @property
     def status(self) -> str:
+        """That of the best step, or of the last if none gives a bound."""
         return (self.best or self.steps[-1]).evaluation.status
 
     def to_json(self) -> dict[str, Any]:

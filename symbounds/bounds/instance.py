@@ -142,7 +142,7 @@ class Instance:
         names = hypothesis.names
         if names and not any(name in self.given.numbers or name in self.theorem.steps for name in names):
             return  # it is only about inputs that were left out
-        is_first_failure = all(check.holds for check in self.checks)
+        none_failed_yet = all(check.holds for check in self.checks)
         advice = hypothesis.advice
         try:
             verdicts = {
@@ -154,8 +154,8 @@ class Instance:
         except OutsideHypotheses:
             return
         except Undefined as error:
-            if not is_first_failure:
-                return
+            if not none_failed_yet:
+                return  # the earlier failure is the cause
             holds, advice = False, why_undefined(error)
         except Undecided as error:
             holds, advice = None, f"Not settled: {error}."
@@ -190,10 +190,8 @@ class Instance:
     def _over_range(self, name: str, bits: int) -> arb:
         """The formula over the whole range of one name, in pieces, since a wide ball overestimates."""
         with precision(bits):
-            low, high = (
-                self.environments[0].ball(name, bits).lower(),
-                self.environments[1].ball(name, bits).upper(),
-            )
+            lowest, highest = self.environments
+            low, high = lowest.ball(name, bits).lower(), highest.ball(name, bits).upper()
             count = min(int(float((high / low).log()) * _PIECES_PER_NAT) + 1, _MAX_PIECES)
             cuts = [low * (high / low) ** (arb(place) / count) for place in range(count + 1)]
             values = []

@@ -42,10 +42,27 @@ _INWARD: dict[str, Rounding] = {"least": "up", "greatest": "down"}
 
 @dataclass(frozen=True)
 class Solution(Displayed):
-    """`status` is ok, unreachable (proved), not-reached (by any value tried), hypothesis-failed or unknown.
+    """The value of an input at which a bound meets a target, from `Bound.solve`.
 
-    Under ok, the target is certainly met at `met_at` and not at `missed_at`. For an integer input these are
-    neighbours and `value` is the first. Otherwise `value` is the interval between them.
+    Attributes:
+        name: The bound's name.
+        unknown: The input that was solved for.
+        target: The target, as it was read.
+        status: "ok", "unreachable" (proved), "not-reached" (by any value tried), "hypothesis-failed" or
+            "unknown".
+        reason: The outcome in a sentence.
+        value: For an integer input, `met_at`. For a real one, the interval between that and `missed_at`.
+        side: Whether `value` is the "least" or the "greatest" that meets the target.
+        met_at: An exact value at which the target is certainly met.
+        missed_at: One next to it, at which the target is certainly not met.
+        proved: Whether it is proved that nothing further out meets the target. If not, nothing tried does.
+        monotone: False if certified values both rise and fall. Otherwise None.
+        notes: What else the search found.
+        evaluation: The bound at `met_at`.
+
+    >>> solution = sb.Bound("1/m", given="m >= 1", integers="m").solve("m", target=0.03)
+    >>> solution.side, solution.met_at, solution.missed_at
+    ('least', '34', '33')
     """
 
     name: str
@@ -54,13 +71,13 @@ class Solution(Displayed):
     status: str
     reason: str
     value: Enclosure | None = None
-    side: str | None = None  # whether `value` is the least or the greatest that meets the target
+    side: str | None = None
     met_at: str | None = None
     missed_at: str | None = None
-    proved: bool = False  # that nothing further to that side meets the target; otherwise nothing tried does
-    monotone: bool | None = None  # False if certified values rise and fall; None if none tried do
+    proved: bool = False
+    monotone: bool | None = None
     notes: tuple[str, ...] = ()
-    evaluation: Evaluation | None = None  # at `met_at`
+    evaluation: Evaluation | None = None
     _answer: str = field(default="", repr=False)  # `value` as it is shown, which certainly meets the target
 
     @property

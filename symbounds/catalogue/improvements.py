@@ -28,7 +28,7 @@ def _lowered(theorem: Theorem, *constants: Constant) -> list[ImprovementStep]:
     return steps
 
 
-def _swaps_from(source: Theorem, bits: Expr, *hypotheses: str) -> Theorem:
+def _theorem_a_on(source: Theorem, bits: Expr, *hypotheses: str) -> Theorem:
     """Theorem A on the inputs of `source`, with u found from them."""
     return replace(
         covering.COVERING_ERROR,
@@ -40,7 +40,7 @@ def _swaps_from(source: Theorem, bits: Expr, *hypotheses: str) -> Theorem:
     )
 
 
-def _vgamma_from(source: Theorem, radius: Expr) -> Theorem:
+def _theorem_v1_on(source: Theorem, radius: Expr) -> Theorem:
     """Theorem V1 on the inputs of `source`, with R found from them."""
     where = {**VGAMMA.where, R: radius, **source.where}
     return replace(VGAMMA, inputs=source.inputs, hypotheses=source.hypotheses, where=where, cases=())
@@ -77,7 +77,10 @@ _B3_IN_PRINTED_ERROR = replace(
     details=(Detail(closed_form, "up"), Detail(U, "up")),
     rests_on=(*COROLLARY_A1, *THEOREM_A, *_B3_GROUNDS),
 )
-_SAUER_ERROR = _swaps_from(errors.THM_3_1, covering.LABELLINGS, "U >= 0")
+_SAUER_ERROR = replace(
+    _theorem_a_on(errors.THM_3_1, covering.LABELLINGS, "U >= 0"), rests_on=(*THEOREM_A, *covering.SAUER)
+)
+_GROWTH_ERROR = _theorem_a_on(errors.COR_3_5, ceiling(log2(errors.growth)), "growth >= 1")
 # V1 caps the size of a shattered set, so V3 may be applied as if the sample were one point larger than that.
 _V3_AT_ANY_SIZE = replace(
     VGAMMA_EMPIRICAL,
@@ -90,20 +93,12 @@ _V3_AT_ANY_SIZE = replace(
 # By the name of the printed bound. Each step takes that bound's inputs.
 IMPROVEMENTS: dict[str, list[ImprovementStep]] = {
     **{entry.name: _lowered(entry, ALPHA0) for entry in (errors.ALPHA, errors.PROP_4_2, errors.LEM_4_3)},
-    "wsss99.thm3.1": [
-        ImprovementStep(
-            "Sauer's lemma and Theorem A", replace(_SAUER_ERROR, rests_on=(*THEOREM_A, *covering.SAUER))
-        )
-    ],
+    "wsss99.thm3.1": [ImprovementStep("Sauer's lemma and Theorem A", _SAUER_ERROR)],
     "wsss99.thm3.4": [ImprovementStep("exact binomial tails, Theorems R1 and A", covering.RANDOM_LABELS)],
-    "wsss99.cor3.5": [
-        ImprovementStep(
-            "Theorem A", _swaps_from(errors.COR_3_5, ceiling(log2(errors.growth)), "growth >= 1")
-        ),
-    ],
+    "wsss99.cor3.5": [ImprovementStep("Theorem A", _GROWTH_ERROR)],
     "wsss99.thm4.4": [
         *_lowered(errors.THM_4_4, ALPHA0),
-        ImprovementStep("Theorem A", _swaps_from(errors.THM_4_4, floor(U) + 1, "U >= 0")),
+        ImprovementStep("Theorem A", _theorem_a_on(errors.THM_4_4, floor(U) + 1, "U >= 0")),
     ],
     "wsss99.thm5.2": [
         *_lowered(spectral.THM_5_2, ALPHA0, DIAGONAL, IDENTITY, MARGIN_SCALE),
@@ -118,10 +113,10 @@ IMPROVEMENTS: dict[str, list[ImprovementStep]] = {
     ],
     "wsss99.thm5.6": _lowered(spectral.THM_5_6, DIAGONAL),
     "ep99.thm2": [ImprovementStep("Theorem V1", VGAMMA)],
-    "ep99.thm3": [ImprovementStep("Theorem V1, with R = M", _vgamma_from(ep99.THM_3, M))],
+    "ep99.thm3": [ImprovementStep("Theorem V1, with R = M", _theorem_v1_on(ep99.THM_3, M))],
     "ep99.thm3-bias": [ImprovementStep("Theorem V2", VGAMMA_BIAS)],
     "ep99.sec4.1": [
-        ImprovementStep("Theorem V1, with R^2 = lambda_1", _vgamma_from(ep99.SEC_4_1, sqrt(lambda_1))),
+        ImprovementStep("Theorem V1, with R^2 = lambda_1", _theorem_v1_on(ep99.SEC_4_1, sqrt(lambda_1))),
         ImprovementStep("Theorem V3", _V3_AT_ANY_SIZE),
     ],
 }

@@ -38,7 +38,20 @@ def _theorem(name: str) -> Theorem:
 
 
 def bound(name: str) -> Bound:
-    """The catalogue's entry of that name. `symbounds bounds` lists them."""
+    """An entry of the catalogue.
+
+    Args:
+        name: One of those that `symbounds bounds` lists.
+
+    Raises:
+        InputError: If there is no such entry. The message names the nearest.
+
+    >>> entry = sb.bound("ep99.thm2")
+    >>> for step in entry.improve(R=1, A=2, gamma=0.5).steps:
+    ...     print(step.label, step.evaluation.value)
+    as printed 200
+    Theorem V1 16
+    """
     entry = _theorem(name)
     return Bound._of(entry, bound, partial(_improvements, entry.name))
 

@@ -36,10 +36,14 @@ def bits_for(digits: int) -> int:
 
 @dataclass(frozen=True, repr=False)
 class Enclosure(Displayed):
-    """`lower <= value <= upper`, exactly. The two are equal when the value is known exactly.
+    """An interval that certainly holds a value: `lower <= value <= upper`, exactly.
 
-    They are Fractions, or mpmath numbers beyond about 10^±600000, where a Fraction would fill the memory.
-    The value of a bound is printed, and made a float, by rounding to the side on which it stays a bound.
+    `str` shows only certain digits. The value of a bound is printed, and made a float, by rounding to the
+    side on which it stays a bound.
+
+    >>> root = sb.enclose("sqrt(2)", digits=5)
+    >>> print(root, root.lower**2 < 2 < root.upper**2)
+    1.4142 True
     """
 
     _low: End
@@ -49,7 +53,15 @@ class Enclosure(Displayed):
 
     @classmethod
     def of(cls, value: Any, digits: int = 30) -> Enclosure:
-        """From a ball or an exact number (a float means its binary value), to be shown to `digits` digits."""
+        """Enclose a number.
+
+        Args:
+            value: An exact number, an Arb ball or an enclosure. A float means its binary value.
+            digits: How many digits to show.
+
+        >>> print(sb.Enclosure.of(0.1, digits=20))
+        0.10000000000000000555
+        """
         if isinstance(value, Enclosure):
             return cls(value._low, value._high, digits, value._rounding)
         if isinstance(value, arb):
@@ -59,7 +71,16 @@ class Enclosure(Displayed):
 
     @classmethod
     def between(cls, low: Any, high: Any, digits: int = 30) -> Enclosure:
-        """From the lower end of `low` to the upper end of `high`, each being what `of` takes."""
+        """Enclose everything between two numbers.
+
+        Args:
+            low: Anything that `of` takes. Its lower end is used.
+            high: Likewise. Its upper end is used.
+            digits: How many digits to show, at most.
+
+        >>> print(sb.Enclosure.between(1, 2))
+        [1, 2]
+        """
         first, last = cls.of(low, digits)._low, cls.of(high, digits)._high
         if first.exceeds(last):
             raise ValueError("the ends of an enclosure are in the wrong order")
@@ -67,23 +88,34 @@ class Enclosure(Displayed):
 
     @property
     def lower(self) -> Any:
+        """A Fraction; or an mpmath number beyond about 10^±600000, where a Fraction would fill the memory."""
         return self._low.number()
 
     @property
     def upper(self) -> Any:
+        """A Fraction or an mpmath number, as `lower` is."""
         return self._high.number()
 
     @property
     def is_exact(self) -> bool:
+        """Whether the two ends are equal."""
         return self._low == self._high
 
     def to_mpmath(self) -> tuple[Any, Any]:
-        """The two ends as mpmath numbers, rounded outward whatever mpmath's own precision is."""
+        """The two ends as mpmath numbers, rounded outward whatever mpmath's own precision is.
+
+        >>> sb.enclose("1/4").to_mpmath()
+        (mpf('0.25'), mpf('0.25'))
+        """
         bits = bits_for(self._digits) + _SPARE_BITS
         return self._low.mpf(bits, "f"), self._high.mpf(bits, "c")
 
     def to_json(self) -> dict[str, str]:
-        """Decimal strings rounded outward, which are equal if the value is an exact decimal."""
+        """The two ends as decimal strings rounded outward, which are equal if the value is an exact decimal.
+
+        >>> sb.enclose("1/3", digits=2).to_json()
+        {'lower': '0.33333', 'upper': '0.33334'}
+        """
         exact = self._in_full(max(self._digits, _MAX_EXACT_DIGITS))
         digits = self._digits + GUARD_DIGITS
         return {

@@ -60,9 +60,22 @@ def enclose(
     log_base: Formula | None = None,
     timeout: float = 30,
 ) -> Enclosure:
-    """The value of `formula` at the point `at`, with a relative width of at most 10^-digits.
+    """Enclose the value of a formula, to a relative width of at most 10^-digits.
 
-    Raises NoValue, an InputError, if it is undefined there or cannot be settled in `timeout` seconds.
+    Args:
+        formula: Text or SymPy.
+        at: The value of each variable: a number, or a formula with no variables.
+        digits: How many digits to certify, at most 100,000.
+        let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
+        log_base: The base of a bare `log`. `ln` and `log2` need none.
+        timeout: The seconds after which it gives up.
+
+    Raises:
+        InputError: If the formula cannot be read, is undefined there, or is not settled in time. In the last
+            two cases the error's `status` is "undefined" or "unknown".
+
+    >>> print(sb.enclose("ln(1 + x)", at={"x": "1/2"}, digits=10))
+    0.4054651081
     """
     names = vocabulary(let, log_base)
     term, point = as_term(formula, names), _read_point(at, names)

@@ -8,7 +8,7 @@ import pytest
 from symbounds.catalogue.improvements import IMPROVEMENTS
 from symbounds.catalogue.registry import theorems
 
-THEOREMS = [*theorems().values(), *(rung.theorem for ladder in IMPROVEMENTS.values() for rung in ladder)]
+THEOREMS = [*theorems().values(), *(step.theorem for steps in IMPROVEMENTS.values() for step in steps)]
 GROUNDS = [
     *(ground for theorem in THEOREMS for ground in theorem.rests_on),
     *(ground for theorem in THEOREMS for constant in theorem.constants for ground in constant.grounds),

@@ -39,7 +39,20 @@ class Derived:
 
 @dataclass(frozen=True, eq=False)
 class Constants(Mapping[str, Derived], Displayed):
-    """`c` (the c' of Theorem 5.3), `a` and `threshold`, by key or as attributes."""
+    """The derived constants, by key or as attributes, from `constants`.
+
+    Attributes:
+        c: The constant of Theorem 5.3. It has a `formula`, its `value`, and that value `rounded` as text.
+        a: The constant of Theorem 5.2, likewise.
+        threshold: The constant in `printed_condition`, likewise.
+        inputs: The values of c, C and the scale that these come from.
+        printed_condition: The paper's condition for k* >= 2.
+        condition: The right one.
+        assumes: A sentence on each changed input that nothing proves.
+
+    >>> {name: derived.rounded for name, derived in sb.constants().items()}
+    {'c': '172.66', 'a': '11051', 'threshold': '1382'}
+    """
 
     c: Derived
     a: Derived
@@ -60,6 +73,7 @@ class Constants(Mapping[str, Derived], Displayed):
 
     @property
     def note(self) -> str:
+        """How the printed condition differs from the right one."""
         return (
             f"{self.threshold.rounded} belongs to the condition {self.printed_condition}, which drops "
             f"a square and does not ensure k* >= 2. The right condition is {self.condition}."
@@ -78,7 +92,17 @@ class Constants(Mapping[str, Derived], Displayed):
 def constants(
     *, c: Formula | None = None, C: Formula | None = None, scale: Formula | None = None, digits: int = 30
 ) -> Constants:
-    """The constants of Theorems 5.2 and 5.3 of WSSS99. An input left out takes the paper's value."""
+    """Derive the constants of Theorems 5.2 and 5.3 of WSSS99. An input left out takes the paper's value.
+
+    Args:
+        c: The factor of Theorem 5.8. The paper has 1.86.
+        C: The factor of Theorem 5.6. The paper has 6.
+        scale: The cover is taken at the margin divided by this. The paper has 8.
+        digits: How many digits to certify.
+
+    >>> sb.constants().a.rounded, sb.constants(C=3).a.rounded
+    ('11051', '2763')
+    """
     return derive({"c": c, "C": C, "scale": scale}, digits)
 
 

@@ -1,7 +1,5 @@
-"""`Bound` itself: a user's own, and what every entry has."""
+"""`Bound` itself: reading a formula and its inputs, and checking its hypotheses."""
 
-import json
-import pickle
 import subprocess
 import sys
 
@@ -10,11 +8,6 @@ import pytest
 import sympy
 
 import symbounds as sb
-from symbounds.catalogue import is_bound_name
-from symbounds.catalogue.formulas import definitions, formulas
-from symbounds.catalogue.registry import theorems
-from symbounds.kernel.terms import num, substitute
-from symbounds.numeric import enclose_term
 
 HOEFFDING = sb.Bound(
     "sqrt(ln(2/delta)/(2*m))", given=["m >= 1", "0 < delta < 1"], integers=["m"], error_bound=True
@@ -82,46 +75,6 @@ def test_bad_input_names_its_cause(inputs, message):
         sb.bound("wsss99.thm4.4").evaluate(**inputs)
 
 
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [("wsss99.thm44", "wsss99.thm4.4"), ("thm5.2", "wsss99.thm5.2"), ("testset", "test-set")],
-)
-def test_a_misspelt_name_gets_the_nearest(typed, meant):
-    assert is_bound_name(typed)
-    with pytest.raises(sb.InputError, match=f"Did you mean '{meant}'"):
-        sb.bound(typed)
-
-
-@pytest.mark.parametrize("formula", ["ln(2)", "x-y", "gamma", "alpha-beta", "1.5", "pi-3.14", "2x"])
-def test_a_formula_is_not_taken_for_a_name(formula):
-    assert not is_bound_name(formula)
-
-
-@pytest.mark.parametrize("name", theorems())
-def test_every_entry_describes_itself(name):
-    entry = sb.bound(name)
-    page = json.loads(json.dumps(entry.to_json()))
-    assert is_bound_name(name)
-    assert page["source"] and page["formula"] and page["latex"] and page["hypotheses"]
-    assert not entry.expr.has(sympy.Function("log2"))
-    if name.startswith("improved."):
-        assert any("not peer-reviewed" in ground for ground in page["rests_on"])
-
-
-@pytest.mark.parametrize("name", definitions())
-def test_a_definition_is_its_sympy_formula(name, agrees):
-    (symbols, expr), (parameters, body) = formulas()[name], definitions()[name]
-    values = [1000, 7, 3, 5, 2, 4, 6][: len(symbols)]
-    assert tuple(map(str, symbols)) == parameters
-    term = substitute(body, {key: num(value) for key, value in zip(parameters, values)})
-    assert agrees(enclose_term(term, 30), str(expr.subs(dict(zip(symbols, values))).evalf(40)))
-
-
-def test_a_result_can_be_pickled():
-    result = sb.bound("wsss99.thm4.4").evaluate(m=10**6, U=10, delta=0.05)
-    assert pickle.loads(pickle.dumps(result)).to_json() == result.to_json()
-
-
 def test_a_bound_in_text_does_not_import_sympy():
     script = "import sys, symbounds; symbounds.Bound('2*x').evaluate(x=1); sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
@@ -139,3 +92,9 @@ def test_a_greek_letter_stands_for_the_input_of_that_name():
 def test_a_rounded_value_is_not_said_to_be_equal():
     result = sb.Bound("x + y", given=["x < y"]).evaluate(x="1/4", y="1/3")
     assert result.checks[0].detail == "x = 0.25, y ≈ 0.33333333"
+
+
+def test_a_users_bound_with_an_entrys_name_gets_none_of_its_improvements():
+    inputs = {"R": 1, "A": 2, "gamma": "0.5"}
+    assert len(sb.bound("ep99.thm2").improve(inputs).steps) == 2
+    assert len(sb.Bound("100*R*A/gamma", name="ep99.thm2").improve(inputs).steps) == 1

@@ -1,4 +1,4 @@
-"""The chain of constants, changed constants, and the ladder of improvements."""
+"""The chain of constants, changed constants, and the steps of improvement."""
 
 from fractions import Fraction
 from itertools import pairwise
@@ -118,7 +118,7 @@ INPUTS = {
 
 
 @pytest.mark.parametrize("name", IMPROVEMENTS)
-def test_every_ladder_ends_below_the_printed_bound(name):
+def test_every_improvement_ends_below_the_printed_bound(name):
     entry = sb.bound(name)
     result = entry.improve({key: INPUTS[key] for key in entry.inputs if key in INPUTS})
     assert all(step.evaluation.is_bound for step in result.steps)

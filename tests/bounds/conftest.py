@@ -1,0 +1,1 @@
+from ..catalogue.conftest import agrees, sixty_digits  # noqa: F401
