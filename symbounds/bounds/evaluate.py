@@ -57,6 +57,7 @@ class Evaluation(Displayed):
         return self.status in ("ok", "vacuous")
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `symbounds eval --json` prints for a bound."""
         return {
             "name": self.name,
             "status": self.status,

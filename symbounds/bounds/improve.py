@@ -72,6 +72,7 @@ class Improvement(Displayed):
         return (self.best or self.steps[-1]).evaluation.status
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `symbounds improve --json` prints."""
         best = self.best and _proved(self.best)
         return {
             "name": self.name,

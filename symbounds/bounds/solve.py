@@ -85,6 +85,7 @@ class Solution(Displayed):
         return f"{self.side} {self.unknown}{'' if self.proved else ' found'}"
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `symbounds solve --json` prints."""
         question = ("name", "unknown", "target")
         answer = ("status", "reason", "side", "met_at", "missed_at", "proved", "monotone")
         return {

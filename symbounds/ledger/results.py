@@ -148,6 +148,7 @@ class Finding(Displayed):
         return FALLS.get(self._falls, "")
 
     def to_json(self) -> dict[str, Any]:
+        """One of the `claims` that `symbounds audit --json` prints."""
         plain = "paper id where statement status expected witness ok written note reason searched"
         erratum = self.erratum or Erratum()
         sides = self.verdict.sides if self.verdict is not None else None
@@ -247,6 +248,7 @@ class Audit(Displayed):
         return f"<Audit of {self.summary}>"
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `symbounds audit --json` prints."""
         return {
             "ok": self.ok,
             "claims": [{**c.to_json(), "transcription": self._is_transcription(c)} for c in self.claims],

@@ -65,6 +65,7 @@ class Sharpened(Displayed):
     certificates: tuple[Certificate, ...] = field(default=(), repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `symbounds sharpen --json` prints."""
         return {key: value for key, value in vars(self).items() if key != "certificates"}
 
 

@@ -80,6 +80,7 @@ class Constants(Mapping[str, Derived], Displayed):
         )
 
     def to_json(self) -> dict[str, Any]:
+        """The object that `symbounds constants --json` prints."""
         return {
             "constants": {name: derived.to_json() for name, derived in self.items()},
             "inputs": dict(self.inputs),
