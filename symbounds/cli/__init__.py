@@ -46,10 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _stop(f"{traceback.format_exc()}This is a bug in symbounds, not a verdict.", INTERNAL_ERROR)
     finally:
         for stream in filter(None, (sys.stdout, sys.stderr)):
-            _drain(stream)
+            _flush_or_drop(stream)
 
 
-def _drain(stream: TextIO) -> None:
+def _flush_or_drop(stream: TextIO) -> None:
     """Drops what cannot be written. Python would try again on leaving, and change the exit code."""
     try:
         stream.flush()

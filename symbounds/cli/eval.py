@@ -84,27 +84,32 @@ def command(
 def _function(
     formula: str, fixed: dict[str, str], *, digits: int, as_printed: bool, timeout: float, **own: Any
 ) -> _Function:
-    from symbounds.catalogue import Bound, bound, is_bound_name
-
-    if is_bound_name(formula) and formula.strip() not in {*own["let"], *fixed}:
-        if any(own.values()):
-            raise InputError("--given, --int, --let and --log-base apply to formulas, not to a named bound.")
-        entry = bound(formula)
-    elif own["given"] or own["integers"]:
-        entry = Bound(formula, **own)
-    elif as_printed:
-        raise InputError("--as-printed applies to a bound, not to a formula without hypotheses.")
-    else:
+    is_named = _names_a_bound(formula) and formula.strip() not in {*own["let"], *fixed}
+    if not (is_named or own["given"] or own["integers"]):
+        if as_printed:
+            raise InputError("--as-printed applies to a bound, not to a formula without hypotheses.")
         names = syntax.vocabulary(own["let"], own["log_base"])
         term = syntax.as_term(formula, names)
-        return _Function(
-            syntax.show(term), lambda more: calculate(term, fixed | more, names, digits, timeout)
-        )
+        title = syntax.show(term)
+        return _Function(title, lambda more: calculate(term, fixed | more, names, digits, timeout))
+    from symbounds.catalogue import Bound, bound
+
+    if is_named and any(own.values()):
+        raise InputError("--given, --int, --let and --log-base apply to formulas, not to a named bound.")
+    entry = bound(formula) if is_named else Bound(formula, **own)
     inputs = bound_inputs(fixed)
     return _Function(
         entry.name,
         lambda more: entry.evaluate(inputs | more, digits=digits, as_printed=as_printed, timeout=timeout),
     )
+
+
+def _names_a_bound(text: str) -> bool:
+    if not set(text).isdisjoint("(+*/^"):  # plainly a formula, so the catalogue need not load
+        return False
+    from symbounds.catalogue import is_bound_name
+
+    return is_bound_name(text)
 
 
 def _rows(function: _Function, name: str, values: list[str]) -> tuple[Row, ...]:

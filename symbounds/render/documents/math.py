@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -21,12 +21,12 @@ _GAP = ";\xa0 "  # a comma would run into a list of integers
 _DECIMAL = re.compile(r"(-?\d{1,60}(?:\.\d{1,60})?)(?:e\+?(-?\d{1,20}))?")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class _Resettable(Math):
     """Keeps its terms, so that it can be set again once all the names in its document are known."""
 
-    terms: Sequence[Term] = field(compare=False)
-    write: Callable[[Notation], str] = field(compare=False)
+    terms: Sequence[Term]
+    write: Callable[[Notation], str]
 
 
 def _resettable(terms: Sequence[Term], write: Callable[[Notation], str]) -> _Resettable:

@@ -1,4 +1,7 @@
-"""What a view is made of, wherever it is shown. A plain string is always text, never markup."""
+"""What a view is made of, wherever it is shown. A plain string is always text, never markup.
+
+Every command loads this module, so its classes generate only `__init__`: the rest would slow start-up.
+"""
 
 from __future__ import annotations
 
@@ -23,14 +26,14 @@ _GREY = "57606a"
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Math:
     """LaTeX that this package wrote. It is not escaped, so it must never be the user's own text."""
 
     latex: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Formula:
     """`text` in the terminal. The other writers call `typeset`, so the terminal never pays for LaTeX."""
 
@@ -38,18 +41,18 @@ class Formula:
     typeset: Callable[[], Line]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Code:
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Strong:
     text: str
     tone: str = ""  # as a status has; it colours the text in the terminal
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Faint:
     text: str
 
@@ -58,7 +61,7 @@ class Break:
     """The end of a line within a field or a cell."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Status:
     text: str
 
@@ -71,7 +74,7 @@ class Status:
         return _COLOURS.get(self.tone, _GREY)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Link:
     """To the heading with this anchor. The terminal needs none, and only colours the text."""
 
@@ -83,14 +86,14 @@ Span = str | Math | Code | Strong | Faint | Break | Status | Link
 Line = Span | Formula | Sequence["Line"] | None
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Heading:
     text: Line
     level: int = 1  # 1 or 2, below the title
     anchor: str = ""  # ASCII letters, digits and hyphens
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Paragraph:
     text: Line
     wrap: bool = True  # if false, the terminal keeps a long line whole, so that it can be copied
@@ -99,19 +102,19 @@ class Paragraph:
 BLANK = Paragraph("")  # an empty line in the terminal; the other formats space their blocks themselves
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Display:
     """A formula on lines of its own. It may be broken between its spans."""
 
     text: Line
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Bullets:
     items: Sequence[Line]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Fields:
     """Labelled lines. Those with nothing to say are left out."""
 
@@ -122,7 +125,7 @@ class Fields:
         return [(label, value) for label, value in self.rows if spans(value, plain=True)]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Table:
     headers: Sequence[str]
     rows: Sequence[Sequence[Line]]
@@ -131,7 +134,7 @@ class Table:
     tight: bool = False  # less space between the columns in the terminal
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Listing:
     """Text whose lines and indentation matter."""
 
@@ -139,7 +142,7 @@ class Listing:
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Picture:
     figure: Figure
     caption: str
@@ -148,7 +151,7 @@ class Picture:
 Block = Heading | Paragraph | Display | Bullets | Fields | Table | Listing | Picture
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Document:
     title: str
     blocks: Sequence[Block]

@@ -12,6 +12,7 @@ from symbounds.kernel.limits import precision
 from symbounds.kernel.points import Value
 from symbounds.kernel.terms import var
 from symbounds.render.documents.model import Picture
+from symbounds.render.plots import BLUE, GREY, ORANGE, RED
 from symbounds.render.plots.slices import Slice, best_slice
 from symbounds.syntax import latex
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
     from symbounds.proving import Verdict
 
-_BLUE, _ORANGE, _RED, _GREY = "#1f5fa8", "#d2691e", "#c1272d", "#57606a"
 _PLAIN_DIGITS = 30  # larger and smaller numbers are drawn in units of a power of ten, which floats can hold
 
 
@@ -39,8 +39,8 @@ def counterexample_picture(verdict: Verdict) -> Picture | None:
         _draw_numbers(figure.add_axes((0.12, 0.3, 0.76, 0.65)), found)
         return Picture(figure, "The claim has no variable, so each side is one number.")
     sides, gap = (figure.add_axes((left, 0.19, 0.39, 0.6)) for left in (0.09, 0.59))
-    _draw_curves(sides, found, {"left": _BLUE, "right": _ORANGE})
-    _draw_curves(gap, found, {"gap": _GREY})
+    _draw_curves(sides, found, {"left": BLUE, "right": ORANGE})
+    _draw_curves(gap, found, {"gap": GREY})
     figure.legend(*sides.get_legend_handles_labels(), loc="upper center", ncols=4, frameon=False, fontsize=8)
     held = ", with the other variables held at the counterexample" if len(verdict._point or {}) > 1 else ""
     return Picture(figure, f"Both sides along {found.variable}{held}.")
@@ -77,17 +77,17 @@ def _draw_curves(axes: Axes, found: Slice, colours: dict[str, str]) -> None:
         heights += ys
         marked.append(up(getattr(found.witness, side)))
         axes.plot(centre, marked[-1], "o", color=colour, markeredgecolor="black")
-    axes.axvline(centre, color=_RED, linestyle="--", linewidth=0.9, label="counterexample")
+    axes.axvline(centre, color=RED, linestyle="--", linewidth=0.9, label="counterexample")
     failing = [x for x, sample in zip(xs, found.samples) if sample.holds is False]
     foot = axes.get_xaxis_transform()
-    axes.plot(failing, [0.02] * len(failing), "|", color=_RED, transform=foot, label="false or undefined")
+    axes.plot(failing, [0.02] * len(failing), "|", color=RED, transform=foot, label="false or undefined")
     if "gap" in colours:
         axes.axhline(0, color="black", linewidth=0.6)
-    _frame(axes, heights, marked)
+    _set_y_range(axes, heights, marked)
     _label(axes, found, across_unit, ("Left minus right" if "gap" in colours else "Both sides") + up_unit)
 
 
-def _frame(axes: Axes, heights: list[float], marked: list[float]) -> None:
+def _set_y_range(axes: Axes, heights: list[float], marked: list[float]) -> None:
     """Lets a pole run out of the frame, so that it does not flatten the rest."""
     axes.margins(y=0.15)
     ordered = sorted(filter(math.isfinite, heights))
@@ -115,7 +115,7 @@ def _label(axes: Axes, found: Slice, unit: str, title: str) -> None:
 def _draw_numbers(axes: Axes, found: Slice) -> None:
     sides = found.witness.left, found.witness.right
     as_float, unit = _unit(sides)
-    for place, (side, colour) in enumerate(zip(sides, (_BLUE, _ORANGE))):
+    for place, (side, colour) in enumerate(zip(sides, (BLUE, ORANGE))):
         axes.plot(as_float(side), -place, "o", color=colour)
     axes.set_yticks([0, -1], ["left side", "right side"])
     axes.set_ylim(-1.6, 0.6)

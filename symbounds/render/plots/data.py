@@ -13,6 +13,7 @@ from symbounds.errors import InputError
 from symbounds.numeric import Enclosure
 from symbounds.numeric.enclosure import decimal_above
 from symbounds.render.documents.pictures import picture_bytes
+from symbounds.render.plots import BLUE, LIGHT_GREY, ORANGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 _FORMATS = ("png", "svg", "pdf")
 _MAX_MARKS = 600
-_BLUE, _ORANGE, _GREY = "#1f5fa8", "#d2691e", "#9aa0a6"
 
 
 def picture_format(path: files.PathLike) -> str:
@@ -76,9 +76,9 @@ def _draw_spectrum(axes: Axes, spectrum: Spectrum) -> None:
     axes.set(yscale="log", xscale="log" if is_long else "linear")
     if not is_long:
         axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    axes.plot(places, upper, ".-" if rank <= 100 else "-", color=_BLUE, linewidth=1.2, label="upper end")
+    axes.plot(places, upper, ".-" if rank <= 100 else "-", color=BLUE, linewidth=1.2, label="upper end")
     axes.fill_between(
-        places, np.maximum(lower, floor), upper, color=_BLUE, alpha=0.2, linewidth=0, label="enclosure"
+        places, np.maximum(lower, floor), upper, color=BLUE, alpha=0.2, linewidth=0, label="enclosure"
     )
     axes.set_ylim(bottom=floor)
     axes.legend(frameon=False, loc="lower left")
@@ -91,15 +91,15 @@ def _mark_k_star(axes: Axes, result: Certification) -> None:
     k_star = Enclosure.of(row._evaluation.details["k_star"])
     first, last = math.ceil(k_star.lower), math.floor(k_star.upper)
     value = f"= {first}$" if first == last else f"$ from {first} to {last}"
-    axes.axvspan(first, last, color=_ORANGE, alpha=0.2, linewidth=0)
-    axes.axvline(last, color=_ORANGE, linestyle="--", linewidth=1.2, label=f"Theorem 5.2: $k^*{value}")
+    axes.axvspan(first, last, color=ORANGE, alpha=0.2, linewidth=0)
+    axes.axvline(last, color=ORANGE, linestyle="--", linewidth=1.2, label=f"Theorem 5.2: $k^*{value}")
     axes.legend(frameon=False, loc="lower left")
 
 
 def _draw_bounds(axes: Axes, result: Certification) -> None:
-    bars = [(row.name, row, _BLUE) for row in result.bounds if row.is_error_bound]
+    bars = [(row.name, row, BLUE) for row in result.bounds if row.is_error_bound]
     if result.best:
-        bars.append((f"best, at $\\delta/{result._compared}$", result.best, _ORANGE))
+        bars.append((f"best, at $\\delta/{result._compared}$", result.best, ORANGE))
     values = [min(float(row.value), 1e100) for _, row, _ in bars if row.value]
     start = max(min([*values, 1.0]) / 4, 1e-100)
     axes.set(
@@ -109,7 +109,9 @@ def _draw_bounds(axes: Axes, result: Certification) -> None:
     )
     for place, (_, row, colour) in enumerate(bars):
         end = min(float(row.value), 1e100) if row.value else start
-        axes.barh(place, end - start, left=start, height=0.6, color=colour if row.status == "ok" else _GREY)
+        axes.barh(
+            place, end - start, left=start, height=0.6, color=colour if row.status == "ok" else LIGHT_GREY
+        )
         why_none = "unknown" if row.status == "unknown" else "does not apply"
         caption = decimal_above(row.value.upper, 3) if row.value else why_none
         backing = {"facecolor": "white", "linewidth": 0, "pad": 1}

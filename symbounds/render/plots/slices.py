@@ -51,7 +51,7 @@ def best_slice(statement: Statement, failed: Relation, point: Mapping[str, Term]
     with suppress(OutOfTime, Undecided):
         with time_limit(_SECONDS):
             centre = {name: evaluate(value, _MAX_BITS) for name, value in point.items()}
-            bits = min(_BITS + 4 * max(map(_spread, centre.values()), default=0), _MAX_BITS)
+            bits = min(_BITS + 4 * max(map(_magnitude, centre.values()), default=0), _MAX_BITS)
             sampler = _Sampler(statement, failed, centre, bits)
             witness = sampler.sides(fmpq(0), centre)._replace(holds=False)
         for name in sorted(failed.left.variables | failed.right.variables)[:_MAX_VARIABLES]:
@@ -62,7 +62,7 @@ def best_slice(statement: Statement, failed: Relation, point: Mapping[str, Term]
     return max(slices, key=lambda found: found.interest, default=None)
 
 
-def _spread(value: Value) -> int:
+def _magnitude(value: Value) -> int:
     """About |log2 |value||."""
     mantissa, exponent = arb(value).mid().man_exp()
     return min(abs(int(exponent) + mantissa.bit_length()), _MAX_BITS)
@@ -77,7 +77,8 @@ class _Sampler:
 
     def along(self, name: str, witness: Sample) -> Slice:
         middle, is_integer = witness.x, name in self.statement.integers
-        is_extreme = _spread(middle) > (6 if is_integer else 3)
+        # Far from 1, equal ratios show more than equal steps: beyond about 2^6 for an integer, or else 2^3.
+        is_extreme = _magnitude(middle) > (6 if is_integer else 3)
         is_logarithmic = is_extreme and middle > 0
         steps = range(-_STEPS, _STEPS + 1)
         with precision(self.bits):

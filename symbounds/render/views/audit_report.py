@@ -17,7 +17,7 @@ from symbounds.render.documents.model import (
 )
 from symbounds.render.views.audits import (
     LIMITS,
-    Namer,
+    ClaimName,
     conclusion,
     limits_table,
     overview,
@@ -42,7 +42,7 @@ def audit_document(audit: Audit) -> Document:
     return Document(title, list(_Report(audit).blocks()))
 
 
-def limits_blocks(audit: Audit, name: Namer) -> list[Block]:
+def limits_blocks(audit: Audit, name: ClaimName) -> list[Block]:
     meaning = (
         "A limit with no remark is sharp: the claim is also proved monotone in the constant, so the limit "
         "lies between the two values. The guess is a closed form that fits."

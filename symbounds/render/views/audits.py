@@ -1,4 +1,4 @@
-"""The first screen of an audit, as blocks of text. The terminal, reports and Jupyter open with it."""
+"""The overview of an audit. The terminal, reports and Jupyter open with it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,7 @@ from symbounds.render.documents.model import (
 from symbounds.render.views.findings import in_brief, outcome
 from symbounds.render.views.verdicts import closed_form
 
-Namer = Callable[[Finding], Line]  # a claim's name, as a link where the view has links
+ClaimName = Callable[[Finding], Line]  # a claim's name, as a link where the view has links
 
 LIMITS = "Each limit is where one argument stops working. Another argument may do better."
 _MOST_SHOWN = 10  # of each kind of item; the rest are only counted
@@ -62,9 +62,9 @@ def last_line(audit: Audit, sentence: str) -> list[Block]:
     return [BLANK, Paragraph(Strong(sentence, "good" if audit.ok else "bad"))]
 
 
-def overview(audit: Audit, name: Namer) -> Iterator[Block]:
+def overview(audit: Audit, name: ClaimName) -> Iterator[Block]:
     yield Bullets([joined([Strong(paper.name), paper.title], ": ") for paper in audit.papers])
-    yield from _attention(audit, name)
+    yield from _needing_attention(audit, name)
     has_chain = any(paper.is_bundled and paper.name == "wsss99" for paper in audit.papers)
     if has_chain:
         yield from _derived_constants()
@@ -120,7 +120,7 @@ def evidence_rows(claim: Finding) -> list[tuple[str, str]]:
     ]
 
 
-def limits_table(claims: Sequence[Finding], name: Namer) -> Table:
+def limits_table(claims: Sequence[Finding], name: ClaimName) -> Table:
     """For each constant, the last value that is proved, the first that fails, and a closed form."""
     rows: list[list[Line]] = []
     for claim in claims:
@@ -140,7 +140,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def _attention(audit: Audit, name: Namer) -> Iterator[Block]:
+def _needing_attention(audit: Audit, name: ClaimName) -> Iterator[Block]:
     differing = [claim for claim in audit if not claim.ok]
     differing.sort(key=lambda claim: claim.status != "refuted")
     warnings: list[Line] = [[name(claim), ": ", note] for claim in audit for note in claim.notes]
@@ -154,7 +154,7 @@ def _attention(audit: Audit, name: Namer) -> Iterator[Block]:
         yield from _left_out(warnings)
 
 
-def _account(claim: Finding, name: Namer) -> Iterator[Block]:
+def _account(claim: Finding, name: ClaimName) -> Iterator[Block]:
     yield Paragraph([outcome(claim), " ", joined([name(claim), claim.where])])
     instead = claim.erratum.instead if claim.erratum else ""
     rows = [(label, Code(value)) for label, value in as_written(claim).items()]
@@ -175,7 +175,7 @@ def _derived_constants() -> Iterator[Block]:
     yield Table(("constant", "formula", *numbers), rows, right=numbers, tight=True)
 
 
-def _slips(audit: Audit, name: Namer) -> Iterator[Block]:
+def _slips(audit: Audit, name: ClaimName) -> Iterator[Block]:
     # What is not as expected has been shown already.
     slips = [(slip, claims[0]) for slip, claims in audit._slips_with_claims() if any(c.ok for c in claims)]
     if not slips:
@@ -197,7 +197,7 @@ def _slips(audit: Audit, name: Namer) -> Iterator[Block]:
         yield Bullets([f"{paper}: {'; '.join(dict.fromkeys(own))}" for paper, own in places.items() if own])
 
 
-def _limits(claims: Sequence[Finding], name: Namer) -> Iterator[Block]:
+def _limits(claims: Sequence[Finding], name: ClaimName) -> Iterator[Block]:
     if sharpened := [claim for claim in claims if claim.sharpest]:
         yield from (Heading("Constants"), limits_table(sharpened[:_MOST_SHOWN], name), *_left_out(sharpened))
 
