@@ -28,6 +28,11 @@ class Brackets(NamedTuple):
     lower: Floats
     upper: Floats
 
+    @classmethod
+    def ordered(cls, lower: Floats, upper: Floats) -> "Brackets":
+        """Rounding may break the order. A bound on one eigenvalue also bounds one neighbour."""
+        return cls(np.maximum.accumulate(lower[::-1])[::-1], np.minimum.accumulate(upper))
+
     def padded(self, size: int) -> "Brackets":
         """Of a positive semidefinite matrix of this size, whose other eigenvalues are exactly 0."""
         lower, upper = np.zeros(size), np.zeros(size)
@@ -68,9 +73,7 @@ def enclose_eigenvalues(matrix: Floats, error: Fraction) -> Brackets:
 
     values = np.sort(values)[::-1]
     radii = next_up(next_up(up(stretch) * np.abs(values)) + up(shift))
-    # Rounding may break the order; a bound on one eigenvalue also bounds its neighbour on one side.
-    lower = np.maximum.accumulate(next_down(values - radii)[::-1])[::-1]
-    return Brackets(lower, np.minimum.accumulate(next_up(values + radii)))
+    return Brackets.ordered(next_down(values - radii), next_up(values + radii))
 
 
 def enclose_squared_singular_values(matrix: Floats, error: Fraction = Fraction(0)) -> Brackets:

@@ -179,8 +179,8 @@ def _precise_spectrum(kernel: Kernel, data: Dataset, digits: int) -> Spectrum:
     notes = (
         [] if reached else [f"Some eigenvalues are too near 0 to give {digits} digits at a bearable cost."]
     )
-    lower = np.maximum.accumulate([down(Fraction(value.lower)) for value in reversed(precise)])[::-1]
-    brackets = Brackets(lower, np.minimum.accumulate([up(Fraction(value.upper)) for value in precise]))
+    ends = np.array([(down(Fraction(value.lower)), up(Fraction(value.upper))) for value in precise])
+    brackets = Brackets.ordered(*ends.T)
     if isinstance(kernel, Precomputed):
         plan(kernel, data)()  # refuses the matrix if it is not positive semidefinite
         if precise[-1].upper < 0:

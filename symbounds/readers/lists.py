@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Set
 from dataclasses import dataclass
-from itertools import dropwhile, filterfalse, islice
+from itertools import dropwhile, islice
 from typing import TYPE_CHECKING
 
 from symbounds import files, memory
@@ -107,7 +107,7 @@ def parse_list(content: bytes, source: str, variables: Set[str] = frozenset()) -
 
 
 def _is_numeral(cell: str) -> bool:
-    return is_number(cell) or _FRACTION_OR_POWER.fullmatch(cell) is not None
+    return _FRACTION_OR_POWER.fullmatch(cell) is not None or is_number(cell)
 
 
 def _is_formula(text: str, variables: Set[str]) -> bool:
@@ -124,11 +124,11 @@ def _is_entry(text: str, variables: Set[str]) -> bool:
     return _is_numeral(text) or _is_formula(text, variables)
 
 
-def _is_heading(row: Row, variables: Set[str]) -> bool:
+def _is_heading(cells: list[str], variables: Set[str]) -> bool:
     """A title or a header. A mistyped entry is neither, so that it is reported and not skipped."""
-    if row.cells == ["", "0"]:  # pandas' header for a series with no name
+    if cells == ["", "0"]:  # pandas' header for a series with no name
         return True
-    filled = [cell for cell in row.cells if cell]
+    filled = [cell for cell in cells if cell]
     first, operand = filled[0], _FIRST_OPERAND.match(filled[0])
     if is_missing(first) or _LIKE_A_FORMULA.fullmatch(first) or (operand and operand[0] in variables):
         return False
@@ -137,18 +137,16 @@ def _is_heading(row: Row, variables: Set[str]) -> bool:
 
 def _has_a_formula_a_line(text: str, source: str, variables: Set[str]) -> bool:
     """Whether each line is one entry and some are formulas, whose commas and spaces then separate nothing."""
-    table = (Row(number, [line.strip()]) for number, line in enumerate(lines(text), 1) if line.strip())
-    body = []
-    for line, (cell,) in filterfalse(_is_comment, dropwhile(lambda row: _is_heading(row, variables), table)):
-        if not _is_entry(cell, variables):
-            return False
-        body.append(Row(line, cell.split()))
-    if all(_is_numeral(" ".join(row.cells)) for row in body):
+    filled = (pair for pair in enumerate(map(str.strip, lines(text)), 1) if pair[1])
+    below_headings = dropwhile(lambda pair: _is_heading([pair[1]], variables), filled)
+    body = [pair for pair in below_headings if not _is_comment(pair[1])]
+    others = [cell for _, cell in body if not _is_numeral(cell)]
+    if not others or not all(_is_formula(cell, variables) for cell in others):
         return False
     # A space may mean a product, as in 2 m. It may also separate the entries of a row, or follow an index.
-    line, words = body[0]
+    line, words = body[0][0], body[0][1].split()
     is_row = len(body) == 1 and not words[-1].isidentifier()
-    is_indexed = len(body) > 1 and counts_rows([row.cells[0] for row in body])
+    is_indexed = len(body) > 1 and counts_rows([cell.split()[0] for _, cell in body])
     if len(words) > 1 and (is_row or is_indexed) and all(_is_entry(word, variables) for word in words):
         raise InputError(
             f"{source}, line {line}: {quoted(' '.join(words))} is ambiguous: it could be one formula or "
@@ -157,8 +155,8 @@ def _has_a_formula_a_line(text: str, source: str, variables: Set[str]) -> bool:
     return True
 
 
-def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith("# ") or row.cells[0] == "#"
+def _is_comment(start: str) -> bool:
+    return start.startswith("# ") or start == "#"
 
 
 def _skipped(skipped: list[Row], kind: str, delimiter: str, source: str) -> list[str]:
@@ -199,15 +197,15 @@ def _entries(text: str, source: str, variables: Set[str], notes: list[str]) -> l
     has_formulas = _has_a_formula_a_line(text, source, variables)
     delimiter = _WHOLE_LINES if has_formulas else detect_delimiter(text, source, None, _REMEDY)
     table = list(rows(text, delimiter, source))
-    body = list(dropwhile(lambda row: _is_heading(row, variables), table))
+    body = list(dropwhile(lambda row: _is_heading(row.cells, variables), table))
     headings = table[: len(table) - len(body)]
     if headings and _may_be_an_entry(headings):
         raise InputError(
             f"{source}, line {headings[-1].line}: {quoted(' '.join(headings[-1].cells))} is not a number. "
             "If the line is a title, start it with #."
         )
-    comments = list(filter(_is_comment, body))
-    body = list(filterfalse(_is_comment, body))
+    comments = [row for row in body if _is_comment(row.cells[0])]
+    body = [row for row in body if not _is_comment(row.cells[0])]
     notes += _skipped(headings, "title", delimiter, source) + _skipped(comments, "comment", delimiter, source)
     if body and not headings and (name := "".join(body[0].cells)) in variables:
         notes.append(f"Took {quoted(name)} in line {body[0].line} of {source} as an entry, not as a header.")
