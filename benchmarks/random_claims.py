@@ -7,7 +7,7 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
-from oracle import NoValue, Oracle, Unsure, near
+from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure, near
 
 INTEGERS = ("n", "k")
 NUMBERS = ["0", "1", "1", "2", "2", "3", "4", "(1/2)", "(1/3)", "(3/2)", "(-1)", "(-2)", "0.1", "e", "pi"]

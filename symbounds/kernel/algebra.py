@@ -68,6 +68,10 @@ class Algebra:
     def is_integer(self, term: Term) -> bool:
         return self.known.is_integer(term)
 
+    def leads_with_minus(self, term: Term) -> bool:
+        """True of one of t and -t, unless t is zero."""
+        return bool(self.of(term).top.leading_coefficient() < 0)
+
     def sign(self, term: Term, strict: bool) -> int:
         as_written = self.known.enclose(term).sign(strict)
         return as_written or self.known.enclose(self.normal(term)).sign(strict)

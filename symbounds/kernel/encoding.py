@@ -5,7 +5,7 @@ Terms and proof steps are tables whose rows refer only to earlier rows, so neith
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any
 from weakref import WeakValueDictionary
@@ -29,6 +29,7 @@ _RESERVED = {
     *("factorial", "binomial", "erf", "erfc", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"),
     *("sum", "prod"),
 }
+_IN_FORMAT_1 = _RESERVED | {"num", "var", "add", "mul", "neg", "inv", "pow", "entry"}
 # Equal steps are read as one object, so that the kernel knows a lemma that it has already checked.
 _steps: WeakValueDictionary[tuple[Any, ...], Proof] = WeakValueDictionary()
 
@@ -72,14 +73,15 @@ def dumps(evidence: Evidence) -> str:
         return [write(item) for item in value] if isinstance(value, tuple) else value
 
     body = {field.name: write(getattr(evidence, field.name)) for field in fields(evidence)}
-    document = {"format": _least_format(evidence), **body, "terms": term_rows}
+    document = {"format": _least_format(evidence, terms), **body, "terms": term_rows}
     lines = [f'"{key}":{_compact(value)}' for key, value in document.items()]
     return "{" + ",\n".join([*lines, f'"steps":[{",".join(rows)}]']) + "}\n"
 
 
-def _least_format(evidence: Evidence) -> int:
+def _least_format(evidence: Evidence, terms: Iterable[Term]) -> int:
     """The earliest format that can hold the evidence, so that as many releases as possible read it."""
-    return 2 if any(assumed.laws for _, assumed in evidence.assumptions) else 1
+    has_laws = any(assumed.laws for _, assumed in evidence.assumptions)
+    return 2 if has_laws or any(term.op not in _IN_FORMAT_1 for term in terms) else 1
 
 
 def _compact(value: Any) -> str:

@@ -10,6 +10,7 @@ from flint import arb, fmpq, fmpz
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.functions.row import Undefined as Undefined
 from symbounds.kernel.functions.row import Value as Value
+from symbounds.kernel.functions.row import domain_signs
 from symbounds.kernel.functions.table import FUNCTIONS, constant
 from symbounds.kernel.intervals import REALS, Interval
 from symbounds.kernel.limits import (
@@ -172,8 +173,7 @@ class _Evaluation:
         if row.value:
             return row.value(self, term)
         if row.meaning:
-            if not all(self.sign(fact.term) >= fact.strict for fact in row.domain(*args)):
-                raise Undefined(term, f"{op} outside its domain")
+            domain_signs(self, term, row.domain)
             return self.value(row.meaning(*args))
         raise TooLarge("a sequence has no value" if op == "entry" else f"{op} has no value at a point")
 

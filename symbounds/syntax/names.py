@@ -91,11 +91,14 @@ class Vocabulary:
         raise InputError(self.unknown_function(name))
 
     def unknown_function(self, name: str) -> str:
-        if name.lower() == "gamma":
-            return f"Unknown function '{name}'. For a product, write {name}*(...). Γ(n) is factorial(n - 1)."
-        if name.lower() in OTHER_SPELLINGS:
-            return f"Unknown function '{name}'. Did you mean '{OTHER_SPELLINGS[name.lower()]}'?"
-        hint = suggestion(name, [*USAGE, *self.definitions, *self.sequences]) if len(name) > 1 else ""
+        if other := OTHER_SPELLINGS.get(name.lower()):
+            product = "" if other in USAGE else f" For a product, write {name}*(...)."
+            return f"Unknown function '{name}'. Did you mean '{other}'?{product}"
+        hint = (
+            suggestion(name, [*USAGE, *sorted(UNRESERVED), *self.definitions, *self.sequences])
+            if len(name) > 1
+            else ""
+        )
         return f"Unknown function '{name}'.{hint or f' For a product, write {name}*(...).'}"
 
 

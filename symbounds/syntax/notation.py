@@ -1,6 +1,7 @@
 """How each function is written: in text, in LaTeX and in SymPy. One row a function."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 
@@ -8,7 +9,7 @@ class Written(NamedTuple):
     parameters: str = "x"
     # An operator, or a template with #1 and #2 for the arguments. By default, \operatorname{name}.
     latex: str = ""
-    # The name of SymPy's function, or a formula from the module `sympy` and the arguments. By default, ours.
+    # SymPy's name, if it is another, or a formula from the module `sympy` and the arguments.
     sympy: str | Callable[..., Any] = ""
     # Names from other systems, where the nearest name by letters would mislead. They are only suggested.
     elsewhere: tuple[str, ...] = ()
@@ -17,6 +18,8 @@ class Written(NamedTuple):
     wider_in_sympy: bool = False  # SymPy's has real values outside our domain
     takes_angle: bool = False  # authors write \sin (n + 1)x for the sine of the product
 
+
+_unreserved = partial(Written, reserved=False)
 
 NOTATION = {
     "ln": Written(latex=r"\ln", sympy="log"),
@@ -42,6 +45,27 @@ NOTATION = {
     "tanh": Written(latex=r"\tanh", takes_angle=True),
     "erf": Written(),
     "erfc": Written(),
+    "asin": _unreserved(latex=r"\arcsin", elsewhere=("arcsin",)),
+    "acos": _unreserved(latex=r"\arccos", elsewhere=("arccos",)),
+    "asinh": _unreserved(elsewhere=("arsinh", "arcsinh")),
+    "acosh": _unreserved(elsewhere=("arcosh", "arccosh")),
+    "atanh": _unreserved(elsewhere=("artanh", "arctanh")),
+    "Gamma": _unreserved(latex=r"\Gamma", sympy="gamma", elsewhere=("gamma",), wider_in_sympy=True),
+    "lngamma": _unreserved(
+        sympy="loggamma", elsewhere=("loggamma", "lgamma", "gammaln"), wider_in_sympy=True
+    ),
+    "digamma": _unreserved(wider_in_sympy=True),
+    "polygamma": _unreserved(parameters="n, x", wider_in_sympy=True),
+    "zeta": _unreserved(latex=r"\zeta", wider_in_sympy=True),
+    "zeta_derivative": _unreserved(parameters="n, x"),
+    "lambertw": _unreserved(sympy="LambertW"),
+    "lambertw_lower": _unreserved(sympy=lambda sympy, x: sympy.LambertW(x, -1)),
+    "Phi": _unreserved(latex=r"\Phi", sympy=lambda sympy, x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2),
+    "Phi_inv": _unreserved(
+        parameters="p", latex=r"\Phi^{-1}", sympy=lambda sympy, p: sympy.sqrt(2) * sympy.erfinv(2 * p - 1)
+    ),
+    "kl": _unreserved(parameters="p, q"),
+    "kl_inv": _unreserved(parameters="q, c", latex=r"\operatorname{kl}^{-1}"),
 }
 UNRESERVED = frozenset(name for name, written in NOTATION.items() if not written.reserved)
 

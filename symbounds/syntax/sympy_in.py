@@ -84,11 +84,22 @@ class _Reader:
             return Term("entry", (self.read(expr.indices[0]),), self.sequence(expr.base))
         if isinstance(expr, AppliedUndef):
             return self.vocabulary.apply(type(expr).__name__, [self.read(arg) for arg in expr.args])
+        if expr.func is sympy.LambertW and expr.args[1:] == (-1,):
+            return self.built_in("lambertw_lower", expr.args[:1])
+        if expr.func is sympy.polygamma and expr.args[0] == 0:
+            return self.built_in("digamma", expr.args[1:])
+        if expr is sympy.EulerGamma:
+            return -self.built_in("digamma", [sympy.S.One])
+        if expr.func is sympy.erfinv:
+            return self.built_in("Phi_inv", [(1 + expr.args[0]) / 2]) / call("sqrt", num(2))
         if expr.func in _NAMES:
             name = "log" if expr.func is sympy.log and len(expr.args) == 2 else _NAMES[expr.func]
-            self.spellings.note_use(name, is_function=True)
-            return BUILT_IN.built_in(name, [self.read(arg) for arg in expr.args])
+            return self.built_in(name, expr.args)
         raise InputError(f"The formula language has nothing for SymPy's {type(expr).__name__}.")
+
+    def built_in(self, name: str, args: Sequence[Any]) -> Term:
+        self.spellings.note_use(name, is_function=True)
+        return BUILT_IN.built_in(name, [self.read(arg) for arg in args])
 
     def symbol(self, symbol: Any) -> Term:
         if symbol in self.indexes:

@@ -5,9 +5,12 @@ from functools import partial
 from typing import Any
 
 import sympy
+from flint import arb
 
+from symbounds.kernel.limits import Undecided
+from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import BINDERS, Term, subterms
+from symbounds.kernel.terms import BINDERS, Term, call, num, subterms
 from symbounds.syntax.notation import NOTATION
 
 # SymPy multiplies exact powers and factorials out, so larger ones are held unevaluated.
@@ -28,7 +31,40 @@ class xlogx(sympy.Function):
         return sympy.log(self.args[0]) + 1
 
 
-_OWN = {"xlogx": xlogx}
+class _Evaluated(sympy.Function):
+    """A function that SymPy lacks. Its digits come from the kernel's row of the same name."""
+
+    def _eval_evalf(self, prec: int) -> Any:
+        bits = 2 * prec + 64
+        args = [arg if arg.is_Rational else arg._eval_evalf(bits) for arg in self.args]
+        if not all(arg is not None and arg.is_Number and arg.is_finite for arg in args):
+            return None
+        term = call(type(self).__name__, *[num(int(x.p), int(x.q)) for x in map(sympy.Rational, args)])
+        try:
+            value = evaluate(term, bits)
+        except (Undecided, Undefined):
+            return None
+        if isinstance(value, arb):
+            if value.rel_accuracy_bits() < prec:
+                return None
+            mantissa, exponent = map(int, value.mid().man_exp())
+            return sympy.Float(mantissa, precision=prec) * sympy.Float(2, precision=prec) ** exponent
+        return sympy.Float(sympy.Rational(int(value.p), int(value.q)), precision=prec)
+
+
+class kl(_Evaluated):
+    """The relative entropy of two coins, in nats."""
+
+
+class kl_inv(_Evaluated):
+    """The largest p with kl(q, p) <= c."""
+
+
+class zeta_derivative(_Evaluated):
+    """The n-th derivative of Riemann's zeta function."""
+
+
+_OWN = {own.__name__: own for own in (xlogx, kl, kl_inv, zeta_derivative)}
 # The SymPy class of each function that has one.
 CLASSES = {
     name: _OWN.get(name) or getattr(sympy, written.sympy or name)
@@ -76,4 +112,8 @@ def _is_huge(op: str, args: list[Any]) -> bool:
     if op == "pow" and args[1].is_Rational:
         sizes = [max(abs(n.p), n.q).bit_length() for n in args[0].atoms(sympy.Rational)]
         return abs(args[1]) * max(sizes, default=0) > _MAX_EXACT_BITS
-    return op in ("factorial", "binomial") and args[-1].is_Integer and args[-1] > _MAX_FACTORIAL
+    return (
+        op in ("factorial", "binomial", "Gamma", "lngamma", "digamma", "polygamma", "zeta")
+        and args[-1].is_Integer
+        and args[-1] > _MAX_FACTORIAL
+    )

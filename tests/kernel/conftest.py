@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 from flint import arb, fmpq
 from mpmath import mp, mpf
-from oracle import Near, near
+from symbounds.proofs_checks.oracle import Near, near
 
 from symbounds.kernel.intervals import Interval, is_finite
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from oracle import NoValue, Oracle, Unsure
 from random_claims import INTEGERS, random_formula, random_value
+from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure
 
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.context import Context
@@ -119,35 +119,49 @@ def test_a_derivative_is_the_limit_of_mpmaths_difference_quotients():
     assert checked > ROUNDS / 2
 
 
-def sample_arguments(name):
+def sample_points(name):
     random = Random(name)
     if FUNCTIONS[name].integer_arguments:
-        return [Fraction(n) for n in (*range(60), 500, 10**4, 10**6)]
-    return [random_value(random) for _ in range(150)]
+        return [{"x": Fraction(n)} for n in (*range(60), 500, 10**4, 10**6)]
+    if name == "kl_inv":
+        return [
+            {"x": Fraction(q, 6), "y": Fraction(c)} for q in range(7) for c in (0, "1/1000", "1/10", 1, 3)
+        ]
+    values = [random_value(random) for _ in range(100)] + [Fraction(n, 64) for n in range(-64, 130, 3)]
+    return [{"x": Fraction(1), "y": x} if name == "polygamma" else {"x": x} for x in values]
+
+
+def applied(name):
+    return call(name, *map(var, "xy"[: FUNCTIONS[name].arity]))
 
 
 @pytest.mark.parametrize("name", [name for name, row in FUNCTIONS.items() if row.facts])
 def test_the_defining_facts_of_a_function_hold_in_mpmath(name):
-    ((conditions, facts),) = FUNCTIONS[name].facts(var("x"))
-    checked = 0
-    for x in sample_arguments(name):
-        oracle = Oracle({"x": x}, 200, ties=name == "atan")
+    term = applied(name)
+    for conditions, facts in FUNCTIONS[name].facts(*term.args):
+        checked = 0
+        for point in sample_points(name):
 
-        def holds(fact, oracle=oracle):
-            return oracle.holds(show(fact.term), ">" if fact.strict else ">=", "0")
+            def holds(fact, point=point):
+                oracle = Oracle(point, 200 if name == "factorial" else 40, ties=not fact.strict)
+                return oracle.holds(show(fact.term), ">" if fact.strict else ">=", "0")
 
-        with suppress(Unsure):
-            if all(map(holds, conditions)):
-                assert all(map(holds, facts)), x
-                checked += 1
-    assert checked > 40
+            with suppress(Unsure):
+                if all(map(holds, [*FUNCTIONS[name].domain(*term.args), *conditions])):
+                    assert all(map(holds, facts)), point
+                    checked += 1
+        assert checked >= 8
 
 
 @pytest.mark.parametrize("name", [name for name, row in FUNCTIONS.items() if row.meaning])
 def test_a_function_equals_its_meaning_in_mpmath(name):
-    args = [var("x"), var("y")][: 2 if name in ("log", "min", "max") else 1]
-    for x, y in (("1/3", "5/2"), ("7", "1/10")):
-        assert agree({"x": x, "y": y}, show(call(name, *args)), show(FUNCTIONS[name].meaning(*args)))
+    term, checked = applied(name), 0
+    for x, y in (("1/3", "5/2"), ("7", "1/10"), ("1/4", "2/3")):
+        with suppress(NoValue):
+            Oracle({"x": x, "y": y}).value(show(term))
+            assert agree({"x": x, "y": y}, show(term), show(FUNCTIONS[name].meaning(*term.args)))
+            checked += 1
+    assert checked
 
 
 def test_substitution_never_lets_an_index_capture_a_variable():

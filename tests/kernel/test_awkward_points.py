@@ -13,7 +13,7 @@ from itertools import product
 import pytest
 from flint import fmpq
 from mpmath import mp
-from oracle import NoValue, Oracle, Unsure, near
+from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure, near
 
 from symbounds import syntax
 from symbounds.kernel import algebra, context, intervals, points, taylor
@@ -51,6 +51,24 @@ NEIGHBOURS = {
     "pow": ["x^(1/2)*x^(1/3)", "(x^y)^2", "(x^2)^y", "x^(y + 1)/x^y"],
     "sin": ["sin(2*x) + sin(x)", "sin(x + y)*cos(x)"],
     "ln": ["ln(x*y)", "ln(x/y)"],
+    "Gamma": ["Gamma(x + 1)/Gamma(x)", "Gamma(x + 5/2) + Gamma(x - 1/2)"],
+    "lngamma": ["lngamma(x + 2) - lngamma(x)"],
+    "digamma": ["digamma(x + 2) - digamma(x)"],
+    "polygamma": ["polygamma(2, x + 2) - polygamma(2, x)"],
+    "zeta": ["zeta(x + 3)", "zeta(2*x + 2)"],
+    "zeta_derivative": ["zeta_derivative(1, x + 4)", "zeta_derivative(2, x + 3)"],
+    "lambertw": ["lambertw(x*exp(x))", "lambertw(x*ln(x))", "lambertw(x/e)"],
+    "lambertw_lower": [
+        "lambertw_lower(x*exp(x))",
+        "lambertw_lower(x/e)",
+        "lambertw_lower(-1/(x + 6))",
+        "lambertw_lower(-exp(x - 3))",
+    ],
+    "asin": ["asin(sin(x))", "asin(cos(x))", "asin(sqrt(x)/2)"],
+    "Phi": ["Phi(x) - Phi(-x)", "Phi(Phi_inv(x/4))", "Phi(-Phi_inv(x/4))"],
+    "Phi_inv": ["Phi_inv(Phi(x))", "Phi_inv(1 - Phi(x))", "Phi_inv(1/2 - x/8)"],
+    "kl": ["kl(x/2, 1/4)", "kl(x/2, y/4)", "kl(x/2, kl_inv(x/2, 1))"],
+    "kl_inv": ["kl_inv(x/4, 1/2)", "kl_inv(1/4, kl(1/4, x/4))"],
     "exp": ["exp(y*ln(x))", "exp(ln(x^2)/2)"],
 }
 OPERATIONS = [op for op in FUNCTIONS if op != "entry"]  # a sequence has no value

@@ -6,8 +6,8 @@ from fractions import Fraction
 from random import Random
 
 from flint import ctx, fmpq
-from oracle import NoValue, Oracle, Unsure
 from random_claims import INTEGERS, random_claim, random_formula, random_value, samples
+from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure
 
 from symbounds import Claim
 from symbounds.kernel.context import Context

@@ -140,7 +140,7 @@ u \le v \ge w                 ¦ u \le 1\,\text{bit}        ¦ u < v, w < z     
 Var(X + Y)       ¦ Cov(X, Y)     ¦ \mathrm{Var}(X + Y) ¦ \operatorname{tr} A ¦ \mathrm{Var}\,X ¦ nlog n
 O(n + 1)         ¦ \tilde{O}(n)  ¦ o(1)           ¦ \mathcal{L}(w + v) ¦ \ell(y - z) ¦ f\,(x)
 L(w + v)         ¦ u'(x + 1)     ¦ \lambda_{\min}(A + B) ¦ \gamma^T x ¦ rate        ¦ u - \\ - v
-T(n - 1)         ¦ \pi(s)        ¦ \Phi^{-1}(1 - u) ¦ x[k]         ¦ u{\left(x + 1 \right)} ¦ \sigma^2(x)
+T(n - 1)         ¦ \pi(s)        ¦ \Psi^{-1}(1 - u) ¦ x[k]         ¦ u{\left(x + 1 \right)} ¦ \sigma^2(x)
 w^{(t)}          ¦ w_j^{(k+1)}   ¦ \ln^{(3)} x    ¦ X_{(1)}        ¦ w^T v          ¦ (u - v)^T (u - v)
 w^\top v         ¦ w^{\mathsf T} ¦ w^{ERM}        ¦ w^\text{opt}   ¦ ||w||          ¦ \|w\|
 \frac{d}{dx} x^2 ¦ \frac{d^2 y}{dx^2} ¦ {du \over dv} ¦ y\,\mathrm{d}x ¦ \Delta t    ¦ \sum_{i=1}^\infty i

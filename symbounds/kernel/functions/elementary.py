@@ -20,10 +20,13 @@ from symbounds.kernel.functions.row import (
     entire,
     exp,
     ln,
+    monotone,
     nonnegative,
     nonzero,
+    on_domain,
     positive,
     rising,
+    sqrt,
 )
 from symbounds.kernel.intervals import INF, NONNEGATIVE, POSITIVE, REALS, Interval
 from symbounds.kernel.limits import INTERVAL_BITS
@@ -315,5 +318,21 @@ ROWS = {
         rising("tanh", INSIDE_UNIT),
         meaning=lambda x: 1 - 2 / (exp(2 * x) + 1),
         **entire("tanh", series=False),
+    ),
+    "asinh": Function(
+        rising("asinh", REALS),
+        meaning=lambda x: ln(x + sqrt(x**2 + 1)),
+        parity=-1,
+        **entire("asinh", series=False),
+    ),
+    "acosh": Function(
+        monotone(arb.acosh, AT_LEAST_ONE, NONNEGATIVE),
+        meaning=lambda x: ln(x + sqrt(x**2 - 1)),
+        **on_domain(arb.acosh, lambda x: [Fact(x - 1)], lambda: [ZERO]),
+    ),
+    "atanh": Function(
+        monotone(arb.atanh, INSIDE_UNIT, REALS),
+        meaning=lambda x: (ln(1 + x) - ln(1 - x)) / 2,
+        **on_domain(arb.atanh, lambda x: [Fact(1 + x, True), Fact(1 - x, True)]),
     ),
 }

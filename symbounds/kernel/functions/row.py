@@ -4,16 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from flint import arb, fmpq, fmpz
+from flint import arb, arb_series, ctx, fmpq, fmpz
 
-from symbounds.kernel.intervals import INF, UNIT, Interval
+from symbounds.kernel.intervals import INF, REALS, UNIT, Interval
+from symbounds.kernel.limits import Undecided
 from symbounds.kernel.statements import Fact
+from symbounds.kernel.subprocesses import interruptibly
 from symbounds.kernel.terms import Term, call
 
 Value = Any  # an fmpq or a finite arb
 Series = Any  # an arb_series
 
 NAN = arb.nan()
+_UNINTERRUPTED_BITS = 4000  # above this, one value of zeta can take a tenth of a second
 AT_LEAST_ONE = Interval(fmpq(1), INF, False, True)
 INSIDE_UNIT = UNIT._replace(lo_open=True, hi_open=True)
 
@@ -57,6 +60,7 @@ class Simplifier(Protocol):
     def constant(self, term: Term) -> fmpq | None: ...
     def sign(self, term: Term, strict: bool) -> int: ...
     def is_integer(self, term: Term) -> bool: ...
+    def leads_with_minus(self, term: Term) -> bool: ...
     def steps_down(self, family: Any, term: Term) -> int: ...
 
 
@@ -110,6 +114,71 @@ def entire(method: str, *, series: bool = True) -> dict[str, Any]:
 def rising(method: str, whole: Interval) -> Callable[[Interval], Interval]:
     """The enclosure of a function of Arb's that increases strictly on all the reals."""
     return lambda x: x.image(lambda end: getattr(arb(end), method)(), whole)
+
+
+def monotone(
+    of_ball: Callable[[arb], arb], domain: Interval, whole: Interval, direction: int = 1
+) -> Callable[[Interval], Interval]:
+    """The enclosure of a function that is strictly monotone, with its domain and values inside these."""
+
+    def enclosure(x: Interval) -> Interval:
+        x = x.meet(domain)
+        if x.empty:
+            return REALS
+        return (x if direction > 0 else x.negated()).image(lambda end: of_ball(arb(direction * end)), whole)
+
+    return enclosure
+
+
+def domain_signs(at: Evaluation, term: Term, domain: Callable[..., Sequence[Fact]]) -> list[int]:
+    """For each fact of the domain, 0 if the point is on its boundary and 1 if it is inside."""
+    signs = []
+    for fact in domain(*term.args):
+        signs.append(at.sign(fact.term))
+        if signs[-1] < fact.strict:
+            raise Undefined(term, f"{term.op} outside its domain")
+    return signs
+
+
+def on_domain(
+    of_balls: Callable[..., arb],
+    domain: Callable[..., Sequence[Fact]],
+    ends: Callable[[], Sequence[Term]] = tuple,
+    slow: bool = False,
+) -> dict[str, Any]:
+    """The parts of a row that come from a function of balls.
+
+    `ends` has the value on each closed boundary, in the order of `domain`: a ball there reaches outside.
+    """
+
+    def value(at: Evaluation, term: Term) -> Value:
+        for side, end in zip(domain_signs(at, term, domain), ends()):
+            if side == 0:
+                return at.value(end)
+        balls = [arb(at.value(arg)) for arg in term.args]
+        return (
+            interruptibly(of_balls, *balls) if slow and ctx.prec > _UNINTERRUPTED_BITS else of_balls(*balls)
+        )
+
+    return {"domain": domain, "value": value, "quick": of_balls}
+
+
+def solution(x: Series, start: arb, slope: Callable[[Series], Series]) -> Series:
+    """The series of f(x), where f' = slope(f) and f(x[0]) = start. By Picard's iteration."""
+    y = arb_series([start], prec=x.prec)
+    for _ in range(x.prec - 1):
+        y = (slope(y) * x.derivative()).integral() + start
+    return y
+
+
+def composed(x: Series, derivatives: Callable[[int], arb]) -> Series:
+    """The series of f(x), from the derivatives of f at x[0]."""
+    step, total = arb_series([0, *x.coeffs()[1:]], prec=x.prec), arb_series([], prec=x.prec)
+    for k in reversed(range(x.prec)):
+        if not (coefficient := derivatives(k) / arb.fac_ui(k)).is_finite():
+            raise Undecided("not smooth on the box")
+        total = total * step + coefficient
+    return total
 
 
 def positive(x: Term) -> Sequence[Fact]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flint import arb
 
-from symbounds.kernel.functions import discrete, elementary, special, trigonometric
+from symbounds.kernel.functions import discrete, elementary, probability, special, trigonometric
 from symbounds.kernel.functions.row import Function, Value
 from symbounds.kernel.intervals import REALS, Interval
 from symbounds.kernel.statements import Fact
@@ -56,7 +56,7 @@ def constant(term: Term) -> Value:
     return term.data if term.op == "num" else arb.const_e() if term.op == "e" else arb.pi()
 
 
-for _family in (elementary, trigonometric, discrete, special):
+for _family in (elementary, trigonometric, discrete, special, probability):
     declare(_family.ROWS)
 declare({"entry": Function(slow_bits=None)})
 declare(dict.fromkeys(("sum", "prod"), Function(arity=3, slow_bits=None)))

@@ -6,18 +6,32 @@ from flint import arb, fmpq
 
 from symbounds.kernel.functions.row import (
     Evaluation,
+    Expansion,
     Function,
     Implication,
+    Series,
     Simplifier,
     Undefined,
     Value,
     entire,
+    equal,
+    monotone,
     nonzero,
+    on_domain,
     positive,
+    sqrt,
 )
-from symbounds.kernel.intervals import UNIT, Interval
+from symbounds.kernel.intervals import NONNEGATIVE, REALS, UNIT, Interval
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import PI, ZERO, Term, call
+from symbounds.kernel.terms import PI, ZERO, Term, call, num
+
+_TWELFTHS = {
+    fmpq(0): 0,
+    fmpq(1, 4): 2,
+    fmpq(1, 2): 3,
+    fmpq(3, 4): 4,
+    fmpq(1): 6,
+}  # of pi, by the squared sine
 
 
 def _wave(x: Interval, value: Callable[[arb], arb], crest: fmpq) -> Interval:
@@ -64,6 +78,42 @@ def _atan_rewrite(known: Simplifier, x: Term) -> Term | None:
     return ZERO if value == 0 else PI / 4 if value == 1 else None
 
 
+def _within_one(x: Term) -> Sequence[Fact]:
+    return [Fact(1 + x), Fact(1 - x)]
+
+
+def _asin_series(at: Expansion, x: Term) -> Series:
+    for fact in _within_one(x):
+        at.positive(fact.term)
+    return at.series(x).asin()
+
+
+def _asin_rewrite(known: Simplifier, x: Term) -> Term | None:
+    if x.op == "sin" and all(known.sign(PI / 2 + side * x.args[0], strict=False) > 0 for side in (1, -1)):
+        return x.args[0]
+    if x.op == "cos" and all(known.sign(gap, strict=False) > 0 for gap in (x.args[0], PI - x.args[0])):
+        return PI / 2 - x.args[0]
+    square = None if x.variables else known.constant(x**2)
+    if square in _TWELFTHS and (side := known.sign(x, strict=False)):
+        return num(side * _TWELFTHS[square], 12) * PI
+    return None
+
+
+def _asin_facts(x: Term) -> Sequence[Implication]:
+    angle = call("asin", x)
+    return [
+        Implication(
+            (),
+            [
+                *equal(call("sin", angle), x),
+                *equal(call("cos", angle), sqrt(1 - x**2)),
+                Fact(PI / 2 - angle),
+                Fact(PI / 2 + angle),
+            ],
+        )
+    ]
+
+
 ROWS = {
     "sin": Function(_sin, derivative=lambda x: [call("cos", x)], parity=-1, **entire("sin")),
     "cos": Function(_cos, derivative=lambda x: [-call("sin", x)], parity=1, **entire("cos")),
@@ -81,5 +131,19 @@ ROWS = {
         parity=-1,
         rewrite=_atan_rewrite,
         **entire("atan"),
+    ),
+    "asin": Function(
+        monotone(arb.asin, UNIT, REALS),
+        series=_asin_series,
+        derivative=lambda x: [1 / sqrt(1 - x**2)],
+        facts=_asin_facts,
+        parity=-1,
+        rewrite=_asin_rewrite,
+        **on_domain(arb.asin, _within_one, lambda: [-PI / 2, PI / 2]),
+    ),
+    "acos": Function(
+        monotone(arb.acos, UNIT, NONNEGATIVE, -1),
+        meaning=lambda x: PI / 2 - call("asin", x),
+        **on_domain(arb.acos, _within_one, lambda: [PI, ZERO]),
     ),
 }

@@ -9,15 +9,14 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, cast
 
 import mpmath
 from mpmath import mp, mpf
 
 MAX_EXACT_BITS = 50_000
 MAX_SUMMANDS = 2000
-_ENTIRE = ("exp", "erf", "erfc", "sin", "cos", "atan", "sinh", "cosh", "tanh")
 SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 
 
@@ -76,8 +75,73 @@ def _smooth(function: Callable[[Any], Any], x: Number, largest: float = math.inf
     value, error = near(x)
     if abs(value) > largest or (error > 1e-3 and largest < math.inf):
         raise Unsure
-    result = function(value)
+    result = mpmath.re(function(value))
     return _rounded(result, 2 * max(abs(function(value + step) - result) for step in (error, -error)))
+
+
+def _quantile(p: Any) -> Any:
+    with mp.extraprec(max(0, -mpmath.mag(p))):  # or 2p - 1 would lose p
+        return mpmath.sqrt(2) * mpmath.erfinv(2 * p - 1)
+
+
+def _kl_inverse(q: Any, c: Any) -> Any:
+    """By Newton's method from above, as kl is convex in p, with more digits, as it is flat near q."""
+    if max(-mpmath.mag(c), -mpmath.mag(1 - q), (c + 1) / (1 - q)) > mp.prec:
+        raise Unsure
+    tolerance = +mp.eps
+    with mp.extraprec(2 * mp.prec):
+        p = 1 - (1 - q) * mpmath.exp(-(c + 1) / (1 - q))
+        for _ in range(1000):
+            entropy = (q * mpmath.ln(q / p) if q else 0) + (1 - q) * mpmath.ln((1 - q) / (1 - p))
+            step = (entropy - c) * p * (1 - p) / (p - q)
+            p -= step
+            if abs(step) < tolerance * min(p, 1 - p):
+                return p
+    raise Unsure
+
+
+@lru_cache(maxsize=2**14)
+def _remembered(function: Callable[..., Any], bits: int, *arguments: Any) -> Any:
+    return function(*arguments)
+
+
+class Smooth(NamedTuple):
+    """A function of one argument, x, or of an order and x."""
+
+    function: Callable[..., Any]
+    inside: tuple[str, ...] = ()  # formulas that are positive in the domain
+    ends: Mapping[str, str] = {}  # those at whose zero there is a value too, with that value
+    largest: float = 1e8  # beyond this, mpmath is slow or its error is hard to estimate
+
+
+_SMOOTH = {
+    **{name: Smooth(getattr(mpmath, name)) for name in ("exp", "erf", "erfc", "sinh", "cosh")},
+    **{name: Smooth(getattr(mpmath, name), largest=math.inf) for name in ("atan", "tanh", "asinh")},
+    **{name: Smooth(getattr(mpmath, name), largest=1e300) for name in ("sin", "cos")},
+    "asin": Smooth(mpmath.asin, ends={"1 + x": "-pi/2", "1 - x": "pi/2"}),
+    "acos": Smooth(mpmath.acos, ends={"1 + x": "pi", "1 - x": "0"}),
+    "acosh": Smooth(mpmath.acosh, ends={"x - 1": "0"}),
+    "atanh": Smooth(mpmath.atanh, ("1 + x", "1 - x")),
+    "Gamma": Smooth(mpmath.gamma, ("x",), largest=1e7),
+    "lngamma": Smooth(mpmath.loggamma, ("x",)),
+    "digamma": Smooth(mpmath.digamma, ("x",)),
+    "polygamma": Smooth(mpmath.polygamma, ("x",)),
+    "zeta": Smooth(mpmath.zeta, ("x - 1",), largest=1e4),
+    "zeta_derivative": Smooth(lambda n, x: mpmath.zeta(x, derivative=n), ("x - 1",), largest=50),
+    "lambertw": Smooth(mpmath.lambertw, ends={"x + 1/e": "-1"}),
+    "lambertw_lower": Smooth(lambda x: mpmath.lambertw(x, -1), ("-x",), {"x + 1/e": "-1"}),
+    "Phi": Smooth(mpmath.ncdf, largest=1e4),
+    "Phi_inv": Smooth(_quantile, ("x", "1 - x")),
+}
+NAMES = (
+    *_SMOOTH,
+    *("ln", "log", "log2", "log10", "sqrt", "xlogx", "abs", "min", "max", "floor", "ceil", "tan"),
+    *("factorial", "binomial", "kl", "kl_inv"),
+)
+_AT_ZERO = {
+    **dict.fromkeys(("exp", "cos", "cosh", "erfc"), 1),
+    **dict.fromkeys(("erf", "sin", "atan", "sinh", "tanh", "asin", "asinh", "atanh", "lambertw"), 0),
+}
 
 
 @lru_cache(maxsize=4096)
@@ -91,14 +155,14 @@ def _parsed(formula: str) -> ast.expr:
             digits, _, exponent = source[node.col_offset : node.end_col_offset].decode().partition("e")
             if abs(int(exponent or 0)) > 10**5:
                 raise Unsure
-            node.value = Fraction(digits) * Fraction(10) ** int(exponent or 0)
+            node.value = Fraction(digits) * Fraction(10) ** int(exponent or 0)  # type: ignore[assignment]
     return tree
 
 
 class Oracle:
     """With `ties`, a value that agrees with a boundary to half the digits is taken to lie on it."""
 
-    def __init__(self, point: Mapping[str, str | Fraction], digits: int = 50, ties: bool = False) -> None:
+    def __init__(self, point: Mapping[str, str | Number], digits: int = 50, ties: bool = False) -> None:
         self.point, self.digits, self.ties = point, digits, ties
 
     def value(self, formula: str) -> Number:
@@ -108,6 +172,11 @@ class Oracle:
     def holds(self, left: str, relation: str, right: str) -> bool:
         with mp.workdps(self.digits):
             return self._sign(_minus(self.value(left), self.value(right))) in SIGNS[relation]
+
+    def apply(self, name: str, *arguments: Number) -> Number:
+        """One function of the formula language, at numbers."""
+        with mp.workdps(self.digits):
+            return self._call(name, *arguments)
 
     def _sign(self, x: Number) -> int:
         if isinstance(x, Fraction):
@@ -156,25 +225,25 @@ class Oracle:
             if exponent.denominator == 2 and root * root == base:
                 base, exponent = root, 2 * exponent
             if exponent.denominator == 1 and abs(exponent) * _bits(base) < MAX_EXACT_BITS:
-                return base**exponent
+                return base**exponent.numerator
         return self._call("exp", _times(exponent, self._ln(base)))
 
     def _value(self, node: Any) -> Number:
         match node:
-            case ast.Constant(value):
-                return value
+            case ast.Constant():
+                return cast(Fraction, node.value)
             case ast.Name("e" | "pi" as name):
                 return _rounded(+getattr(mp, name), 0)
             case ast.Name(name):
                 given = self.point[name]
-                return given if isinstance(given, Fraction) else self._value(_parsed(given))
+                return self._value(_parsed(given)) if isinstance(given, str) else given
             case ast.UnaryOp(ast.USub(), operand):
                 return _minus(Fraction(0), self._value(operand))
             case ast.BinOp(left, op, right):
                 apply = {ast.Add: _plus, ast.Sub: _minus, ast.Mult: _times, ast.Div: self._over}
                 return apply.get(type(op), self._power)(self._value(left), self._value(right))
-            case ast.Call(ast.Name("sum" | "prod" as name), [body, index, first, last]):
-                return self._series(name, body, index.id, first, last)
+            case ast.Call(ast.Name("sum" | "prod" as name), [body, ast.Name(index), first, last]):
+                return self._series(name, body, index, first, last)
         return self._call(node.func.id, *[self._value(arg) for arg in node.args])
 
     def _series(self, name: str, body: ast.expr, index: str, *limits: ast.expr) -> Number:
@@ -213,13 +282,48 @@ class Oracle:
                 return self._count(*map(self._integer, (x, *others)))
             case "tan":
                 return self._over(self._call("sin", x), self._call("cos", x))
-        if name not in _ENTIRE:
+            case "kl":
+                return self._entropy(x, *others)
+            case "kl_inv":
+                return self._entropy_inverse(x, *others)
+        if name not in _SMOOTH:
             raise Unsure  # an entry of a sequence
-        if x == 0:
-            return Fraction(name in ("exp", "cos", "cosh", "erfc"))
-        if name in ("sin", "cos"):
-            return _rounded(_smooth(getattr(mpmath, name), x, 1e300).value, near(x).error)
-        return _smooth(getattr(mpmath, name), x, math.inf if name in ("atan", "tanh") else 1e8)
+        return self._of_table(name, others[0], x) if others else self._of_table(name, x)
+
+    def _of_table(self, name: str, x: Number, *order: Number) -> Number:
+        function, inside, ends, largest = _SMOOTH[name]
+        at, orders = Oracle({"x": x}, self.digits, self.ties), list(map(self._integer, order))
+        for formula in (*inside, *ends):
+            side = self._sign(at._value(_parsed(formula)))
+            if side == 0 and formula in ends:
+                return self._value(_parsed(ends[formula]))
+            if side <= 0:
+                raise NoValue
+        if min(orders, default=0) < 0:
+            raise NoValue
+        if x == 0 and name in _AT_ZERO:
+            return Fraction(_AT_ZERO[name])
+        result = _smooth(partial(_remembered, function, mp.prec, *orders), x, largest)
+        return _rounded(result.value, near(x).error) if name in ("sin", "cos") else result
+
+    def _entropy(self, p: Number, q: Number) -> Number:
+        total: Number = Fraction(0)
+        for a, b in ((p, q), (_minus(Fraction(1), p), _minus(Fraction(1), q))):
+            total = _plus(total, _minus(self._call("xlogx", a), _times(a, self._ln(b))))
+        return total
+
+    def _entropy_inverse(self, q: Number, c: Number) -> Number:
+        signs = [self._sign(x) for x in (q, _minus(Fraction(1), q), c)]
+        if min(signs) < 0:
+            raise NoValue
+        if 0 in signs[1:]:
+            return q
+        (q_value, q_error), (c_value, c_error) = near(q if signs[0] else Fraction(0)), near(c)
+        low, high = [
+            _remembered(_kl_inverse, mp.prec, q_value + side * q_error, c_value + side * c_error)
+            for side in (-1, 1)
+        ]
+        return _rounded(low, high - low)
 
     def _count(self, n: int, k: int | None = None) -> Number:
         if n < 0:
