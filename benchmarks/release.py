@@ -3,8 +3,8 @@
     git worktree add ../before COMMIT
     python benchmarks/release.py ../before [--repeats N]
 
-Both run on this Python and its libraries. They take turns, and each figure is the least of its runs. Time is
-processor time, which a busy machine disturbs less than the clock. Unix only.
+Both run on this Python and its libraries. They take turns, and a ratio is the median over pairs of runs. Time
+is processor time, which a busy machine disturbs less than the clock. Unix only.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from measure import machine, report
@@ -63,11 +64,12 @@ def cost(arguments: list[str], folder: Path) -> Cost:
 def compare(job: str, folders: list[Path], repeats: int) -> bool:
     arguments, runs = JOBS[job]
     rounds = [[cost(arguments, folder) for folder in folders] for _ in range(runs * repeats)]
-    ours, theirs = (Cost(*map(min, zip(*costs))) for costs in zip(*rounds))
-    met = [
-        report(f"{job}: {new:.3g} {unit} against {old:.3g} {unit}", new / old, at_most=TARGET)
-        for new, old, unit in zip(ours, theirs, ("s", "MB"))
-    ]
+    met = []
+    for figure, unit in zip(Cost._fields, ("s", "MB")):
+        ours, theirs = ([getattr(run, figure) for run in side] for side in zip(*rounds))
+        ratio = median(new / old for new, old in zip(ours, theirs))
+        label = f"{job}: {median(ours):.3g} {unit} against {median(theirs):.3g} {unit}"
+        met.append(report(label, ratio, at_most=TARGET))
     return all(met)
 
 
