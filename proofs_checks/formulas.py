@@ -1,15 +1,19 @@
-"""Real functions in mpmath, and the catalogue's SymPy formulas on top of them. The kernel plays no part."""
+"""The oracle's functions at plain numbers, and the catalogue's formulas on top. The kernel plays no part."""
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+import mpmath
 from mpmath import MPContext
+
+from .oracle import NAMES, Near, NoValue, Number, Oracle, Unsure
 
 mp = MPContext()  # of its own, so that the caller's precision is left alone
 mp.dps = 120
 _NOISE = mp.mpf(10) ** -80  # values closer than this, relatively, differ by rounding alone
+_ROUNDING = mp.mpf(10) ** -100  # what a value is taken to have lost on its way to a function
 
 Real = Any  # an mpf of that context
 
@@ -29,29 +33,31 @@ def real(value: Any) -> Real:
     return mp.mpf(value)
 
 
-def _floor(x: Real) -> Real:
-    return mp.nint(x) if close(x, mp.nint(x)) else mp.floor(x)
+def apply(name: str, *arguments: Real | int) -> Real:
+    """A function of the formula language, by the oracle. Raises ArithmeticError where it gives no value."""
+    oracle = Oracle({}, mp.dps, ties=True)
+    try:
+        result = oracle.apply(name, *[_for_oracle(mp.mpf(x)) for x in arguments])
+    except (NoValue, Unsure):
+        raise ArithmeticError("undefined") from None
+    return to_mpf(result.value if isinstance(result, Near) else result)
 
 
-def _log(x: Real, base: Real = mp.e) -> Real:
-    return real(mp.log(x)) / real(mp.log(base))
+def _for_oracle(x: Real) -> Number:
+    if mp.isint(x) and abs(x) < 1 / _NOISE:
+        return Fraction(int(x))
+    return Near(mpmath.mp.make_mpf(x._mpf_), mpmath.mp.make_mpf((abs(x) * _ROUNDING)._mpf_))
+
+
+def _logarithm(*arguments: Real) -> Real:
+    """SymPy's log, whose base is e by default."""
+    return apply("log" if arguments[1:] else "ln", *arguments)
 
 
 CONSTANTS = {"e": +mp.e, "pi": +mp.pi}
 FUNCTIONS: dict[str, Callable[..., Real]] = {
-    **{name: getattr(mp, name) for name in ("exp", "erf", "erfc", "binomial", "factorial")},
-    **{name: getattr(mp, name) for name in ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")},
-    "ln": _log,
-    "log": _log,
-    "log2": lambda x: _log(x, 2),
-    "log10": lambda x: _log(x, 10),
-    "xlogx": lambda x: x and x * _log(x),
-    "sqrt": lambda x: real(mp.sqrt(x)),
-    "floor": _floor,
-    "ceil": lambda x: -_floor(-x),
-    "abs": abs,
-    "min": min,
-    "max": max,
+    **{name: partial(apply, name) for name in NAMES},
+    "log": _logarithm,
 }
 
 

@@ -174,8 +174,10 @@ class Oracle:
             return self._sign(_minus(self.value(left), self.value(right))) in SIGNS[relation]
 
     def apply(self, name: str, *arguments: Number) -> Number:
-        """One function of the formula language, at numbers."""
+        """One function of the formula language, at numbers. One that has no domain to check gets no error."""
         with mp.workdps(self.digits):
+            if name in _SMOOTH and not (_SMOOTH[name].inside or _SMOOTH[name].ends):
+                return Near(_SMOOTH[name].function(near(*arguments).value), 0)  # so no size is too large
             return self._call(name, *arguments)
 
     def _sign(self, x: Number) -> int:
