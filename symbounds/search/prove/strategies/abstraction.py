@@ -36,7 +36,7 @@ def roundings(goal: Goal) -> Iterator[Move]:
 
 
 def _with_definition(rounding: Term, state: PartialProof) -> Proof:
-    return _generalised(state.known(rounding), [rounding])
+    return generalised(state.known(rounding), [rounding])
 
 
 def sequences(goal: Goal) -> Iterator[Move]:
@@ -52,7 +52,7 @@ def lone_atoms(goal: Goal) -> Iterator[Move]:
         if len(holders) == 1 and not any(name in fact.term.variables for fact in goal.state.facts):
             atom, odd = holders[0], goal.form.coefficients(holders[0])[1::2]
             if atom.op in ("sin", "cos"):
-                yield Move(0, partial(_generalised, atoms=[atom]))
+                yield Move(0, partial(generalised, atoms=[atom]))
             elif atom.op == "var" and len(goal.names) > 1 and all(c is ZERO for c in odd):
                 even = goal.form.coefficients(atom)[::2]
                 in_squares = add(*[c * (atom**2) ** n for n, c in enumerate(even)])
@@ -74,7 +74,7 @@ def exponentials(goal: Goal) -> Iterator[Move]:
 
 
 def _in_terms_of(rewritten: Term, part: Term, state: PartialProof) -> Proof:
-    return _generalised(state.ring(rewritten), [part])
+    return generalised(state.ring(rewritten), [part])
 
 
 def _in_common_terms(goal: Goal, state: PartialProof) -> Proof:
@@ -86,10 +86,10 @@ def _in_common_terms(goal: Goal, state: PartialProof) -> Proof:
         state = state.have_as(Fact(term, fact.strict), fact.term)
         facts.append(Fact(term, fact.strict))
     state = state.keeping(facts).ring(normal)
-    return _generalised(state, _found(_terms(state), _OPAQUE))
+    return generalised(state, _found(_terms(state), _OPAQUE))
 
 
-def _generalised(state: PartialProof, atoms: list[Term]) -> Proof:
+def generalised(state: PartialProof, atoms: list[Term]) -> Proof:
     """Prove the goal with a new variable in the place of each atom, within the range of that atom."""
     taken = set(state.context.variables | state.goal.term.variables)
     swaps: dict[Term, Term] = {}

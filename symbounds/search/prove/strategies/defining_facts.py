@@ -10,8 +10,8 @@ from symbounds.kernel.terms import ONE, Term, subterms
 from symbounds.search.forms import DISCRETE
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
-from symbounds.search.prove.strategies.abstraction import _generalised
-from symbounds.search.prove.strategies.elimination import _leaves_room, _weight, subtracting
+from symbounds.search.prove.strategies.abstraction import generalised
+from symbounds.search.prove.strategies.elimination import cancelling_weight, leaves_room, subtracting
 
 _MAX_MOVES = 3  # for one application
 
@@ -51,8 +51,8 @@ def bounds(goal: Goal) -> Iterator[Move]:
             holders = [
                 atom for atom in form.slots if application in subterms(atom) and atom in goal.form.slots
             ]
-            for weight in dict.fromkeys([_weight(goal, atom, form) for atom in holders] or [ONE]):
-                if weight and _leaves_room(goal, [(weight, fact)]):
+            for weight in dict.fromkeys([cancelling_weight(goal, atom, form) for atom in holders] or [ONE]):
+                if weight and leaves_room(goal, [(weight, fact)]):
                     rest = goal.state.form(goal.term - weight * fact.term).term
                     if application not in subterms(rest):
                         found.append((rest.size, partial(_by_bound, application, given, weight, fact)))
@@ -81,6 +81,4 @@ def inverses(goal: Goal) -> Iterator[Move]:
 def _by_equation(
     application: Term, given: tuple[Fact, ...], equation: list[Fact], state: PartialProof
 ) -> Proof:
-    return _generalised(
-        _informed(state, application, given).keeping([*state.facts, *equation]), [application]
-    )
+    return generalised(_informed(state, application, given).keeping([*state.facts, *equation]), [application])

@@ -25,7 +25,7 @@ def subtracting(multiples: Multiples, state: PartialProof) -> Proof:
     return state.have(Fact(rest, strict)).ring(add(*products, rest)).close()
 
 
-def _weight(goal: Goal, atom: Term, bound: Form) -> Term | None:
+def cancelling_weight(goal: Goal, atom: Term, bound: Form) -> Term | None:
     """The multiple of `bound` that cancels the atom in the goal, if it seems not to be negative."""
     ours, theirs = goal.form.coefficients(atom), bound.coefficients(atom)
     if len(ours) != len(theirs) or len(ours) < 2 or goal.samples.touches(theirs[-1]):
@@ -34,7 +34,7 @@ def _weight(goal: Goal, atom: Term, bound: Form) -> Term | None:
     return weight if goal.samples.allow(weight) else None
 
 
-def _leaves_room(goal: Goal, multiples: Multiples) -> bool:
+def leaves_room(goal: Goal, multiples: Multiples) -> bool:
     """Whether the goal still seems true once these are subtracted."""
     return goal.samples.allow(add(goal.term, *[-(weight * fact.term) for weight, fact in multiples]))
 
@@ -47,7 +47,9 @@ def linear(goal: Goal) -> Iterator[Move]:
     for fact, form in goal.region.forms.items():
         shared = [atom for atom in goal.form.slots if atom.variables and atom in form.slots]
         plain = is_linear(form)
-        weights = [_weight(goal, atom, form) for atom in shared if not plain or goal.form.linear(atom)]
+        weights = [
+            cancelling_weight(goal, atom, form) for atom in shared if not plain or goal.form.linear(atom)
+        ]
         if not plain and form.ratio.bottom.is_one():
             theirs = dict(form.grouped(lambda atom: bool(atom.variables)))
             ours = goal.form.grouped(lambda atom: bool(atom.variables))
@@ -57,7 +59,7 @@ def linear(goal: Goal) -> Iterator[Move]:
         if not plain:
             weights += [weight / 2 for weight in weights if weight and not weight.variables]
         for weight in weights:
-            if weight and goal.samples.allow(weight) and _leaves_room(goal, [(weight, fact)]):
+            if weight and goal.samples.allow(weight) and leaves_room(goal, [(weight, fact)]):
                 rest = goal.state.form(goal.term - weight * fact.term).term
                 loses_a_variable = rest.variables < goal.term.variables
                 if loses_a_variable or fact in goal.linked:
@@ -116,9 +118,9 @@ def _with_defining_facts(goal: Goal, sources: dict[Term, Term], crude: bool, sta
         state = informed.keeping(state.facts)
         if crude:
             state, facts = _first_terms(state, source.args[0], facts)
-        options = [(_weight(goal, atom, state.form(fact.term)), fact) for fact in facts]
+        options = [(cancelling_weight(goal, atom, state.form(fact.term)), fact) for fact in facts]
         multiples += [(weight, fact) for weight, fact in options if weight][:1]
-    if len(multiples) < len(sources) or not _leaves_room(goal, multiples):
+    if len(multiples) < len(sources) or not leaves_room(goal, multiples):
         raise Stuck
     return subtracting(multiples, state)
 
