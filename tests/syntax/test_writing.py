@@ -149,7 +149,7 @@ def test_sympy_expressions_use_definitions_and_carry_assumptions():
 
 @pytest.mark.parametrize(
     "expr",
-    [sympy.oo, sympy.nan, sympy.I * X, sympy.zeta(X), X > 0, sympy.Symbol("e"), sympy.Function("f")(X)],
+    [sympy.oo, sympy.nan, sympy.I * X, sympy.Ei(X), X > 0, sympy.Symbol("e"), sympy.Function("f")(X)],
 )
 def test_sympy_beyond_the_language_is_refused(expr):
     with pytest.raises(InputError):
