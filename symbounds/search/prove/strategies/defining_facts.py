@@ -54,7 +54,7 @@ def bounds(goal: Goal) -> Iterator[Move]:
             for weight in dict.fromkeys([cancelling_weight(goal, atom, form) for atom in holders] or [ONE]):
                 if weight and leaves_room(goal, [(weight, fact)]):
                     rest = goal.state.form(goal.term - weight * fact.term).term
-                    if application not in subterms(rest):
+                    if set(_applications(rest)) <= set(_applications(goal.term)) - {application}:
                         found.append((rest.size, partial(_by_bound, application, given, weight, fact)))
         for _, run in sorted(found, key=lambda pair: pair[0])[:_MAX_MOVES]:
             yield Move(0, run)
