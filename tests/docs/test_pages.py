@@ -44,3 +44,14 @@ def test_each_link_within_the_project_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", prose(target))
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], address
+
+
+def test_the_files_and_definitions_that_the_architecture_names_exist():
+    text = " ".join(prose(ROOT / "docs/architecture.md").split())
+    mentions = re.findall(r"(?:`(\w+)` in )?`((?:\w+/)+(?:\w+\.\w+)?)`", text)
+    assert len(mentions) > 50
+    for name, file in mentions:
+        path = ROOT / file if (ROOT / file).exists() else ROOT / "symbounds" / file
+        assert path.exists(), file
+        if name and path.suffix == ".py":
+            assert re.search(rf"(?m)^(def |class )?{name}\b", read(path)), f"{name} in {file}"
