@@ -16,13 +16,19 @@ from typing import Any
 from random_claims import MODELS, TextClaim, check_proved, check_witness, random_claim, text_claim
 
 import symbounds as sb
+from symbounds.kernel.binders import ITERATED
+from symbounds.kernel.checker import RULES
+from symbounds.kernel.functions.table import OF_NUMBERS
 from symbounds.kernel.limits import time_limit
-from symbounds.kernel.rules import RULES
 from symbounds.kernel.statements import RELATIONS
-from symbounds.kernel.terms import ARITY
 
 SECONDS_EACH = 5
-KINDS = [list(ARITY), list(RULES), list(RELATIONS), ["x", "y", "n", "k", "i", "x_", "π"]]
+KINDS = [
+    [*OF_NUMBERS, *ITERATED, "var", "e", "pi", "entry"],
+    list(RULES),
+    list(RELATIONS),
+    ["x", "y", "n", "k", "i", "x_", "π"],
+]
 NUMBERS = ["0", "1", "-1", "2", "-2", "3", "1/2", "-1/2", "1/3", "1001/1000", "999/1000", "9" * 400, "1/0"]
 JUNK = [None, True, -1, 10**30, 0.5, float("nan"), "", "\ud800", "x y", [], [[]], {}, {"format": 1}]
 

@@ -12,12 +12,29 @@ from typing import Any, Protocol, TypeVar
 
 from flint import fmpq, fmpz
 
+from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.fractions import MAX_DEGREE, Field, Polynomial, Ratio, StartAgain
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import Interval
 from symbounds.kernel.limits import check_time
-from symbounds.kernel.terms import BINDERS, ONE, PI, E, Term, call, fresh_name, mul, num, substitute, var
+from symbounds.kernel.ranges import is_finite
+from symbounds.kernel.sorts import LABEL, VECTOR, marked, sort_of_name
+from symbounds.kernel.terms import (
+    ONE,
+    ORIGIN,
+    PI,
+    ZERO,
+    E,
+    Term,
+    call,
+    fresh_name,
+    mul,
+    num,
+    substitute,
+    subterms,
+    var,
+)
 
 T = TypeVar("T")
 
@@ -25,6 +42,7 @@ _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47)
 _MAX_ROOT = 24  # the finest root that is related to the other powers of its base
 _MAX_UNROLLED = 40
 _MAX_MULTIPLE = 8  # of an angle, in the addition formulas
+_PEELED = {"sum": "add", "prod": "mul", "sup_integers": "max"}
 _SINE_SQUARED = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fmpq(1)}  # at n pi/12
 
 
@@ -34,7 +52,7 @@ class Knowledge(Protocol):
 
 
 def normal_form(term: Term, known: Knowledge) -> Term:
-    return with_algebra(known, lambda algebra: algebra.field.term(algebra.of(term)))
+    return with_algebra(known, lambda algebra: algebra.normal(term))
 
 
 def with_algebra(known: Knowledge, work: Callable[[Algebra], T]) -> T:
@@ -60,7 +78,8 @@ class Algebra:
         return result
 
     def normal(self, term: Term) -> Term:
-        return self.field.term(self.of(term))
+        simple = self.field.term(self.of(term))
+        return ORIGIN if simple is ZERO and term.sort == VECTOR else simple
 
     def constant(self, term: Term) -> fmpq | None:
         return self.of(term).constant()
@@ -88,6 +107,12 @@ class Algebra:
         match op:
             case "num":
                 return field.constant(term.data)
+            case "origin":
+                return field.constant(0)
+            case "dot":
+                return self._dot(*args)
+            case "independent":
+                return field.constant(1)
             case "e":
                 return self._exp(field.constant(1))
             case "var" | "pi":
@@ -116,7 +141,7 @@ class Algebra:
             case "sin" | "cos":
                 return self._circular(op, self.of(args[0]))
         if op in BINDERS:
-            return self._series(term)
+            return self._binder(term)
         row = FUNCTIONS[op]
         if row.parity and _coefficient(self.normal(args[0]))[0] < 0:
             return field.scaled(self.of(call(op, self.normal(-args[0]))), row.parity)
@@ -205,7 +230,10 @@ class Algebra:
             return self._exp(self.of(exponent * ln(base)))
         if constant_base == 0 and self.sign(exponent, strict=True) > 0:
             return self.field.constant(0)
-        return self._opaque(call("pow", self.normal(base), self.normal(exponent)))
+        # The lowest member is a defined power, so this holds for a base that is zero or negative as well.
+        steps = self.steps_down(("pow", self.normal(base)), exponent)
+        lowest = self._opaque(call("pow", self.normal(base), self.normal(exponent - steps)))
+        return self.field.times(lowest, self.field.power(self.of(base), steps))
 
     def _size(self, base: Term, p: fmpq, nonnegative: bool = False) -> Ratio:
         """|base|^p, for p other than 0."""
@@ -268,19 +296,55 @@ class Algebra:
             return self.of(call("factorial", n) / call("factorial", k) / call("factorial", n - k))
         return self._opaque(call("binomial", self.normal(n), self.normal(k)))
 
-    def _series(self, term: Term) -> Ratio:
-        body, first, last = term.args[0], self.normal(term.args[1]), self.normal(term.args[2])
-        index = fresh_name("i", body.variables - {term.data})
-        body = substitute(body, {term.data: var(index)})
-        if self.sign(last - first, strict=True) < 0:
+    def _binder(self, term: Term) -> Ratio:
+        """An atom under a standard name, less any last terms that set it apart from one met before."""
+        if BINDERS[term.op].kind in ("quantifier", "existence"):
+            return self.field.constant(1)
+        name = fresh_name(marked("i", sort_of_name(term.data)), term.args[0].variables - {term.data})
+        body = substitute(term.args[0], {term.data: var(name)})
+        first, last = [end if end.sort == LABEL else self.normal(end) for end in term.args[1:]]
+        if not is_finite(term):
+            return self._alike(term, Term(term.op, (body, first, last), name))
+        if term.op in ITERATED and self.sign(last - first, strict=True) < 0:
             return self.field.constant(0 if term.op == "sum" else 1)
         span = self.of(last - first).constant()
         short = span is not None and span <= _MAX_UNROLLED
         peel = short or self.steps_down((term.op, body, first), last) > 0
-        if peel and self.sign(last - first, strict=False) > 0:
-            rest, final = Term(term.op, (body, first, last - 1), index), substitute(body, {index: last})
-            return self.of(rest + final if term.op == "sum" else rest * final)
-        return self.field.atom(Term(term.op, (body, first, last), index))
+        # What is left of a maximum must not be empty.
+        if peel and self.sign(last - first, strict=term.op not in ITERATED) > 0:
+            rest, final = (
+                Term(term.op, (body, first, self.normal(last - 1)), name),
+                substitute(body, {name: last}),
+            )
+            return self.of(call(_PEELED[term.op], rest, final))
+        if span == 0 and term.op not in ITERATED:
+            return self.of(substitute(body, {name: last}))
+        return self._alike(term, Term(term.op, (body, first, last), name))
+
+    def _alike(self, written: Term, standard: Term) -> Ratio:
+        """One atom for binders with one standard form. If it takes a proof to show that they are defined,
+        that atom is the first of them as it was written, about which there are facts."""
+        if is_finite(standard) and not any(
+            p.op == "entry" or p.op in BINDERS for p in subterms(standard.args[0])
+        ):
+            return self.field.atom(standard)
+        return self.field.atom(self._choices.setdefault(("binder", standard), written))
+
+    def _dot(self, u: Term, v: Term) -> Ratio:
+        field, total = self.field, self.field.constant(0)
+        for a, weight in self.combination(u):
+            for b, other in self.combination(v):
+                product = field.atom(call("dot", *sorted((a, b), key=lambda vector: vector.digest)))
+                total = field.plus(total, field.times(field.times(weight, other), product))
+        return total
+
+    def combination(self, vector: Term) -> list[tuple[Term, Ratio]]:
+        """A vector's atoms and their weights. Sorts keep it linear in them, and them out of the bottom."""
+        field, (top, bottom) = self.field, self.of(vector)
+        slots = [
+            slot for slot, atom in field.atoms.items() if atom.sort == VECTOR and top.degrees()[slot] > 0
+        ]
+        return [(field.atoms[slot], field.ratio(top.derivative(slot), bottom)) for slot in slots]
 
     def _circular(self, op: str, x: Ratio) -> Ratio:
         """An angle is opened by the addition formulas if another angle has a part in common with it."""

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import lru_cache
 from typing import Any
 
 from flint import fmpq
 
+from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import INF, NONNEGATIVE, POSITIVE, REALS, Interval
 from symbounds.kernel.limits import INTERVAL_BITS, Undecided, check_time, precision
 from symbounds.kernel.points import Undefined, enclose_constant, exact_value, sign
+from symbounds.kernel.ranges import ends, enter, extent, is_finite, order
+from symbounds.kernel.signatures import COMPARISONS, CONDITIONS
+from symbounds.kernel.sorts import REAL, IllSorted, sort_of_name
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import BINDERS, Term, add, call, fresh_name, substitute, subterms, var
+from symbounds.kernel.terms import Term, add, call, fresh_name, subterms, var
 
-_ALWAYS_INTEGER = frozenset(("floor", "ceil", "factorial", "binomial"))
+_ALWAYS_INTEGER = frozenset(("floor", "ceil", "factorial", "binomial", "step", *CONDITIONS))
 _INTEGER_OF_INTEGERS = frozenset(("add", "mul", "neg", "abs", "min", "max"))
+_BY_MEANING = ("norm", *COMPARISONS)  # the facts speak of their meanings, and not of their arguments
 _ROUNDS = 3  # of passing bounds between the summands of a fact
 _MAX_LINKED = 6
 
@@ -27,6 +32,8 @@ class Context:
 
     def __init__(self, integers: Iterable[str] = (), facts: Iterable[Fact] = ()) -> None:
         self.integers = frozenset(integers)
+        if any(sort_of_name(name) != REAL for name in self.integers):
+            raise IllSorted("only a number can be an integer")
         self.variables = self.integers
         self.facts: tuple[Fact, ...] = ()
         self.contradictory = False
@@ -41,16 +48,25 @@ class Context:
         other._take(facts)
         return other
 
+    def introduce(self, name: str, integer: bool) -> Context:
+        """This context with one more variable, of which nothing else is known."""
+        other = self.assume()
+        other.variables |= {name}
+        other.integers |= {name} if integer else set()
+        return other
+
     def _take(self, facts: Iterable[Fact]) -> None:
         check_time()
         facts = tuple(facts)
         self.facts += facts
         self.variables = self.variables.union(*[fact.term.variables for fact in facts])
         for fact in facts:
+            if fact.term.sort != REAL:
+                raise IllSorted("only a number has a sign")
             for term in subterms(fact.term, bodies=False):
                 if term not in self._defined and term.args:
                     self._defined.add(term)
-                    for condition in FUNCTIONS[term.op].domain(*term.args):
+                    for condition in domain(term):
                         self._narrow(condition.term, _side(condition))
             self._narrow(fact.term, _side(fact))
         linking = [f for f in self.facts if f.term.op == "add" and 1 < len(_linear(f.term)[0]) <= _MAX_LINKED]
@@ -96,6 +112,8 @@ class Context:
             return term.data.q == 1 if op == "num" else term.data in self.integers
         if op in _ALWAYS_INTEGER or (op in _INTEGER_OF_INTEGERS and all(map(self.is_integer, args))):
             return True
+        if op in ITERATED and args[0].op in _ALWAYS_INTEGER:
+            return True
         if op == "pow" and all(map(self.is_integer, args)):
             return self.enclose(args[1]).lo >= 0
         if term.variables or enclose_constant(term).integers().empty:
@@ -118,12 +136,18 @@ class Context:
         if result is not None:
             return result
         check_time()
+        if term.sort != REAL:
+            return REALS
         if term.op == "var":
             result = REALS
         elif not term.variables and (not term.args or enclose_constant(term).sign(strict=False)):
             result = enclose_constant(term)
         elif term.op in BINDERS:
-            result = self._enclose_series(term)
+            result = self._enclose_binder(term)
+        elif term.op == "dot" and term.args[0] is term.args[1]:
+            result = NONNEGATIVE
+        elif term.op in _BY_MEANING and (meaning := FUNCTIONS[term.op].meaning):
+            result = self._enclose(meaning(*term.args))
         else:
             result = FUNCTIONS[term.op].enclosure(*[self._enclose(arg) for arg in term.args]).shortened()
         scale, core, shift = _affine(term)
@@ -141,28 +165,35 @@ class Context:
         self._enclosures[term] = result
         return result
 
-    def inside(self, series: Term) -> tuple[Context, Term]:
-        """The body of a sum or product at a fresh index, and the context in which that index is in range."""
-        body, first, last = series.args
-        index = var(fresh_name(series.data, self.variables | series.variables))
-        # The bounds carry over but not the facts, which may hold this very series.
+    def inside(self, binder: Term, taken: frozenset[str] = frozenset()) -> tuple[Context, Term]:
+        """The body of a binder at a fresh point, and the context in which that point is in range."""
+        name = fresh_name(binder.data, self.variables | binder.variables | taken)
+        body, in_range = enter(binder, var(name))
+        # The bounds carry over but not the facts, which may hold this very binder.
         outer = copy(self)
-        outer.facts, outer.integers = (), self.integers | {index.data}
-        outer.variables = self.variables | series.variables
-        return outer.assume(Fact(index - first), Fact(last - index)), substitute(body, {series.data: index})
+        outer.facts, outer.variables = (), self.variables | binder.variables | {name}
+        outer.integers |= {name} if BINDERS[binder.op].integer else set()
+        return outer.assume(*in_range), body
 
-    def _enclose_series(self, term: Term) -> Interval:
+    def _enclose_binder(self, term: Term) -> Interval:
+        kind = BINDERS[term.op].kind
+        if kind in ("quantifier", "existence"):
+            return Interval.of(fmpq(1))
         inner, body = self.inside(term)
         values = inner.enclose(body)
-        if term.op == "sum":
-            count = self._enclose(term.args[2] - term.args[1] + 1).larger(Interval.of(fmpq(0)))
-            return count.times(values)
-        if values.lo >= 1:
-            return Interval(fmpq(1), INF, False, True)
-        return POSITIVE if values.above_zero(strict=True) else NONNEGATIVE if values.lo >= 0 else REALS
+        if kind == "supremum":
+            return values if is_finite(term) else values._replace(hi_open=values.hi is INF)
+        if kind == "product":
+            if values.lo >= 1:
+                return Interval(fmpq(1), INF, False, True)
+            return POSITIVE if values.above_zero(strict=True) else NONNEGATIVE if values.lo >= 0 else REALS
+        mass = extent(term)
+        return values.times(POSITIVE if mass is None else self._enclose(mass).larger(Interval.of(fmpq(0))))
 
     def has_sign(self, fact: Fact) -> bool:
         """Whether the fact is seen to hold wherever its term is defined."""
+        if fact.term.sort != REAL:
+            return False
         values = self.enclose(fact.term)
         if values.above_zero(fact.strict):
             return True
@@ -179,8 +210,12 @@ class Context:
             return True
         row = FUNCTIONS[term.op]
         if term.op in BINDERS:
+            if not (is_finite(term) and BINDERS[term.op].kind != "quantifier" and self.has_valid_range(term)):
+                return False  # that takes a rule
             inner, body = self.inside(term)
-            return all(map(self.is_integer, term.args[1:])) and (inner.contradictory or inner.defines(body))
+            return inner.contradictory or inner.defines(body)
+        if term.op == "independent":
+            return any(known.op == term.op and set(term.args) <= set(known.args) for known in self._defined)
         if term.op == "pow":
             base, exponent = term.args
             whole, natural = self.is_integer(exponent), self.has_sign(Fact(exponent))
@@ -190,6 +225,13 @@ class Context:
         if row.integer_arguments and not all(map(self.is_integer, term.args)):
             return False
         return all(map(self.has_sign, row.domain(*term.args)))
+
+    def has_valid_range(self, binder: Term) -> bool:
+        """Whether the ends are seen to be defined, and to be integers and in order where they must."""
+        row, numbers = BINDERS[binder.op], [end for end in ends(binder) if end is not None]
+        if row.integer and row.kind != "quantifier" and not all(map(self.is_integer, numbers)):
+            return False
+        return all(map(self.defines, numbers)) and all(map(self.has_sign, order(binder)))
 
     def defines(self, term: Term) -> bool:
         if term not in self._defined:
@@ -207,6 +249,11 @@ class Context:
         for fact in self.facts:
             self.enclose(fact.term)
         return self.contradictory
+
+
+def domain(term: Term) -> Sequence[Fact]:
+    """Signs that follow from the term's being defined."""
+    return order(term) if term.op in BINDERS else FUNCTIONS[term.op].domain(*term.args)
 
 
 def _side(fact: Fact) -> Interval:

@@ -12,11 +12,14 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpz
 
+from symbounds.kernel.checker import RULES, subproofs
 from symbounds.kernel.evidence import Evidence
+from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.limits import MAX_TERM_SIZE, TooLarge, check_time
-from symbounds.kernel.rules import RULES, Proof, Rejected, require
+from symbounds.kernel.rules import Proof, Rejected, require
+from symbounds.kernel.sorts import REAL, IllSorted, unmarked
 from symbounds.kernel.statements import RELATIONS, Fact, Relation, Sequent, Statement
-from symbounds.kernel.terms import ARITY, NAMED, Term, num
+from symbounds.kernel.terms import ARITY, NAMED, Term, num, takes
 
 FORMAT = 2
 MAX_PROOF_DEPTH = 3000
@@ -73,15 +76,20 @@ def dumps(evidence: Evidence) -> str:
         return [write(item) for item in value] if isinstance(value, tuple) else value
 
     body = {field.name: write(getattr(evidence, field.name)) for field in fields(evidence)}
-    document = {"format": _least_format(evidence, terms), **body, "terms": term_rows}
+    document = {"format": _least_format(evidence, terms, steps), **body, "terms": term_rows}
     lines = [f'"{key}":{_compact(value)}' for key, value in document.items()]
     return "{" + ",\n".join([*lines, f'"steps":[{",".join(rows)}]']) + "}\n"
 
 
-def _least_format(evidence: Evidence, terms: Iterable[Term]) -> int:
-    """The earliest format that can hold the evidence, so that as many releases as possible read it."""
+def _least_format(evidence: Evidence, terms: Iterable[Term], steps: Iterable[Proof]) -> int:
+    """The earliest format that can hold the evidence."""
     has_laws = any(assumed.laws for _, assumed in evidence.assumptions)
-    return 2 if has_laws or any(term.op not in _IN_FORMAT_1 for term in terms) else 1
+    has_new_term = any(
+        term.op not in _IN_FORMAT_1 or term.sort != REAL or term.op == "entry" and len(term.args) > 1
+        for term in terms
+    )
+    has_new_rule = any(type(step).__module__ != Proof.__module__ for step in steps)
+    return 2 if has_laws or has_new_term or has_new_rule else 1
 
 
 def _compact(value: Any) -> str:
@@ -99,7 +107,7 @@ def loads(text: str) -> Evidence:
     require(version >= 1, "its format version is unknown")
     try:
         return _Reader().evidence(document)
-    except TooLarge as error:
+    except (TooLarge, IllSorted) as error:
         raise Rejected(str(error)) from None
 
 
@@ -128,8 +136,9 @@ def _earlier(table: list[Any], index: Any) -> Any:
 
 
 def _name(value: Any) -> str:
-    plain = _typed(value, str).replace("'", "_")
-    require(plain.isidentifier() and value[0] != "'" and value not in _RESERVED, "a name is not allowed")
+    plain = unmarked(_typed(value, str))
+    is_name = plain.replace("'", "_").isidentifier() and plain[0] != "'"
+    require(is_name and plain not in _RESERVED, "a name is not allowed")
     return value
 
 
@@ -152,7 +161,10 @@ class _Reader:
             "Fact": self.fact,
             "Values": lambda row: self.values(row, self.term),
             "Sequent": lambda value: Sequent(*_row(value, _each(self.fact), self.names, self.fact)),
+            "Combination": _each(lambda row: _row(row, self.term, self.term)),
+            "Functions": lambda row: self.values(row, self.function),
             "Proof": self.proof,
+            "Proofs": _each(self.proof),
             "Proof | None": lambda value: None if value is None else self.proof(value),
         }
 
@@ -184,10 +196,13 @@ class _Reader:
     def fact(self, row: Any) -> Fact:
         return Fact(*_row(row, self.term, self.by_kind["bool"]))
 
+    def function(self, row: Any) -> Lambda:
+        return Lambda(*_row(row, _each(_name), self.term))
+
     def names(self, row: Any) -> frozenset[str]:
         return frozenset(_each(_name)(row))
 
-    def values(self, row: Any, read: Callable[[Any], Term]) -> tuple[Any, ...]:
+    def values(self, row: Any, read: Callable[[Any], Any]) -> tuple[Any, ...]:
         pairs = _each(lambda pair: _row(pair, _name, read))(row)
         require(len(dict(pairs)) == len(pairs), "a variable is given two values")
         return pairs
@@ -212,7 +227,7 @@ class _Reader:
         )
         op, named = row[0], row[0] in NAMED
         count = len(row) - 1 - named
-        require(count == ARITY[op] or (op in ("add", "mul") and count > 2), f"{op} has the wrong arguments")
+        require(takes(op, count), f"{op} has the wrong arguments")
         return Term(op, _each(self.term)(row[1 + named :]), _name(row[1]) if named else None)
 
     def new_step(self, row: Any) -> Proof:
@@ -221,8 +236,6 @@ class _Reader:
         rule = RULES[row[0]]
         parts = _row(row[1:], *[self.by_kind[kind] for _, kind in _kinds(rule)])
         step = _steps.setdefault((rule, *parts), rule(*parts))
-        self.depths[step] = 1 + max(
-            [self.depths[part] for part in parts if isinstance(part, Proof)], default=0
-        )
+        self.depths[step] = 1 + max([self.depths[part] for part in subproofs(step)], default=0)
         require(self.depths[step] <= MAX_PROOF_DEPTH, "a proof is nested too deeply")
         return step

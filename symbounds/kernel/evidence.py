@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from symbounds.kernel.checker import check
+from symbounds.kernel.hypotheses import obligations
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, exact_value, holds, sign
-from symbounds.kernel.rules import Proof, Rejected, Values, check, require
+from symbounds.kernel.rules import Proof, Rejected, Values, require
+from symbounds.kernel.sorts import REAL, IllSorted, sort_of_name
 from symbounds.kernel.statements import Relation, Statement
 
 
@@ -35,13 +38,16 @@ def accept(evidence: Evidence) -> Failure | None:
         require(not any(law.laws for law in statement.laws), "a law has laws of its own")
         for name, assumed in evidence.assumptions:
             require(applies(assumed, statement), f"{name} is assumed of sequences that obey other laws")
-        sources = [*statement.laws, *[assumed for _, assumed in evidence.assumptions]]
-        granted = {sequent for source in sources for sequent in source.sequents()}
-        require(
-            len(evidence.proofs) == len(statement.sequents()) > 0, "the proofs do not match the conclusions"
-        )
-        for sequent, proof in zip(statement.sequents(), evidence.proofs):
-            check(sequent, proof, granted)
+        assumptions = [assumed for _, assumed in evidence.assumptions]
+        granted = {sequent for source in (*statement.laws, *assumptions) for sequent in source.sequents()}
+        general = {sequent for source in assumptions if not source.laws for sequent in source.sequents()}
+        sequents = obligations(statement)
+        require(statement.conclusions != (), "there is no conclusion")
+        require(len(evidence.proofs) == len(sequents), "the proofs do not match the conclusions")
+        for sequent, proof in zip(sequents, evidence.proofs):
+            check(sequent, proof, granted, general)
+    except IllSorted as error:
+        raise Rejected(f"a step makes no sense: {error}") from None
     except Undecided as error:
         raise Rejected(f"a step cannot be decided: {error}") from None
     return None
@@ -58,7 +64,10 @@ def _refutation(statement: Statement, witness: Values) -> Failure:
     require(set(point) == statement.variables, "the witness does not give each variable one value")
     try:
         for name, value in point.items():
-            require(not value.variables, f"the value of {name} is not a number")
+            require(
+                not value.variables and value.sort == sort_of_name(name) == REAL,
+                f"the value of {name} is not a number",
+            )
             sign(value)
             if name in statement.integers:
                 exact = exact_value(value)

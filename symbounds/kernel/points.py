@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from flint import arb, fmpq, fmpz
 
 from symbounds.kernel.algebra import normal_form
+from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.functions.row import Undefined as Undefined
 from symbounds.kernel.functions.row import Value as Value
 from symbounds.kernel.functions.row import domain_signs
@@ -24,9 +26,11 @@ from symbounds.kernel.limits import (
     check_time,
     precision,
 )
+from symbounds.kernel.ranges import is_finite
+from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.subprocesses import interruptibly
-from symbounds.kernel.terms import BINDERS, Term, num, substitute, subterms
+from symbounds.kernel.terms import Term, num, substitute, subterms
 
 _SLOW_CONSTANTS = dict.fromkeys(("e", "pi"), FUNCTIONS["exp"].slow_bits)
 TRUE_AT = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
@@ -158,6 +162,8 @@ class _Evaluation:
 
     def _compute(self, term: Term) -> Value:
         op, args = term.op, term.args
+        if term.sort != REAL:
+            raise TooLarge("only a number has a value")
         if op == "var":
             if term.data not in self.at:
                 raise TooLarge(f"{term.data} has no value")
@@ -166,7 +172,7 @@ class _Evaluation:
         if not args:
             return constant(term)
         if op in BINDERS:
-            return self._series(term)
+            return self._binder(term)
         for arg in args:
             self.value(arg)  # a function of something undefined is undefined, whatever its row says
         row = FUNCTIONS[op]
@@ -177,14 +183,31 @@ class _Evaluation:
             return self.value(row.meaning(*args))
         raise TooLarge("a sequence has no value" if op == "entry" else f"{op} has no value at a point")
 
-    def _series(self, term: Term) -> Value:
+    def _binder(self, term: Term) -> Value:
+        if not is_finite(term) or BINDERS[term.op].kind == "quantifier":
+            raise TooLarge("only a finite range is evaluated")
         body, *limits = term.args
-        first, last = [int(self.integer(t, term, f"a limit of {term.op} is not an integer")) for t in limits]
+        word = term.op if term.op in ITERATED else "max"
+        first, last = [int(self.integer(t, term, f"a limit of {word} is not an integer")) for t in limits]
         self.summands_left[0] -= max(0, last - first + 1)
         if self.summands_left[0] < 0:
             raise TooLarge(f"sums and products are limited to {MAX_SUMMANDS:,} terms")
-        total = fmpq(0 if term.op == "sum" else 1)
+        total, join = _FOLDS[term.op]
         for index in range(first, last + 1):
             part = _Evaluation({**self.at, term.data: fmpq(index)}, self.exact_bits, self.summands_left)
-            total = self.checked(total + part.value(body) if term.op == "sum" else total * part.value(body))
+            total = part.value(body) if total is None else self.checked(join(total, part.value(body)))
+        if total is None:
+            raise Undefined(term, "a maximum or minimum over an empty range")
         return total
+
+
+def _larger(a: Value, b: Value) -> Value:
+    """Ball comparisons mean "certainly", so when neither holds both balls count."""
+    return b if a <= b else a if b <= a else arb(a).max(arb(b))
+
+
+_FOLDS: dict[str, tuple[Value, Callable[[Value, Value], Value]]] = {
+    "sum": (fmpq(0), operator.add),
+    "prod": (fmpq(1), operator.mul),
+    "sup_integers": (None, _larger),
+}

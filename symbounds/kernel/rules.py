@@ -1,11 +1,10 @@
-"""The rules of proof. Each checks what it can of a goal in a context, and yields what is left to prove."""
+"""The rules about numbers. A rule checks what it can of a goal, and yields what is left to prove."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from flint import fmpq
 
@@ -13,8 +12,9 @@ from symbounds.kernel.algebra import with_algebra
 from symbounds.kernel.context import Context
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.functions.table import FUNCTIONS
-from symbounds.kernel.limits import MAX_TAYLOR_ORDER, check_time
-from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.limits import MAX_TAYLOR_ORDER
+from symbounds.kernel.sorts import VECTOR
+from symbounds.kernel.statements import Fact, Relation, Sequent
 from symbounds.kernel.taylor import taylor_enclosure
 from symbounds.kernel.terms import Term, call, fresh_name, num, var
 
@@ -36,9 +36,17 @@ def require(condition: bool, complaint: str) -> None:
         raise Rejected(complaint)
 
 
+def size(term: Term) -> Term:
+    return call("norm" if term.sort == VECTOR else "abs", term)
+
+
 def definedness(term: Term) -> Fact:
     """The fact that says only that the term is defined."""
-    return Fact(call("abs", term))
+    return Fact(size(term))
+
+
+def equation(left: Term, right: Term) -> tuple[Fact, ...]:
+    return Relation(left, "=", right).facts()
 
 
 class Proof:
@@ -282,32 +290,3 @@ class Induction(Proof):
         yield Obligation(
             stairs(context, goal, name, anchor, side), goal.at({name: var(name) + num(side)}), self.step
         )
-
-
-RULES: dict[str, type[Proof]] = {
-    rule.__name__.lower(): rule
-    for rule in (Bound, Ring, Split, Have, Equal, Known, Use, Slope, Limit, Induction)
-}
-
-
-# Steps whose lemma has been proved in this process, and from which granted sequents. A step never changes.
-_established: WeakKeyDictionary[Use, frozenset[Sequent]] = WeakKeyDictionary()
-
-
-def check(sequent: Sequent, proof: Proof, granted: Collection[Sequent] = ()) -> None:
-    """Raise Rejected unless the proof establishes the sequent from the granted ones."""
-    granted = frozenset(granted)
-    pending = [Obligation(Context(sequent.integers, sequent.premises), sequent.goal, proof)]
-    lemmas: dict[tuple[Sequent, Proof], Use] = {}
-    while pending:
-        check_time()
-        context, goal, step = pending.pop()
-        if isinstance(step, Use):
-            lemma = step.lemma
-            if step.proof is None:
-                require(lemma in granted, "a lemma has no proof and is not an assumption")
-            elif (lemma, step.proof) not in lemmas and _established.get(step) != granted:
-                lemmas[lemma, step.proof] = step  # proofs are finite trees, so no lemma rests on itself
-                pending.append(Obligation(Context(lemma.integers, lemma.premises), lemma.goal, step.proof))
-        pending.extend(step.premises(context, goal))
-    _established.update(dict.fromkeys(lemmas.values(), granted))  # only now has every obligation been met

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from symbounds.kernel.terms import ZERO, Term, call, substitute
+from symbounds.kernel.signatures import COMPARISONS, CONDITIONS
+from symbounds.kernel.sorts import VECTOR
+from symbounds.kernel.terms import ORIGIN, ZERO, Term, call, substitute
 
-RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
+RELATIONS = COMPARISONS
 
 
 class Fact(NamedTuple):
@@ -40,6 +42,8 @@ class Relation(NamedTuple):
 
     def facts(self) -> tuple[Fact, ...]:
         """Facts that all hold exactly where the relation is defined and true."""
+        if self.left.sort == VECTOR:
+            return (_vector_fact(self),)
         above, below = _difference(self.left, self.right), _difference(self.right, self.left)
         return {
             ">": (Fact(above, True),),
@@ -49,6 +53,31 @@ class Relation(NamedTuple):
             "=": (Fact(above), Fact(below)),
             "!=": (Fact(call("abs", above), True),),
         }[self.op]
+
+
+def _vector_fact(relation: Relation) -> Fact:
+    call(relation.op, relation.left, relation.right)  # raises IllSorted unless this is = or != of two vectors
+    gap = relation.left if relation.right is ORIGIN else relation.left - relation.right
+    return Fact(-call("dot", gap, gap)) if relation.op == "=" else Fact(call("dot", gap, gap), True)
+
+
+def as_condition(relation: Relation) -> Term:
+    """The term that is 1 where the relation is true. It undoes `asserted`."""
+    is_asserted = relation.left.op in CONDITIONS and (relation.op, relation.right) == (">", ZERO)
+    return relation.left if is_asserted else call(relation.op, relation.left, relation.right)
+
+
+def asserted(condition: Term) -> tuple[Relation, ...]:
+    """Relations that all hold exactly where the condition is defined and true."""
+    if condition.op == "and":
+        return asserted(condition.args[0]) + asserted(condition.args[1])
+    if condition.op in RELATIONS:
+        return (Relation(condition.args[0], condition.op, condition.args[1]),)
+    return (Relation(condition, ">", ZERO),)
+
+
+def facts_of(condition: Term) -> tuple[Fact, ...]:
+    return tuple([fact for relation in asserted(condition) for fact in relation.facts()])
 
 
 def sides(relations: Iterable[Relation]) -> tuple[Term, ...]:
@@ -64,7 +93,8 @@ class Statement:
     """Wherever each of `given` is defined and true, each of `conclusions` is defined and true.
 
     Variables are real, or integer if named in `integers`. A chain is its links in order.
-    A sequence is any real function that obeys `laws`, which are statements with variables of their own.
+    Unknown functions are total and Borel measurable, and obey `laws`, which are statements with variables of
+    their own. Vectors lie in one separable Hilbert space, and outcomes in one probability space.
     """
 
     conclusions: tuple[Relation, ...]

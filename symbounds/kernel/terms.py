@@ -10,19 +10,26 @@ from zlib import crc32
 
 from flint import fmpq
 
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.limits import MAX_TERM_DEPTH, MAX_TERM_SIZE, TooLarge, check_time
+from symbounds.kernel.signatures import sort_of
+from symbounds.kernel.sorts import IllSorted, Sort
 
-# "add" and "mul" take two or more arguments. "entry" is an element of a named sequence.
-# "sum" and "prod" take (body, first, last), and bind the index that `data` names in the body.
-ARITY = dict.fromkeys(("num", "var", "e", "pi"), 0)  # functions/table.py enters the rest
-BINDERS = ("sum", "prod")
-NAMED = ("var", "entry", *BINDERS)
+# "entry" is the value of the unknown function that `data` names, and "family" is that function's name alone.
+# "origin" is the zero vector. functions/table.py enters the other operations.
+ARITY = dict.fromkeys(("num", "var", "e", "pi", "origin", "infinity", "family"), 0)
+_MAY_TAKE_MORE = ("add", "mul", "entry", "independent", "all", "all_integers")
+NAMED = ("var", "entry", "family", *BINDERS)
+
+
+def takes(op: str, count: int) -> bool:
+    return count == ARITY.get(op) or op in _MAY_TAKE_MORE and count > ARITY[op]
 
 
 class Term:
     """An immutable node. Equal terms are one object, so `is` compares them."""
 
-    __slots__ = ("__weakref__", "args", "data", "depth", "digest", "op", "size", "variables")
+    __slots__ = ("__weakref__", "args", "data", "depth", "digest", "op", "size", "sort", "variables")
     _interned: WeakValueDictionary[Any, Term] = WeakValueDictionary()
     _interning = RLock()  # a weak dictionary's setdefault is not atomic
 
@@ -30,6 +37,7 @@ class Term:
     args: tuple[Term, ...]
     data: Any  # an fmpq for "num", a name for NAMED, otherwise None
     variables: frozenset[str]  # the free ones
+    sort: Sort
     depth: int
     size: int
     digest: int  # the same in every run, for a repeatable order
@@ -39,11 +47,12 @@ class Term:
         term = cls._interned.get(key)
         if term is not None:
             return term
-        if len(args) != ARITY.get(op) and not (op in ("add", "mul") and len(args) > 2):
+        if not takes(op, len(args)):
             raise ValueError(f"'{op}' does not take {len(args)} arguments")
         check_time()  # nearly all long work makes terms
         term = object.__new__(cls)
         term.op, term.args, term.data = op, args, data
+        term.sort = sort_of(op, args, data)
         term.depth = 1 + max([arg.depth for arg in args], default=0)
         if term.depth > MAX_TERM_DEPTH:
             raise TooLarge(f"a formula is nested more than {MAX_TERM_DEPTH} deep")
@@ -55,7 +64,7 @@ class Term:
         term.digest = hash((label, *[arg.digest for arg in args]))
         free = [arg.variables for arg in args]
         if op in BINDERS:
-            free[0] -= {data}
+            free = [names if place in (1, 2) else names - {data} for place, names in enumerate(free)]
         term.variables = frozenset([data] if op == "var" else ()).union(*free)
         with cls._interning:
             return cls._interned.setdefault(key, term)
@@ -124,10 +133,11 @@ def _lift(value: Term | int) -> Term:
 
 
 ZERO, ONE, E, PI = num(0), num(1), Term("e"), Term("pi")
+ORIGIN, INFINITY = Term("origin"), Term("infinity")
 
 
 def subterms(*roots: Term, bodies: bool = True) -> Iterator[Term]:
-    """Each distinct subterm once, arguments first. `bodies=False` stays out of sums' and products' bodies."""
+    """Each distinct subterm once, arguments first. `bodies=False` enters only the ends of a binder."""
     seen: set[Term] = set()
     stack = [(root, False) for root in reversed(roots)]
     while stack:
@@ -137,8 +147,19 @@ def subterms(*roots: Term, bodies: bool = True) -> Iterator[Term]:
         elif term not in seen:
             seen.add(term)
             stack.append((term, True))
-            args = term.args if bodies or term.op not in BINDERS else term.args[1:]
+            args = term.args if bodies or term.op not in BINDERS else term.args[1:3]
             stack.extend([(arg, False) for arg in reversed(args)])
+
+
+def scoped(binder: Term) -> tuple[Term, ...]:
+    """The arguments in which a binder's name is bound: its body and its guards."""
+    return binder.args[0], *binder.args[3:]
+
+
+def renamed(binder: Term, name: str) -> Term:
+    """The binder with another name, which must not be free in it."""
+    body, *guards = [substitute(part, {binder.data: var(name)}) for part in scoped(binder)]
+    return Term(binder.op, (body, *binder.args[1:3], *guards), name)
 
 
 def fresh_name(name: str, taken: Container[str]) -> str:
@@ -157,12 +178,14 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
         if node not in done:
             if node.op == "var":
                 done[node] = values[node.data]
+                if done[node].sort != node.sort:
+                    raise IllSorted(f"a {node.sort} is replaced by a {done[node].sort}")
             elif node.op in BINDERS:
-                body, first, last = node.args
-                outer = {name: values.get(name, var(name)) for name in body.variables - {node.data}}
+                free = frozenset().union(*[part.variables for part in scoped(node)]) - {node.data}
+                outer = {name: values.get(name, var(name)) for name in free}
                 index = fresh_name(node.data, {n for value in outer.values() for n in value.variables})
-                body = substitute(body, {**outer, node.data: var(index)})
-                done[node] = Term(node.op, (body, walk(first), walk(last)), index)
+                body, *guards = [substitute(part, {**outer, node.data: var(index)}) for part in scoped(node)]
+                done[node] = Term(node.op, (body, *map(walk, node.args[1:3]), *guards), index)
             else:
                 done[node] = Term(node.op, tuple([walk(arg) for arg in node.args]), node.data)
         return done[node]

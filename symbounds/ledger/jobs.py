@@ -13,6 +13,7 @@ from importlib.metadata import version
 from typing import Any, ClassVar
 
 from symbounds.errors import option
+from symbounds.kernel.checker import steps_of
 from symbounds.kernel.evidence import applies
 from symbounds.kernel.rules import Use
 from symbounds.kernel.statements import Statement
@@ -22,7 +23,6 @@ from symbounds.ledger.store import CertificateStore, Damaged
 from symbounds.proving import Certificate, Sharpened, Verdict
 from symbounds.proving.decide import Lemma, decide, replay
 from symbounds.proving.sharpening import replay_sharpened, sharpen_statement
-from symbounds.search.schedule import steps_of
 from symbounds.syntax import show
 
 SHARPEN_TIME_FACTOR = 6  # sharpening decides the claim at several values

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from symbounds.errors import InputError, listed, suggestion
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.points import Undefined, Value, evaluate, exact_value, holds
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import BINDERS, Term, call, subterms, var
+from symbounds.kernel.terms import Term, call, subterms, var
 from symbounds.numeric.enclosure import Enclosure
 from symbounds.numeric.refinement import refine
 from symbounds.syntax import Formula, Vocabulary, as_name, as_term, declared_by, show, vocabulary

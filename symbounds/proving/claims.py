@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from symbounds.display import Displayed
 from symbounds.errors import InputError, check_timeout, several, suggestion
 from symbounds.files import PathLike
-from symbounds.kernel.statements import Statement
+from symbounds.kernel.sorts import VECTOR, marked
+from symbounds.kernel.statements import Statement, asserted, sides
+from symbounds.kernel.terms import Term, subterms
 from symbounds.proving.certificates import Certificate, DamagedCertificate
 from symbounds.proving.decide import decide, replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.syntax import Formula, as_name, as_relations, declared_by, show, show_quantified, vocabulary
-from symbounds.syntax.names import refuse_infinite_sides
+from symbounds.syntax.names import Declarations, refuse_infinite_sides
 from symbounds.syntax.sympy_domains import as_sympy_means
 
 MAX_HYPOTHESES = 200
+Names = str | Iterable[str]
 
 
 class Claim(Displayed):
@@ -43,8 +47,15 @@ class Claim(Displayed):
         integers: str | Iterable[str] = (),
         let: Mapping[str, Formula] | None = None,
         log_base: Formula | None = None,
+        functions: Names = (),
+        vectors: Names = (),
+        random: Names = (),
+        independent: Iterable[Names] = (),
     ) -> None:
-        words, given = vocabulary(let or {}, log_base), several(given)
+        kinds = Declarations(
+            *[frozenset(map(as_name, several(n))) for n in (functions, vectors, random, integers)]
+        )
+        words, given = vocabulary(let or {}, log_base, declared=kinds), several(given)
         if len(given) > MAX_HYPOTHESES:
             raise InputError(f"A claim may have at most {MAX_HYPOTHESES} hypotheses.")
         conclusions = as_relations(statement, words)
@@ -53,9 +64,19 @@ class Claim(Displayed):
             raise InputError("'!=' is for hypotheses. To claim a != b, write abs(a - b) > 0.")
         hypotheses = tuple([relation for text in given for relation in as_relations(text, words)])
         declared, declared_integers = declared_by(words, Statement(conclusions, hypotheses).variables)
-        names = frozenset(map(as_name, several(integers))) | declared_integers
-        self._statement = Statement(conclusions, hypotheses + declared, names)
-        for name in sorted(names - self._statement.variables):
+        for group in several(independent):
+            members = [
+                marked(n, VECTOR) if n in kinds.vectors else n for n in sorted(map(as_name, several(group)))
+            ]
+            declared += asserted(Term("independent", tuple([Term("family", (), name) for name in members])))
+        variables = Statement(conclusions, hypotheses + declared).variables
+        self._statement = Statement(
+            conclusions, hypotheses + declared, (kinds.integers | declared_integers) & variables
+        )
+        bound = {
+            term.data for term in subterms(*sides(hypotheses + conclusions)) if term.op == "all_integers"
+        }
+        for name in sorted(kinds.integers - variables - kinds.functions - kinds.random - bound):
             hint = suggestion(name, self._statement.variables)
             raise InputError(f"'{name}' is declared an integer, but the claim has no such variable.{hint}")
         if words.spellings and words.spellings.has_sympy:
@@ -74,10 +95,11 @@ def statement_of(
     integers: str | Iterable[str],
     let: Mapping[str, Formula] | None,
     log_base: Formula | None,
+    **unknowns: Any,
 ) -> Statement:
     if not isinstance(claim, Claim):
-        return Claim(claim, given=given, integers=integers, let=let, log_base=log_base)._statement
-    if several(given) or several(integers) or let or log_base is not None:
+        return Claim(claim, given=given, integers=integers, let=let, log_base=log_base, **unknowns)._statement
+    if several(given) or several(integers) or let or log_base is not None or any(unknowns.values()):
         raise InputError("A Claim already holds its hypotheses and definitions: pass them to Claim(...).")
     return claim._statement
 
@@ -89,6 +111,10 @@ def prove(
     integers: str | Iterable[str] = (),
     let: Mapping[str, Formula] | None = None,
     log_base: Formula | None = None,
+    functions: Names = (),
+    vectors: Names = (),
+    random: Names = (),
+    independent: Iterable[Names] = (),
     timeout: float = 10,
 ) -> Verdict:
     """Prove a claim, or refute it at an exact point.
@@ -112,7 +138,10 @@ def prove(
     >>> sb.prove("n^2 <= 2^n", given="n >= 0", integers="n").witness
     {'n': '3'}
     """
-    return decide(statement_of(claim, given, integers, let, log_base), timeout=check_timeout(timeout))
+    unknowns = {"functions": functions, "vectors": vectors, "random": random, "independent": independent}
+    return decide(
+        statement_of(claim, given, integers, let, log_base, **unknowns), timeout=check_timeout(timeout)
+    )
 
 
 def verify(

@@ -7,7 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from symbounds.kernel.checker import steps_of
 from symbounds.kernel.evidence import Evidence, Failure, accept, applies
+from symbounds.kernel.hypotheses import existence
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.points import Undefined
 from symbounds.kernel.rules import Rejected, Use
@@ -16,8 +18,9 @@ from symbounds.kernel.terms import Term, substitute
 from symbounds.numeric import enclose_term
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.verdicts import Verdict
+from symbounds.search.binders.schedule import BinderSearch, is_beyond_numbers
 from symbounds.search.prove.hints import Available, Hints
-from symbounds.search.schedule import Search, hypotheses_status, steps_of
+from symbounds.search.schedule import Search, hypotheses_status
 from symbounds.syntax import misreading, show, tidy
 
 __all__ = ["Hints", "Lemma", "decide", "replay"]
@@ -74,7 +77,10 @@ def replay(
 
 def _held_to(evidence: Evidence, statement: Statement, cited: Mapping[str, Statement]) -> Evidence:
     """The evidence with each assumption as the caller states it, whatever the certificate says of it."""
-    if _meaning(statement) != _meaning(evidence.statement):
+    unsaid = [
+        link for link in existence(statement) if link in evidence.statement.given and evidence.witness is None
+    ]
+    if _meaning(replace(statement, given=(*statement.given, *unsaid))) != _meaning(evidence.statement):
         raise Rejected(f"it is about this statement, and not about {show(statement)}")
     names = [name for name, _ in evidence.assumptions]
     if strange := [name for name in names if name not in cited]:
@@ -156,7 +162,8 @@ def decide(
     started = time.perf_counter()
     lemmas = [lemma for lemma in lemmas if _is_usable(lemma, statement)]
     cited = dict(pair for lemma in lemmas for pair in _assumptions_of(lemma))
-    search, verdict = Search(statement, _available(statement, lemmas), cited, hints or Hints()), None
+    kind = BinderSearch if is_beyond_numbers(statement) else Search
+    search, verdict = kind(statement, _available(statement, lemmas), cited, hints or Hints()), None
     try:
         with time_limit(timeout):
             for evidence in search.candidates():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from symbounds.kernel.checker import steps_of
 from symbounds.kernel.context import Context
 from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.limits import Undecided
@@ -23,7 +24,6 @@ from symbounds.kernel.statements import Fact, Relation, Sequent
 from symbounds.kernel.terms import ZERO, Term, add, call, mul, num, subterms, var
 from symbounds.search.forms import Form, negated, replace, summands
 from symbounds.search.prove import lemmas
-from symbounds.search.schedule import steps_of
 from symbounds.syntax import show, tidy
 
 MAX_LINES = 40

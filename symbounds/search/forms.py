@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from flint import fmpq
 
 from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.fractions import Polynomial
 from symbounds.kernel.limits import cached_property
-from symbounds.kernel.terms import BINDERS, ONE, ZERO, Term, add, call, mul, num, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterms, var
 
 DISCRETE = frozenset(("floor", "ceil", "factorial", "binomial", "entry", *BINDERS))
 
@@ -86,8 +87,9 @@ def replace(term: Term, swaps: Mapping[Term, Term]) -> Term:
 
     def walk(node: Term) -> Term:
         if node not in done:
-            kept = node.op in BINDERS
-            done[node] = Term(node.op, (*node.args[:kept], *[walk(a) for a in node.args[kept:]]), node.data)
+            outside = (1, 2) if node.op in BINDERS else range(len(node.args))
+            args = [walk(arg) if place in outside else arg for place, arg in enumerate(node.args)]
+            done[node] = Term(node.op, tuple(args), node.data)
         return done[node]
 
     return walk(term)

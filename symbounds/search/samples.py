@@ -5,9 +5,11 @@ from functools import lru_cache
 
 from flint import arb
 
+from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.functions.table import FUNCTIONS, constant
 from symbounds.kernel.limits import check_time, precision
-from symbounds.kernel.terms import BINDERS, Term, subterms
+from symbounds.kernel.sorts import REAL
+from symbounds.kernel.terms import Term, subterms
 
 Point = Mapping[str, arb]
 
@@ -66,9 +68,11 @@ class Samples:
         op = term.op
         if op == "var":
             return [point.get(term.data, NAN) for point in self.points]
+        if term.sort != REAL:
+            return [NAN] * len(self.points)
         if not term.args:
             return [arb(constant(term))] * len(self.points)
-        if op in BINDERS and any(part.op == "entry" for part in subterms(term)):
+        if op in BINDERS and (op not in ITERATED or any(part.op == "entry" for part in subterms(term))):
             return [NAN] * len(self.points)
         if op in BINDERS:
             limits = zip(self.points, self._column(term.args[1]), self._column(term.args[2]))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import fields
 
+from symbounds.kernel.checker import check, steps_of
 from symbounds.kernel.context import Context
 from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.limits import OutOfTime, time_limit
-from symbounds.kernel.rules import Proof, Use, check
+from symbounds.kernel.rules import Proof, Use
 from symbounds.kernel.statements import Sequent, Statement
 from symbounds.kernel.terms import var
 from symbounds.search.feasibility import seems_feasible
@@ -140,18 +140,6 @@ class Search:
         with suppress(OutOfTime, *DEAD_ENDS), time_limit(0.2):
             return all(hunt.region.samples.vanishes(goal.term) for goal in hunt.goals)
         return False
-
-
-def steps_of(proofs: Sequence[Proof]) -> Iterator[Proof]:
-    """Each distinct step of the proofs, those of lemmas included."""
-    seen, pending = set(proofs), list(proofs)
-    while pending:
-        step = pending.pop()
-        yield step
-        inner = [getattr(step, part.name) for part in fields(step)]  # type: ignore[arg-type]
-        fresh = [part for part in dict.fromkeys(p for p in inner if isinstance(p, Proof)) if part not in seen]
-        seen.update(fresh)
-        pending += fresh
 
 
 def hypotheses_status(statement: Statement) -> str:

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from symbounds.errors import InputError
 from symbounds.kernel.limits import TooLarge
+from symbounds.kernel.sorts import IllSorted
 from symbounds.kernel.statements import RELATIONS, Relation
 from symbounds.kernel.terms import Term, add, call
-from symbounds.syntax.names import within_size
+from symbounds.syntax.names import alike, within_size
 from symbounds.syntax.tokens import MAX_NESTING, Token, ambiguity, error_at
 
 T = TypeVar("T")
@@ -68,6 +69,8 @@ class Cursor(ABC):
             result = rule()
         except TooLarge as error:
             raise self.error(f"Past the limit: {error}.", self.last) from None
+        except IllSorted as error:
+            raise self.error(f"Vectors and numbers are mixed up: {error}.", self.last) from None
         if self.next.kind != "end":
             raise self.unexpected()
         return result
@@ -112,7 +115,7 @@ class Cursor(ABC):
         terms = [self.signed(self.product)]
         while sign := self.take("+", "-"):
             self.add_summand(terms, sign)
-        return within_size(add(*terms))
+        return within_size(add(*alike(terms)))
 
     def add_summand(self, terms: list[Term], sign: Token) -> None:
         term = self.signed(self.product)

@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from symbounds.errors import InputError
 from symbounds.kernel.terms import ONE, ZERO, Term
 from symbounds.syntax.convert import Formula, as_name, as_term
-from symbounds.syntax.names import BUILT_IN, Definition, Vocabulary
+from symbounds.syntax.names import BUILT_IN, Declarations, Definition, Vocabulary
 from symbounds.syntax.printer import show
 from symbounds.syntax.spellings import Spellings
 
@@ -30,6 +30,7 @@ def vocabulary(
     log_base: Formula | None = None,
     sequences: Iterable[str] = (),
     base: Vocabulary | None = None,
+    declared: Declarations | None = None,
 ) -> Vocabulary:
     """`base` extended by `let`, whose keys are `name` or `name(a, b)`, in any order."""
     base = base or BUILT_IN
@@ -51,6 +52,7 @@ def vocabulary(
         ChainMap(definitions, base.definitions),  # type: ignore[arg-type]
         base.sequences | sequence_names,
         spellings,
+        declared or base.declared,
     )
     placeholders = _Placeholders({name: Definition(head[0], ONE) for name, head in written.items()})
     trial = replace(extended, definitions=ChainMap(placeholders, base.definitions))  # type: ignore[arg-type]

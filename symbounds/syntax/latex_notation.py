@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from symbounds.kernel.terms import BINDERS, NAMED, Term, subterms
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.terms import NAMED, Term, subterms
 from symbounds.syntax.names import USAGE
 
 GREEK = dict(

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from symbounds.errors import InputError
+from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.statements import RELATIONS, Statement
-from symbounds.kernel.terms import BINDERS, ONE, Term, call, mul
+from symbounds.kernel.terms import ONE, Term, call, mul
 from symbounds.syntax.cursor import BRACKETS, CLOSERS
 from symbounds.syntax.latex_cursor import NAME_STARTS, OPERAND_STARTS
 from symbounds.syntax.latex_dots import filled_in
@@ -203,7 +204,7 @@ class _Reader(NameReader):
         with self.inside(token):
             if token.kind == "group":
                 return self.unprinted_group(token)
-            return self.binder(token) if token.kind in BINDERS else self.application(token)
+            return self.binder(token) if token.kind in ITERATED else self.application(token)
 
     def fenced(self, opener: Token) -> Term:
         first, before = self.next, self.tokens[self.index - 2]
@@ -254,7 +255,7 @@ class _Reader(NameReader):
             is_misread = before not in ("end", "+", ",", *RELATIONS, *CLOSERS) or is_raised
             is_misread = is_misread or self.next.kind in ("*", "/") or self.adjacent_factor()
         else:
-            is_compound = term.op == "mul" and "frac" not in kinds or bool(kinds & {"*", "/", *BINDERS})
+            is_compound = term.op == "mul" and "frac" not in kinds or bool(kinds & {"*", "/", *ITERATED})
             is_misread = is_compound and (is_raised or before == "/") or is_raised and "function" in kinds
         if is_misread:
             raise self.error("This is ambiguous: braces do not show on the page. Put brackets here.", opener)

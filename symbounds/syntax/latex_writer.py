@@ -2,8 +2,9 @@
 
 import re
 
+from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.statements import Relation, Statement, sides
-from symbounds.kernel.terms import BINDERS, ONE, Term, mul, var
+from symbounds.kernel.terms import ONE, Term, mul, var
 from symbounds.syntax.latex_notation import GREEK, Notation
 from symbounds.syntax.notation import NOTATION
 from symbounds.syntax.numerals import write_number
@@ -68,7 +69,7 @@ class _Writer:
             base = self.text(args[0], ATOM)
             is_marked = base.endswith(("^{*}", "'"))  # that is a superscript already
             return f"{_fenced(base) if is_marked else base}^{{{self.exponent(args[1])}}}", POWER
-        if op in BINDERS:
+        if op in ITERATED:
             limits = f"_{{{self.name(term.data)}={self.write(args[1])}}}^{{{self.write(args[2])}}}"
             # Nothing else would show that a product sign reaches the last of several factors.
             body = self.text(args[0], POWER if op == "prod" and args[0].op == "mul" else PRODUCT)
@@ -163,7 +164,7 @@ def _factors(term: Term) -> list[Term]:
 
 def _reaches_right(term: Term) -> bool:
     """Whether a sum or product sign in the term would take in a factor written after it."""
-    return term.op in BINDERS or term.op == "mul" and _reaches_right(term.args[-1])
+    return term.op in ITERATED or term.op == "mul" and _reaches_right(term.args[-1])
 
 
 def _ends_in_name(term: Term) -> bool:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from symbounds.errors import InputError, option, suggestion
 from symbounds.kernel.limits import MAX_TERM_DEPTH, TooLarge
+from symbounds.kernel.sorts import VECTOR
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import ARITY, PI, E, Term, call, num, substitute, subterms, var
+from symbounds.kernel.terms import ARITY, ORIGIN, PI, ZERO, E, Term, call, num, substitute, subterms, var
 from symbounds.syntax.notation import NOTATION, UNRESERVED, usage
 from symbounds.syntax.spellings import Spellings
 
@@ -36,6 +37,18 @@ class Definition(NamedTuple):
         return instantiate(self.body, dict(zip(self.parameters, arguments)))
 
 
+class Declarations(NamedTuple):
+    """What the user says that names are. A name may be in several of these."""
+
+    functions: frozenset[str] = frozenset()
+    vectors: frozenset[str] = frozenset()
+    random: frozenset[str] = frozenset()
+    integers: frozenset[str] = frozenset()
+
+    def has_unknown(self, name: str) -> bool:
+        return name in self.functions or name in self.vectors or name in self.random
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """The names that a formula may use beyond the built-in ones, and the base of a bare `log`."""
@@ -45,6 +58,7 @@ class Vocabulary:
     sequences: frozenset[str] = frozenset()
     # What the formulas of one claim have called things so far. With None, each formula stands alone.
     spellings: Spellings | None = field(default=None, compare=False)
+    declared: Declarations = Declarations()
 
     def is_function(self, name: str) -> bool:
         if name in USAGE or name in self.sequences:
@@ -53,7 +67,10 @@ class Vocabulary:
 
     def leaves_free(self, name: str) -> bool:
         """Whether this is a built-in function's unreserved name, and no definition or sequence has it."""
-        return name in UNRESERVED and name not in self.definitions and name not in self.sequences
+        return name in UNRESERVED and not self.has(name)
+
+    def has(self, name: str) -> bool:
+        return name in self.definitions or name in self.sequences or self.declared.has_unknown(name)
 
     def built_in(self, name: str, arguments: list[Term]) -> Term:
         count = len(arguments)
@@ -103,6 +120,16 @@ class Vocabulary:
 
 
 BUILT_IN = Vocabulary()
+
+
+def as_vector(term: Term) -> Term:
+    """0 is also the zero vector."""
+    return ORIGIN if term is ZERO else term
+
+
+def alike(terms: list[Term]) -> list[Term]:
+    """Terms that are added or compared, so that among vectors 0 is one."""
+    return list(map(as_vector, terms)) if any(term.sort == VECTOR for term in terms) else terms
 
 
 def is_infinite(term: Term) -> bool:

@@ -1,6 +1,5 @@
 """Tokens to terms, by recursive descent. Nothing is simplified, and nothing ambiguous is guessed.
 
-relations = sum (RELATION sum)+ ("and" relations)?
 sum       = signed (("+" | "-") signed)*
 signed    = ("+" | "-")* product
 product   = power (("*" | "/")? power)*
@@ -12,17 +11,20 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from symbounds.errors import InputError, suggestion
-from symbounds.kernel.statements import Relation, sides
-from symbounds.kernel.terms import BINDERS, Term, call, mul, var
-from symbounds.syntax.cursor import BRACKETS, CLOSERS, Cursor
+from symbounds.kernel.binders import ITERATED
+from symbounds.kernel.sorts import VECTOR, marked
+from symbounds.kernel.statements import Relation, asserted, sides
+from symbounds.kernel.terms import Term, call, mul, var
+from symbounds.syntax.binder_grammar import OMEGA, RANGE_USAGE, BinderGrammar, mean
+from symbounds.syntax.cursor import BRACKETS, CLOSERS
 from symbounds.syntax.names import (
     CONSTANTS,
     ONE_ARGUMENT,
     OTHER_SPELLINGS,
     USAGE,
     Vocabulary,
+    as_vector,
     check_printable,
-    is_infinite,
     logarithm,
 )
 from symbounds.syntax.numerals import read_decimal
@@ -32,6 +34,8 @@ from symbounds.syntax.tokens import Token, ambiguity, tokenize
 _OPERAND_STARTS = {"name", "number", "fraction", "√", *CLOSERS}
 # Read as factors, these would silently change a claim's meaning.
 _PROSE = {"or", "not", "if", "iff", "then", "for", "given", "where", "when", "implies", "in", "is", "mod"}
+_RANDOM_WORDS = ("E", "P", "Var")
+_OPERATOR_WORDS = ("integral", "sup", "inf", "ind", "dot", "norm", *_RANDOM_WORDS)
 _OPERATORS = re.compile(r"(?:[EP𝔼ℙ𝐄𝐏𝖤𝖯𝕍]|Pr|Prob|Var|Cov)(?:_\w+)?")
 
 
@@ -46,7 +50,7 @@ def parse_term(text: str, vocabulary: Vocabulary, bound: Iterable[str] = ()) -> 
 
 def parse_relations(text: str, vocabulary: Vocabulary) -> tuple[Relation, ...]:
     parser = _Parser(text, vocabulary, ())
-    links = parser.whole(parser.relations)
+    links = tuple([link for condition in parser.whole(parser.statement) for link in asserted(condition)])
     if vocabulary.definitions:
         check_printable(*sides(links))
     return links
@@ -54,7 +58,7 @@ def parse_relations(text: str, vocabulary: Vocabulary) -> tuple[Relation, ...]:
 
 def _advice(name: str) -> str:
     if _OPERATORS.fullmatch(name):
-        return f"There are no random variables here. For a product, write {name}*(...)."
+        return f"No variable is declared random. For a product, write {name}*(...)."
     return f"For a product, write {name}*(...). For one of several numbers, write {name}_1."
 
 
@@ -65,7 +69,7 @@ def _is_applied(name: Token, following: Token) -> bool:
     return following.kind == "(" or following.kind in BRACKETS and name.end == following.start
 
 
-class _Parser(Cursor):
+class _Parser(BinderGrammar):
     def __init__(self, text: str, vocabulary: Vocabulary, bound: Iterable[str]) -> None:
         super().__init__(text, tokenize(text))
         self.vocabulary, self.bound = vocabulary, list(bound)
@@ -74,17 +78,6 @@ class _Parser(Cursor):
         self.standing_alone = {
             token.text for token, following in pairwise(self.tokens) if not _is_applied(token, following)
         }
-
-    def relations(self) -> tuple[Relation, ...]:
-        links: list[Relation] = []
-        while not links or self.take("and"):
-            chain = self.chain(self.sum())
-            if not chain and self.next.kind in ("end", "and"):
-                raise self.error("Expected a relation: <, <=, >, >=, = or !=.")
-            if not chain:
-                raise self.unexpected()
-            links += chain
-        return tuple(links)
 
     def product(self) -> Term:
         first = self.next
@@ -112,9 +105,14 @@ class _Parser(Cursor):
             return self.bar_opens(starts)
         if token.kind in ("number", "fraction"):
             raise self.error("An operator is missing before this number.")
-        if token.text in _PROSE:
-            raise self.error(f"'{token.text}' is not part of a formula. Hypotheses are given separately.")
-        return token.kind in _OPERAND_STARTS
+        return token.kind in _OPERAND_STARTS and token.text not in _PROSE
+
+    def unexpected(self) -> InputError:
+        if self.next.text in _PROSE:
+            return self.error(
+                f"'{self.next.text}' is not part of a formula here. Hypotheses are given separately."
+            )
+        return super().unexpected()
 
     def ambiguous(self, joined: str, closer: str, apart: str) -> InputError:
         """The next factor may belong to what came before it, or stand apart."""
@@ -166,16 +164,22 @@ class _Parser(Cursor):
             self.spellings.note(name, self.text[token.start : token.end])
         except InputError as error:
             raise self.error(str(error), token) from None
-        if self.next.kind == "[" and self.is_index_ahead():
+        if self.next.kind == "[" and self.is_index_ahead() and not self.is_operator(name):
             raise self.error(f"A name takes no [...]. {_advice(name)}", token)
         if name in self.bound:
             return var(name)
+        if marked(name, VECTOR) in self.bound:
+            return var(marked(name, VECTOR))
+        if vocabulary.declared.has_unknown(name):
+            return self.unknown(token)
+        if self.is_operator(name):
+            return self.operator(token)
         if vocabulary.leaves_free(name):
             is_function = self.next.kind == "(" and name not in self.standing_alone
             self.note_use(token, is_function)
             if is_function:
                 return self.application(token)
-        if name in BINDERS:
+        if name in ITERATED or name in ("max", "min") and self.has_range_ahead():
             return self.binder(token)
         if vocabulary.is_function(name):
             return self.application(token)
@@ -250,36 +254,43 @@ class _Parser(Cursor):
             self.signed(self.atom)
         raise ambiguity(self.text, mark.start, f"{head}{self.since(mark)})", f"{head}){self.since(mark)}")
 
-    def binder(self, token: Token) -> Term:
-        opener = self.take(*BRACKETS)
-        index = self.index_ahead() if opener else None
-        misuse = f"'{token.text}' is used as {USAGE[token.text]}."
-        if opener is None or index is None:
-            raise self.error(misuse, token)
-        if index.text in CONSTANTS or index.text in USAGE or "." in index.text:
-            raise self.error(f"'{index.text}' cannot be an index.", index)
-        self.note_use(index, is_function=False)
-        with self.inside(opener):
-            self.bound.append(index.text)
-            parts = [self.sum()]
-            self.bound.pop()
-            if not (self.take(",") and self.take("name")):
-                raise self.error(misuse)
-            while self.take(","):
-                start = self.next
-                parts.append(self.sum())
-                if is_infinite(parts[-1]) and parts[-1].variables.isdisjoint(self.bound):
-                    raise self.error(f"'{token.text}' takes finite limits only.", start)
-        self.close(opener)
-        if len(parts) != 3:
-            raise self.error(misuse, token)
-        return Term(token.text, tuple(parts), index.text)
+    def unknown(self, token: Token) -> Term:
+        """A vector, or the value of an unknown function or a random variable."""
+        name, declared = token.text, self.vocabulary.declared
+        is_vector, is_random = name in declared.vectors, name in declared.random
+        opener = self.take("(")
+        if opener is None and not (is_vector or is_random):
+            raise self.error(f"'{name}' is a function, and is used as {name}(...).", token)
+        arguments = self.listed(opener) if opener else []
+        try:
+            self.spellings.note_signature(name, tuple([argument.sort for argument in arguments]))
+        except InputError as error:
+            raise self.error(str(error), token) from None
+        name = marked(name, VECTOR) if is_vector else name
+        arguments = [OMEGA, *arguments] if is_random else arguments
+        value = Term("entry", tuple(arguments), name) if arguments else var(name)
+        return call("floor", value) if token.text in declared.integers else value
 
-    def index_ahead(self) -> Token | None:
-        """A sum's index, which is written after the body but must be known inside it."""
-        depth = 0
-        for token, following in pairwise(self.tokens[self.index :]):
-            depth += (token.kind in BRACKETS) - (token.kind in BRACKETS.values())
-            if depth < 0 or depth == 0 and token.kind == ",":
-                return following if depth == 0 and following.kind == "name" else None
-        return None
+    def is_operator(self, name: str) -> bool:
+        """Whether the name stands here for one of the language's operators, which reserve no names."""
+        if name not in _OPERATOR_WORDS or self.vocabulary.has(name) or self.next.kind not in BRACKETS:
+            return False
+        if name in ("sup", "inf") and self.has_range_ahead():
+            return True
+        return name not in self.standing_alone and (
+            name not in _RANDOM_WORDS or bool(self.vocabulary.declared.random)
+        )
+
+    def operator(self, token: Token) -> Term:
+        name = token.text
+        if name in RANGE_USAGE:
+            return self.binder(token)
+        if name in ("ind", "P"):
+            condition = self.grouped_condition()
+            return mean(condition) if name == "P" else condition
+        arguments = self.arguments(token, single=name != "dot")
+        if name == "dot" and len(arguments) != 2:
+            raise self.error("'dot' is used as dot(u, v).", token)
+        if name in ("dot", "norm"):
+            return call(name, *map(as_vector, arguments))
+        return mean(arguments[0] if name == "E" else (arguments[0] - mean(arguments[0])) ** 2)

@@ -1,9 +1,14 @@
 """Terms to text. What the parser made reads back as the very same term."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
-from symbounds.kernel.statements import Relation, Statement, sides
-from symbounds.kernel.terms import BINDERS, ONE, ZERO, Term, add, call, mul, num, subterms
+from symbounds.kernel.binders import BINDERS, ITERATED
+from symbounds.kernel.ranges import ends, is_finite, with_body
+from symbounds.kernel.signatures import ASSERTIONS, COMPARISONS, CONDITIONS
+from symbounds.kernel.sorts import LABEL, OUTCOME, VECTOR, sort_of_name, unmarked
+from symbounds.kernel.statements import Relation, Statement, as_condition, asserted, sides
+from symbounds.kernel.terms import INFINITY, NAMED, ONE, ORIGIN, ZERO, Term, add, call, mul, num, subterms
 from symbounds.syntax.notation import UNRESERVED
 from symbounds.syntax.numerals import write_number
 
@@ -15,13 +20,14 @@ def show(item: Term | Relation | Statement) -> str:
     if isinstance(item, Term):
         return _text(item, SUM)
     if isinstance(item, Relation):
-        return f"{show(item.left)} {item.op} {show(item.right)}"
-    conditions = chains(item.given, show, str)
-    if item.integers:
-        conditions.append(f"integer {', '.join(sorted(item.integers))}")
+        return (
+            _condition(item.left) if is_compound(item) else f"{show(item.left)} {item.op} {show(item.right)}"
+        )
+    hypotheses = [link for link in item.given if link.left.op != "independent"]
+    conditions = _joined(hypotheses, alone=False) + declarations(item)
     conditions += [f"a sequence {name}" for name in sequences_like_functions(item)]
     conditions += [f"({show_quantified(law)})" for law in item.laws]
-    claim = " and ".join(chains(item.conclusions, show, str))
+    claim = " and ".join(_joined(item.conclusions, alone=len(item.conclusions) == 1))
     return f"{claim}, given {' and '.join(conditions)}" if conditions else claim
 
 
@@ -31,9 +37,114 @@ def sequences_like_functions(statement: Statement) -> list[str]:
     return sorted(UNRESERVED & {term.data for term in terms if term.op == "entry"})
 
 
+def is_compound(relation: Relation) -> bool:
+    """Whether the relation only asserts a condition that is no chain of comparisons."""
+    return relation.left.op in ("or", *ASSERTIONS) and as_condition(relation) is relation.left
+
+
+def declarations(statement: Statement) -> list[str]:
+    """What the names are, where a formula alone does not show it."""
+    terms = list(subterms(*sides(statement.conclusions + statement.given)))
+    kinds = {
+        "integer": statement.integers | {t.data for t in terms if t.op == "all_integers" and _has_no_ends(t)},
+        "vector": {t.data for t in terms if t.op in NAMED and sort_of_name(t.data) == VECTOR},
+        "random": {t.data for t in terms if t.op == "entry" and t.args[0].sort == OUTCOME},
+    }
+    texts = [f"{kind} {', '.join(sorted(map(unmarked, names)))}" for kind, names in kinds.items() if names]
+    return texts + [_condition(link.left) for link in statement.given if link.left.op == "independent"]
+
+
+def _joined(links: Sequence[Relation], *, alone: bool) -> list[str]:
+    """The texts to put `and` between."""
+    texts = []
+    for compound, run in groupby(links, is_compound):
+        if not compound:
+            texts += chains(list(run), show, str)
+            continue
+        for link in run:
+            body = _every_outcome(link.left)
+            texts.append(show(link) if alone or body.op in (*COMPARISONS, "and") else f"({show(link)})")
+    return texts
+
+
+def _every_outcome(condition: Term) -> Term:
+    """That a condition on random variables holds at every outcome goes without saying."""
+    is_sure = condition.op == "all" and sort_of_name(condition.data) == OUTCOME and len(condition.args) == 3
+    return condition.args[0] if is_sure else condition
+
+
+def _condition(term: Term) -> str:
+    term = _every_outcome(term)
+    op, args = term.op, term.args
+    if op == "or":
+        left, right = map(_condition, args)
+        return f"{left} or ({right})" if args[1].op == op else f"{left} or {right}"
+    if op == "exists":
+        return f"{show(args[0])} exists"
+    if op == "independent":
+        return f"independent {', '.join(unmarked(member.data) for member in args)}"
+    if op in ASSERTIONS:
+        return _quantified(term)
+    links = asserted(term)
+    return " and ".join(_joined(links, alone=False))
+
+
+def _quantified(term: Term) -> str:
+    ranges, guards, after_all = [], tuple[Term, ...](), False
+    while term.op in ("all", "all_integers") and not guards:
+        if _has_no_ends(term):
+            ranges.append(unmarked(term.data) if after_all else f"all {unmarked(term.data)}")
+        else:
+            ranges.append(_range(term))
+        term, guards, after_all = term.args[0], term.args[3:], _has_no_ends(term)
+    where = " and ".join(_joined([link for guard in guards for link in asserted(guard)], alone=False))
+    return f"{_condition(term)} for {', '.join(ranges)}{f' where {where}' if where else ''}"
+
+
+def _has_no_ends(binder: Term) -> bool:
+    return binder.args[1] is binder.args[2] is INFINITY
+
+
+def _range(binder: Term) -> str:
+    low, high = ends(binder)
+    first, last = "-oo" if low is None else show(low), "oo" if high is None else show(high)
+    if BINDERS[binder.op].integer:
+        return f"{binder.data} = {first}..{last}"
+    opener, closer = [end.sort == LABEL for end in binder.args[1:3]]
+    return f"{binder.data} in {'(' if opener else '['}{first}, {last}{')' if closer else ']'}"
+
+
+def is_least(term: Term) -> bool:
+    """Whether this is how an infimum is written: -sup(-t)."""
+    inner = term.args[0] if term.op == "neg" else term
+    return term.op == "neg" and inner.op in ("sup", "sup_integers") and inner.args[0].op == "neg"
+
+
+def variance_of(term: Term) -> Term | None:
+    """The t of E[(t - E[t])^2]."""
+    if term.op == "mean" and term.args[0].op == "pow" and term.args[0].args[0].op == "add":
+        first = term.args[0].args[0].args[0]
+        if term.args[0] is (first - with_body(term, first)) ** 2:
+            return first
+    return None
+
+
+def _binder(term: Term, least: bool = False) -> str:
+    op, body = term.op, term.args[0].args[0] if least else term.args[0]
+    if op in ITERATED:
+        return f"{op}({show(body)}, {term.data}, {show(term.args[1])}, {show(term.args[2])})"
+    if op == "mean":
+        if spread_of := variance_of(term):
+            return f"Var({show(spread_of)})"
+        return f"P({_condition(body)})" if body.op in CONDITIONS else f"E[{show(body)}]"
+    if BINDERS[op].kind == "supremum":
+        op = ("min" if least else "max") if is_finite(term) else "inf" if least else "sup"
+    return f"{'sum' if op == 'series' else op}({show(body)}, {_range(term)})"
+
+
 def show_quantified(statement: Statement) -> str:
     """For a law or an assumption, whose variables are not those of the claim beside it."""
-    names = ", ".join(sorted(statement.variables))
+    names = ", ".join(sorted(map(unmarked, statement.variables)))
     return f"for all {names}: {show(statement)}" if names else show(statement)
 
 
@@ -54,7 +165,7 @@ def chains(links: Sequence[Relation], side: Callable[[Term], str], sign: Callabl
 def without_minus(term: Term) -> Term | None:
     """What follows the minus sign, if the term is written with one in front."""
     if term.op == "neg":
-        return term.args[0]
+        return None if is_least(term) else term.args[0]
     if term.op == "num" and term.data < 0:
         return num(-term.data)
     if term.op == "mul" and term.args[0].op == "num" and term.args[0].data < 0:
@@ -84,7 +195,11 @@ def _written(term: Term) -> tuple[str, int]:
         text = write_number(term.data)
         return text, PRODUCT if "/" in text else POWER if "e" in text else ATOM
     if not args:
-        return term.data or op, ATOM
+        return "0" if term is ORIGIN else unmarked(term.data or op), ATOM
+    if op in CONDITIONS:
+        return f"ind({_condition(term)})", ATOM
+    if op in BINDERS or op == "neg":
+        return _binder(args[0], least=True) if op == "neg" else _binder(term), ATOM
     if op == "add":
         return _text(args[0], SIGNED) + "".join(map(_summand, args[1:])), SUM
     if op in ("mul", "inv"):
@@ -93,10 +208,8 @@ def _written(term: Term) -> tuple[str, int]:
         return _text(first, POWER) + "".join(map(_factor, rest)), PRODUCT
     if op == "pow":
         return f"{_text(args[0], ATOM)}^{_text(args[1], ATOM)}", POWER
-    parts = [_text(arg, SUM) for arg in spread(term)]
-    if op in BINDERS:
-        parts.insert(1, term.data)
-    return f"{term.data if op == 'entry' else op}({', '.join(parts)})", ATOM
+    name, parts = unmarked(term.data or op), [_text(arg, SUM) for arg in spread(term) if arg.sort != OUTCOME]
+    return f"{name}({', '.join(parts)})" if parts else name, ATOM
 
 
 def _summand(term: Term) -> str:

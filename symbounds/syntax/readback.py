@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from symbounds.errors import InputError
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.sorts import OUTCOME, sort_of_name, unmarked
 from symbounds.kernel.statements import Statement, sides
-from symbounds.kernel.terms import BINDERS, NAMED, subterms
+from symbounds.kernel.terms import NAMED, subterms
+from symbounds.syntax.binder_grammar import OMEGA
 from symbounds.syntax.convert import as_name, as_term
 from symbounds.syntax.names import is_infinite
 from symbounds.syntax.notation import UNRESERVED
@@ -22,8 +25,11 @@ def misreading(statements: Sequence[Statement], *, sequences_declared: bool = Fa
     """
     parts = [*statements, *[law for statement in statements for law in statement.laws]]
     terms = list(subterms(*sides([link for part in parts for link in part.conclusions + part.given])))
-    sequences = {term.data for term in terms if term.op == "entry"}
-    variables = {term.data for term in terms if term.op in NAMED and term.op != "entry"}
+    if any(t.op in NAMED and sort_of_name(t.data) == OUTCOME and t.data != OMEGA.data for t in terms):
+        return "it speaks of two outcomes at once, which cannot be written"
+    named = [t for t in terms if t.op in NAMED and sort_of_name(t.data) != OUTCOME]
+    sequences = {unmarked(term.data) for term in named if term.op in ("entry", "family")}
+    variables = {unmarked(term.data) for term in named if term.op not in ("entry", "family")}
     variables.update(*[part.integers for part in parts])
     spellings = Spellings()
     for name in sorted(sequences | variables):
@@ -33,7 +39,7 @@ def misreading(statements: Sequence[Statement], *, sequences_declared: bool = Fa
             spellings.note(name, name)
         except InputError:
             return f"{name!a} looks like another of its names"
-    if any(is_infinite(end) for term in terms if term.op in BINDERS for end in term.args[1:]):
+    if any(is_infinite(end) for term in terms if term.op in BINDERS for end in term.args[1:3]):
         return "a variable at the end of a range would be read as infinity"
     if clash := UNRESERVED & {term.op for term in terms} & (variables | sequences):
         return f"'{min(clash)}' names both a built-in function and a variable or a sequence"

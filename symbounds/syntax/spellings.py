@@ -59,6 +59,7 @@ class Spellings:
         self.symbols: dict[str, Any] = {}  # the SymPy symbol behind each name that has one
         self.has_sympy = False
         self._is_function: dict[str, bool] = {}
+        self.signatures: dict[str, tuple[str, ...]] = {}  # the sorts of each unknown's arguments
 
     def note(self, name: str, written: str) -> None:
         look, variants = name, ""
@@ -96,6 +97,11 @@ class Spellings:
         return self._is_function.get(name) == is_function or bool(
             self._earlier and self._earlier._used_as(name, is_function)
         )
+
+    def note_signature(self, name: str, sorts: tuple[str, ...]) -> None:
+        if (first := self.signatures.setdefault(name, sorts)) != sorts:
+            uses = [f"{name}({', '.join(use)})" if use else name for use in (first, sorts)]
+            raise InputError(f"'{name}' is used both as {uses[0]} and as {uses[1]}.")
 
     def note_symbol(self, name: str, symbol: Any) -> None:
         if self.symbols.setdefault(name, symbol) != symbol:

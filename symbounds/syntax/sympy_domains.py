@@ -8,15 +8,16 @@ from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from symbounds.errors import InputError
+from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.context import Context
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.statements import Fact, Relation, Statement
-from symbounds.kernel.terms import BINDERS, Term, call, subterms
+from symbounds.kernel.terms import Term, call, subterms
 from symbounds.syntax.notation import NOTATION
 from symbounds.syntax.numerals import signed
 from symbounds.syntax.printer import show
 
-_WIDER_IN_SYMPY = (*[name for name, written in NOTATION.items() if written.wider_in_sympy], *BINDERS)
+_WIDER_IN_SYMPY = (*[name for name, written in NOTATION.items() if written.wider_in_sympy], *ITERATED)
 
 
 def oriented(forward: Term) -> Term:
@@ -32,15 +33,15 @@ def _moved(limit: Term, step: int) -> Term:
 
 def without_empty_ranges(term: Term, context: Context) -> Term:
     """The term with `oriented` undone wherever the context shows that the limits run forward."""
-    if not _has(term, BINDERS):
+    if not _has(term, ITERATED):
         return term
     head = term.args[0]
-    if head.op in BINDERS and term is oriented(head):
+    if head.op in ITERATED and term is oriented(head):
         _, first, last = head.args
         forward = context.has_sign(Fact(last - first + 1)) or context.has_sign(Fact(last - first))
         return without_empty_ranges(head, context) if forward else term
-    args = [without_empty_ranges(arg, context) for arg in term.args[term.op in BINDERS :]]
-    if term.op in BINDERS:
+    args = [without_empty_ranges(arg, context) for arg in term.args[term.op in ITERATED :]]
+    if term.op in ITERATED:
         # An index that hides a variable would inherit what the context says of that variable.
         inner = Context() if term.data in context.variables | term.variables else context.inside(term)[0]
         args.insert(0, without_empty_ranges(head, inner))
@@ -78,11 +79,11 @@ def _require_common_domain(term: Term, context: Context) -> None:
         if part.op not in _WIDER_IN_SYMPY:
             continue
         row = FUNCTIONS[part.op]
-        counts = part.args[1:] if part.op in BINDERS else part.args if row.integer_arguments else ()
+        counts = part.args[1:] if part.op in ITERATED else part.args if row.integer_arguments else ()
         needs = [f"{show(count)} is an integer" for count in counts if not context.is_integer(count)]
         if part.op not in (
             "factorial",
-            *BINDERS,
+            *ITERATED,
         ):  # at a negative integer, SymPy's factorial has no value either
             unmet = [fact for fact in row.domain(*part.args) if not context.has_sign(fact)]
             needs += [f"{show(fact.term)} {'>' if fact.strict else '>='} 0" for fact in unmet]
@@ -91,6 +92,6 @@ def _require_common_domain(term: Term, context: Context) -> None:
                 f"SymPy's {part.op} means the same as ours only if {' and '.join(needs)}. "
                 "State that as a hypothesis, or write the claim as text."
             )
-        if part.op in BINDERS:
+        if part.op in ITERATED:
             inner, body = context.inside(part)
             _require_common_domain(body, inner)

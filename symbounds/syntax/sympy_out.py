@@ -7,10 +7,11 @@ from typing import Any
 import sympy
 from flint import arb
 
+from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import BINDERS, Term, call, num, subterms
+from symbounds.kernel.terms import Term, call, num, subterms
 from symbounds.syntax.notation import NOTATION
 
 # SymPy multiplies exact powers and factorials out, so larger ones are held unevaluated.
@@ -96,7 +97,7 @@ def write(item: Term | Relation, symbols: Mapping[str, Any]) -> Any:
             done[term] = symbols.get(term.data, sympy.Symbol(term.data))
         elif term.op == "entry":
             done[term] = sympy.IndexedBase(sympy.Symbol(term.data))[done[term.args[0]]]
-        elif term.op in BINDERS:
+        elif term.op in ITERATED:
             body, first, last = term.args
             index = sympy.Symbol(term.data, integer=True)
             binder = sympy.Sum if term.op == "sum" else sympy.Product

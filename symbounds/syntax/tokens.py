@@ -24,19 +24,18 @@ _SPELLINGS = {
     "and": ["∧", "&&", "&"],
 }
 SYMBOLS = {
-    **{symbol: symbol for symbol in ("<=", ">=", "!=", *"+-*/^<>=!|,()[]{}⌊⌋⌈⌉√")},
+    **{symbol: symbol for symbol in ("<=", ">=", "!=", "..", *"+-*/^<>=!|,()[]{}⌊⌋⌈⌉√")},
     **{spelling: symbol for symbol, spellings in _SPELLINGS.items() for spelling in spellings},
 }
 _ADVICE = {
     "\\": "For LaTeX, convert it first with `symbounds latex`.",
     "%": "Write a percentage as a number, such as 0.05.",
-    "∞": "Values are real numbers: for an unbounded range, leave that end out.",
     ";": "Join relations with 'and', and separate arguments with commas.",
-    "∈": "Write a range as a chain, such as 0 <= x <= 1.",
     "=>": "Write >= for 'at least', and give hypotheses separately.",
     "=<": "Write <= for 'at most'.",
     "<>": "Write != for 'not equal'.",
 }
+_WORDS = {"∞": "oo", "∈": "in", "∨": "or"}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 _FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
@@ -44,8 +43,8 @@ _LETTER = rf"[^\W\d{_RAISED}{_LOWERED}{_FRACTIONS}πˆ]"
 _PART = rf"(?:_\{{[^\W_]+\}}|_π|{_LETTER}|[0-9{_LOWERED}])"
 _TOKEN = re.compile(
     rf"""(?P<space>[\s\u200b-\u200d\u2060-\u2062\ufeff]+)
-    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
-    |(?P<name>(?:{_LETTER}|π(?=[_{_LOWERED}])){_PART}*(?:\.{_PART}+)*['′’]*|π)
+    |(?P<number>(?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    |(?P<name>(?:{_LETTER}|π(?=[_{_LOWERED}])){_PART}*(?:\.{_PART}+)*['′’]*|[π∞∈∨])
     |(?P<raised>[{_RAISED}]+)
     |(?P<fraction>[{_FRACTIONS}])
     |(?P<mistake>{"|".join(map(re.escape, _ADVICE))})
@@ -69,7 +68,7 @@ def tokenize(text: str) -> list[Token]:
         if match is None or match.lastgroup == "mistake":
             found = match[0] if match else text[position]
             raise error_at(text, position, f"Unexpected {found!r}. {_ADVICE.get(found, '')}".strip())
-        if match.lastgroup == "name" and (odd := not_a_letter(match[0], _LOWERED + "′’")) is not None:
+        if match.lastgroup == "name" and (odd := not_a_letter(match[0], _LOWERED + "′’∞∈∨")) is not None:
             found = match[0][odd]
             raise error_at(
                 text, position + odd, f"Unexpected {found!r}. Write powers with ^ and indexes with _."
@@ -87,6 +86,8 @@ def _plain(kind: str, text: str) -> tuple[str, str]:
         return kind, text.replace("−", "-").replace("_", "")
     if kind != "name":
         return kind, unicodedata.normalize("NFKC", text)
+    if text in _WORDS:
+        return kind, _WORDS[text]
     if not text.isascii() or "{" in text:
         text = re.sub(f"_?([{_LOWERED}]+)", r"_\1", re.sub("[{}]", "", re.sub("[′’]", "'", text)))
         plain = _TOKEN.fullmatch(plain_letters(text))

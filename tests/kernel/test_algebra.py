@@ -13,7 +13,7 @@ from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.context import Context
 from symbounds.kernel.derivative import derivative
-from symbounds.kernel.functions.table import FUNCTIONS
+from symbounds.kernel.functions.table import FUNCTIONS, OF_NUMBERS
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.terms import call, substitute, var
 from symbounds.syntax import as_relations, as_term, show
@@ -153,7 +153,7 @@ def test_the_defining_facts_of_a_function_hold_in_mpmath(name):
         assert checked >= 8
 
 
-@pytest.mark.parametrize("name", [name for name, row in FUNCTIONS.items() if row.meaning])
+@pytest.mark.parametrize("name", [name for name in OF_NUMBERS if FUNCTIONS[name].meaning])
 def test_a_function_equals_its_meaning_in_mpmath(name):
     term, checked = applied(name), 0
     for x, y in (("1/3", "5/2"), ("7", "1/10"), ("1/4", "2/3")):

@@ -18,16 +18,17 @@ from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure, near
 from symbounds import syntax
 from symbounds.kernel import algebra, context, intervals, points, taylor
 from symbounds.kernel.algebra import normal_form
+from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.context import Context
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.functions import elementary
-from symbounds.kernel.functions.table import FUNCTIONS
+from symbounds.kernel.functions.table import FUNCTIONS, OF_NUMBERS
 from symbounds.kernel.intervals import POSITIVE, Interval
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.taylor import taylor_enclosure
-from symbounds.kernel.terms import ARITY, BINDERS, Term, call, num, var
+from symbounds.kernel.terms import ARITY, Term, call, num, var
 from symbounds.syntax import as_term
 
 GRID = [Fraction(value) for value in ("-2", "-1", "-1/2", "0", "1/2", "1", "2", "3")]
@@ -71,7 +72,7 @@ NEIGHBOURS = {
     "kl_inv": ["kl_inv(x/4, 1/2)", "kl_inv(1/4, kl(1/4, x/4))"],
     "exp": ["exp(y*ln(x))", "exp(ln(x^2)/2)"],
 }
-OPERATIONS = [op for op in FUNCTIONS if op != "entry"]  # a sequence has no value
+OPERATIONS = [*OF_NUMBERS, *ITERATED]
 
 
 show = cache(syntax.show)
@@ -83,7 +84,7 @@ def exact(value):
 
 @cache
 def terms_of(op):
-    if op in BINDERS:
+    if op in ITERATED:
         found = [Term(op, tuple(map(as_term, parts)), "i") for parts in SERIES]
     else:
         rows = {1: [(text,) for text in ARGUMENTS], 2: PAIRS}.get(ARITY[op])

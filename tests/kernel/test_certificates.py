@@ -7,11 +7,14 @@ import pytest
 from fuzz_certificates import fuzz
 
 import symbounds as sb
-from symbounds.kernel.rules import RULES
+from symbounds.kernel.checker import RULES
+from symbounds.kernel.encoding import loads
+from symbounds.kernel.evidence import accept
 
 SAMPLES = Path(__file__).parent / "samples" / "format-1"
 EXPECTED = json.loads((SAMPLES.parent / "format-1.json").read_text(encoding="utf-8"))
 TEXTS = [(SAMPLES / name).read_text(encoding="utf-8") for name in EXPECTED]
+BINDER_TEXTS = [p.read_text(encoding="utf-8") for p in sorted(SAMPLES.parent.glob("format-2/rules/*.json"))]
 BOUND = ["bound", 0]
 
 
@@ -60,8 +63,13 @@ def test_a_stored_certificate_of_format_2_keeps_the_laws_of_its_assumption():
     assert json.loads(verdict.certificate.dumps())["format"] == 2
 
 
+@pytest.mark.parametrize("text", BINDER_TEXTS, ids=lambda text: json.loads(text)["steps"][-1][0])
+def test_a_stored_step_about_binders_is_still_accepted(text):
+    assert accept(loads(text)) is None
+
+
 def test_the_stored_certificates_use_every_rule_and_a_counterexample():
-    documents = [json.loads(text) for text in TEXTS]
+    documents = [json.loads(text) for text in TEXTS + BINDER_TEXTS]
     assert {step[0] for stored in documents for step in stored["steps"]} == set(RULES)
     assert any(stored["witness"] for stored in documents)
 

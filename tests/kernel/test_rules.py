@@ -2,9 +2,9 @@
 
 import pytest
 
+from symbounds.kernel.checker import RULES
 from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.rules import (
-    RULES,
     Bound,
     Equal,
     Have,
@@ -290,8 +290,10 @@ def test_a_function_is_taken_as_defined_only_inside_its_domain(formula, inside, 
         accept(flawed)
 
 
-def test_every_rule_has_its_premises_listed():
-    assert {premise.split(":")[0] for premise in PREMISES} >= set(RULES)
+def test_every_rule_about_numbers_has_its_premises_listed():
+    assert {premise.split(":")[0] for premise in PREMISES} >= {
+        name for name, rule in RULES.items() if rule.__module__ == Bound.__module__
+    }
 
 
 def test_the_opposite_of_a_fact_covers_exactly_the_rest():

@@ -6,10 +6,10 @@ from symbounds.proofs_checks.oracle import Oracle, near
 
 import symbounds
 from symbounds.errors import InputError
-from symbounds.kernel.functions.table import FUNCTIONS
+from symbounds.kernel.functions.table import FUNCTIONS, OF_NUMBERS
 from symbounds.kernel.points import evaluate
 from symbounds.kernel.statements import Relation, Statement
-from symbounds.kernel.terms import ARITY, BINDERS, Term, call, num, var
+from symbounds.kernel.terms import ARITY, Term, call, num, var
 from symbounds.syntax import as_term, from_sympy, latex, misreading, show, to_sympy, vocabulary
 from symbounds.syntax.latex_reader import from_latex
 from symbounds.syntax.notation import NOTATION, UNRESERVED
@@ -25,7 +25,7 @@ INSIDE |= {"polygamma": ["2", "1/3"], "zeta_derivative": ["1", "3"]}
 
 
 def test_every_row_of_the_kernel_has_a_notation():
-    assert FUNCTIONS.keys() - NOTATION.keys() == {"add", "mul", "neg", "inv", "pow", "entry", *BINDERS}
+    assert set(OF_NUMBERS) - NOTATION.keys() == {"add", "mul", "neg", "inv", "pow"}
     assert NOTATION.keys() <= FUNCTIONS.keys()
 
 

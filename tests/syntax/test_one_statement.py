@@ -43,7 +43,7 @@ def test_a_circle_through_a_superscript_is_refused():
             "x[2] = 2*x",
             "f[a + b] >= 0",
         ],
-        *["sum(1/j^2, j, 1, inf) <= 2", "sum(1/j^2, j, 1, oo) <= 2", "prod(1, j, -infty, 0) = 1", "1/x < oo"],
+        *["prod(1, j, -infty, 0) = 1", "1/x < oo"],
         *["x < inf", "x >= -inf", "2ᴺ <= 2*N", "xᵀ*x >= 0", "ϵ <= ε", "ϕ <= φ", "a <= а", "x\u3164 <= x"],
     ],
 )
@@ -76,6 +76,11 @@ def test_different_letters_are_different_variables(claim):
 )
 def test_products_and_typography_still_read(pasted, typed):
     assert as_term(pasted) is as_term(typed)
+
+
+@pytest.mark.parametrize("end", ["inf", "oo", "∞"])
+def test_the_end_of_a_range_may_be_infinite(end):
+    assert str(sb.Claim(f"sum(1/j^2, j, 1, {end}) <= 2")) == "sum(1/j^2, j = 1..oo) <= 2"
 
 
 def test_a_counterexample_says_when_two_letters_were_one_variable():

@@ -102,7 +102,7 @@ def test_an_ambiguous_formula_is_refused_with_its_readings(text, readings):
         ("np.sqrt(x)", "Did you mean 'sqrt'", 1),
         ("gamma(1 + x)", "For a product, write gamma", 1),
         ("f(x)", "f*(...)", 1),
-        ("log(x)", "--log-base", 1),
+        ("log(x)", "log_base", 1),
         ("2ln2", "ln(2)", 2),
         ("sin^2(x)", "sin(x)^2", 4),
         ("binomial(n)", "binomial(n, k)", 1),
@@ -148,7 +148,7 @@ def test_a_chain_is_its_links():
     assert links == ((num(0), "<", x), (x, "<=", y), (y, "!=", num(1)))
 
 
-@pytest.mark.parametrize("text", ["x", "0 < x, y < 1", "x > 0 or x < 0", "x => 0", "x < 1 and", "", True])
+@pytest.mark.parametrize("text", ["x", "0 < x, y < 1", "x > 0 or x", "x => 0", "x < 1 and", "", True])
 def test_what_is_no_chain_of_relations_is_refused(text):
     with pytest.raises(InputError):
         as_relations(text)

@@ -5,7 +5,16 @@ from dataclasses import replace
 
 from flint import arb
 
-from symbounds.kernel.functions import discrete, elementary, probability, special, trigonometric
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.functions import (
+    conditions,
+    discrete,
+    elementary,
+    probability,
+    special,
+    trigonometric,
+    vectors,
+)
 from symbounds.kernel.functions.row import Function, Value
 from symbounds.kernel.intervals import REALS, Interval
 from symbounds.kernel.statements import Fact
@@ -58,5 +67,7 @@ def constant(term: Term) -> Value:
 
 for _family in (elementary, trigonometric, discrete, special, probability):
     declare(_family.ROWS)
-declare({"entry": Function(slow_bits=None)})
-declare(dict.fromkeys(("sum", "prod"), Function(arity=3, slow_bits=None)))
+OF_NUMBERS = tuple(FUNCTIONS)  # the rest take vectors, conditions, names or ranges
+declare(conditions.ROWS | vectors.ROWS)
+declare(dict.fromkeys(("entry", "open"), Function(slow_bits=None)))
+declare(dict.fromkeys(BINDERS, Function(arity=3, slow_bits=None)))

@@ -6,9 +6,10 @@ from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.statements import Relation, Statement, sides
-from symbounds.kernel.terms import BINDERS, Term, call, subterms, var
+from symbounds.kernel.terms import Term, call, subterms, var
 from symbounds.ledger.claims.catalogued import definitions_for, respelt, without_roots
 from symbounds.ledger.claims.definitions import ClaimDefinitions, FileDefinitions, Place, places_in
 from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_conclusion, read_variable, relations_at

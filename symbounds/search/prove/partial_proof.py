@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, Self
 
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.rules import Bound, Equal, Have, Known, Proof, Ring, Split, Use
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import BINDERS, ONE, Term, call, subterms
+from symbounds.kernel.terms import ONE, Term, call, subterms
 from symbounds.search.forms import Form
 from symbounds.search.regions import Region
 
@@ -60,11 +61,11 @@ class PartialProof:
         context = Context(lemma.integers, lemma.premises)
         return PartialProof(self.solver, context, lemma.premises, lemma.goal, self.budget).prove()
 
-    def towards(self, goal: Fact) -> PartialProof:
+    def towards(self, goal: Fact) -> Self:
         """A new proof, of another goal, from the same facts."""
         return replace(self, goal=goal, steps=())
 
-    def keeping(self, facts: Iterable[Fact]) -> PartialProof:
+    def keeping(self, facts: Iterable[Fact]) -> Self:
         """The same proof, with only these facts passed on to later goals."""
         return replace(self, facts=tuple(facts))
 
@@ -78,47 +79,45 @@ class PartialProof:
             self.facts, frozenset() if relaxed else self.context.integers & names, names
         )
 
-    def _then(self, step: Callable[[Proof], Proof]) -> PartialProof:
+    def _then(self, step: Callable[[Proof], Proof]) -> Self:
         """Take a step, and go on from its last premise."""
         *_, (context, goal, _) = step(BOUND).premises(self.context, self.goal)
         return replace(self, context=context, goal=goal, steps=(*self.steps, step))
 
-    def have(self, fact: Fact, proof: Proof | None = None) -> PartialProof:
+    def have(self, fact: Fact, proof: Proof | None = None) -> Self:
         """Add a fact to the context, searching for its proof if none is given."""
         if proof is None and self.context.shows(fact):
             return self
         found = proof or self.towards(fact).prove()
         return self._then(lambda then: Have(fact, found, then))
 
-    def have_as(self, fact: Fact, equal: Term) -> PartialProof:
+    def have_as(self, fact: Fact, equal: Term) -> Self:
         """Have a fact whose term can be rewritten as one of plain sign."""
         state = self.defining(fact.term)
         return (
             state if state.context.shows(fact) else state.have(fact, state.towards(fact).ring(equal).close())
         )
 
-    def ring(self, term: Term) -> PartialProof:
+    def ring(self, term: Term) -> Self:
         """Replace the goal by a term with the same normal form."""
         return (
             self if term is self.goal.term else self.defining(self.goal.term)._then(lambda p: Ring(term, p))
         )
 
-    def equal(self, name: str, value: Term) -> PartialProof:
+    def equal(self, name: str, value: Term) -> Self:
         return self._then(lambda proof: Equal(name, value, proof))
 
-    def known(self, term: Term) -> PartialProof:
+    def known(self, term: Term) -> Self:
         after = self._then(lambda then: Known(term, then))
         return after.keeping(self.facts + after.context.facts[len(self.context.facts) :])
 
-    def use(self, lemma: Sequent, proof: Proof | None, values: Mapping[str, Term] = {}) -> PartialProof:
+    def use(self, lemma: Sequent, proof: Proof | None, values: Mapping[str, Term] = {}) -> Self:
         state = self.defining(*values.values())
         for premise in lemma.premises:
             state = state.have(premise.at(values))
         return state._then(lambda then: Use(lemma, proof, tuple(sorted(values.items())), then))
 
-    def split(
-        self, term: Term, above: Callable[[PartialProof], Proof], below: Callable[[PartialProof], Proof]
-    ) -> Proof:
+    def split(self, term: Term, above: Callable[[Self], Proof], below: Callable[[Self], Proof]) -> Proof:
         """Prove the goal where term >= 0, and where term < 0."""
         state = self.defining(term)
         proofs = [
@@ -135,7 +134,7 @@ class PartialProof:
         """Close by proving the opposite of one of the facts from the others."""
         return self.keeping([other for other in self.facts if other != fact]).have(fact.opposite()).close()
 
-    def defining(self, *terms: Term) -> PartialProof:
+    def defining(self, *terms: Term) -> Self:
         """Prove what the terms need in order to be defined."""
         state = self
         for part in subterms(*[term for term in terms if not self.context.defines(term)], bodies=False):
@@ -161,7 +160,7 @@ class PartialProof:
             return [Fact(base), Fact(exponent)] if natural and samples.touches(base) else [Fact(base, True)]
         return [] if term.op in BINDERS else list(FUNCTIONS[term.op].domain(*term.args))
 
-    def _have_nonzero(self, condition: Fact) -> PartialProof:
+    def _have_nonzero(self, condition: Fact) -> Self:
         """Show that |u| > 0 from the sign of u, if the samples agree on one."""
         inner = condition.term.args[0]
         side = self.towards(condition).region().samples.sign(inner) if condition.strict else 0

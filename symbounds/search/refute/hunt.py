@@ -9,10 +9,11 @@ from itertools import chain, combinations, islice, product
 
 from flint import arb, fmpq
 
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.statements import Fact, Relation, Statement
-from symbounds.kernel.terms import BINDERS, Term, call, num, subterms, var
+from symbounds.kernel.terms import Term, call, num, subterms, var
 from symbounds.search.forms import Form, has, is_linear, solutions
 from symbounds.search.numbers import closed_forms, exact, roundings, simplest_between
 from symbounds.search.refute.descent import Descent, Placed, Row

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import BINDERS, ZERO, Term, add, call, fresh_name, num, substitute, subterms, var
+from symbounds.kernel.terms import ZERO, Term, add, call, fresh_name, num, substitute, subterms, var
 from symbounds.search.forms import Form, difference, replace, signed
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof

@@ -1,0 +1,1 @@
+"""The search for proofs about binders, vectors and unknown functions, built on the scalar prover."""

@@ -1,0 +1,79 @@
+"""Showing that a term is defined, given that its arguments are."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from symbounds.kernel.binder_rules import Dominate, Exists
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.functions.table import FUNCTIONS
+from symbounds.kernel.intervals import is_finite as is_number
+from symbounds.kernel.ranges import is_finite, order
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, call, num, var
+from symbounds.search.binders.instances import matches, quantifiers
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.prove.partial_proof import Stuck
+from symbounds.search.prove.prover import DEAD_ENDS
+
+
+def define(state: BinderProof, part: Term) -> BinderProof:
+    if part.op not in BINDERS:
+        for conditions in _sufficient(state, part):
+            with suppress(*DEAD_ENDS):
+                return state.having(conditions)
+        raise Stuck
+    state = state.having(order(part))
+    if state.context.defines(part):
+        return state
+    if BINDERS[part.op].kind == "quantifier" or is_finite(part):
+        return state.general(part)
+    for method in CONVERGENCE:
+        with suppress(*DEAD_ENDS):
+            return method(state, part)
+    raise Stuck
+
+
+def _sufficient(state: BinderProof, part: Term) -> Iterator[list[Fact]]:
+    """Lists of facts, each of which puts the arguments in the function's domain."""
+    if part.op == "pow" and part.args[1].op != "num":
+        base, exponent = part.args
+        if state.context.is_integer(exponent):
+            yield from ([Fact(exponent)], [Fact(base, True)], [Fact(call("abs", base), True)])
+        else:
+            yield from ([Fact(base, True)], [Fact(base), Fact(exponent)])
+        return
+    conditions = list(FUNCTIONS[part.op].domain(*part.args))
+    if len(conditions) == 1 and conditions[0].term.op == "abs":
+        yield from ([Fact(side, True)] for side in (conditions[0].term.args[0], -conditions[0].term.args[0]))
+    yield conditions
+
+
+def bounded(state: BinderProof, binder: Term) -> BinderProof:
+    """A mean, or an integral over a finite range, of a body that interval arithmetic bounds."""
+    inner, body = state.context.inside(binder)
+    bound, name = inner.enclose(call("abs", body)).hi, state.fresh(binder.data, binder)
+    if not is_number(bound):
+        raise Stuck
+    return state.apply(lambda *proofs: Dominate(binder, (), num(bound), name, *proofs), BinderProof.prove)
+
+
+def assumed(state: BinderProof, binder: Term) -> BinderProof:
+    """The last resort: the statement takes for granted that the binder exists."""
+    for fact in state.facts:
+        names, claim = quantifiers(fact.term)
+        for values in matches(claim.args[0], binder, names, {}) if claim.op == "exists" else ():
+            with suppress(*DEAD_ENDS):
+                return _by_existence(state, fact.term, [values.get(name, var(name)) for name in names])
+    raise Stuck
+
+
+def _by_existence(state: BinderProof, claim: Term, points: list[Term]) -> BinderProof:
+    for point in points:
+        state = state.instance(claim, point)
+        claim = state.facts[-1].term
+    name = state.fresh(claim.args[0].data, claim)
+    return state.apply(lambda *proofs: Exists(claim, name, *proofs), BinderProof.prove)
+
+
+# The ways to show that a series, an integral, a mean or a supremum is finite, in order.
+CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [bounded, assumed]

@@ -1,0 +1,407 @@
+"""For each premise of each rule about binders: a step that is accepted, and a twin that lacks only that."""
+
+import pytest
+
+from symbounds.kernel.binder_rules import Dominate, Exists, General, Instance, Supremum, Termwise
+from symbounds.kernel.calculus_rules import Antiderivative, Cut, Exhaust, Maclaurin, Project, Shift, Swap
+from symbounds.kernel.checker import RULES
+from symbounds.kernel.evidence import Evidence, accept
+from symbounds.kernel.function_rules import Congruence, Independent, Specialize, mean
+from symbounds.kernel.lambdas import Lambda
+from symbounds.kernel.rules import Bound, Have, Rejected, Ring, Use, definedness
+from symbounds.kernel.statements import Fact, Relation, Statement, asserted
+from symbounds.kernel.terms import ONE, ZERO, Term, call, substitute, var
+from symbounds.syntax import as_relations, as_term, vocabulary
+from symbounds.syntax.names import Declarations
+
+B = Bound()
+DECLARED = Declarations(frozenset("fg"), frozenset("uv"), frozenset("XY"))
+
+
+def term(text):
+    return as_term(text, vocabulary(declared=DECLARED))
+
+
+def relations(text):
+    if text.startswith("independent"):
+        return asserted(Term("independent", tuple(Term("family", (), name) for name in text.split()[1:])))
+    if text.startswith("defined "):
+        text = f"{'norm' if term(text[8:]).sort == 'vector' else 'abs'}({text[8:]}) >= 0"
+    return as_relations(text, vocabulary(declared=DECLARED))
+
+
+def statement(text):
+    """A conclusion and its hypotheses, parted by semicolons. The variables n and k are integers."""
+    conclusions, *given = [relations(part.strip()) for part in text.split(";")]
+    return Statement(conclusions, sum(given, ()), frozenset("nk"))
+
+
+def asserting(text):
+    return relations(text)[0].left
+
+
+def parts(*texts):
+    return tuple((term(c), term(binder)) for c, binder in zip(texts[::2], texts[1::2]))
+
+
+def twins(template, sound, flawed, step):
+    """The two differ in the text that stands for @. `step` is a proof, or makes one from that text."""
+    return pytest.param(
+        *[
+            Evidence(statement(template.replace("@", part)), (step(part) if callable(step) else step,))
+            for part in (sound, flawed)
+        ],
+        id=f"{template} with {flawed}",
+    )
+
+
+ALL = "f(i) >= 0 for i = 1..n"
+SUM, SERIES, INTEGRAL = "sum(f(i), i = 1..n)", "sum(f(i), i = 1..oo)", "integral(f(x), x in [0, 1])"
+SUP = "sup(f(x), x in [0, 1])"
+
+
+def instance(hypothesis, point, then=B):
+    return Instance(asserting(hypothesis), var(point) if "@" in point else term(point), then)
+
+
+def by_all(hypothesis, name="j"):
+    return instance(hypothesis, name)
+
+
+def termwise(binder, constant="0", strict=False, name="j", proof=B):
+    return Termwise(parts("1", binder), term(constant), strict, name, proof, B)
+
+
+def general(claim, name="j"):
+    return General(asserting(claim), name, (B,), B)
+
+
+def exists(binder, name):
+    return Exists(asserting(f"{binder} exists"), name, B, B)
+
+
+def supremum(binder, bound, strict=False):
+    return Supremum(term(binder), term(bound), strict, "j", B, B)
+
+
+def dominate(binder, constant="1", by=(), proof=B):
+    return Dominate(term(binder), by, term(constant), "@o" if binder[0] == "E" else "j", proof, B)
+
+
+def swap(binder):
+    return Swap(term(binder), "m", None, B)
+
+
+def exhaust(binder, bound):
+    truncated = Dominate(term("integral(1, x, p, q)"), (), ONE, "y", B, B) if binder[0] == "i" else B
+    return Exhaust(term(binder), term(bound), "p", "q", B, truncated, B)
+
+
+def specialize(lemma, proof, body):
+    return Specialize(lemma, proof, (), (("f", Lambda(("x",), term(body))),), B)
+
+
+def as_function_of_y(body):
+    lemma = statement("1 > 0; independent X").sequents()[0]
+    return Specialize(lemma, B, (), (("X", Lambda(("@w", "i"), term(body))),), B)
+
+
+ENTERING = [
+    twins(f"f(k) >= 0; {ALL}; @", "1 <= k <= n", "1 <= k", instance(ALL, "k")),
+    twins(f"f(k) >= 0; {ALL}; @", "1 <= k <= n", "0 <= k <= n", instance(ALL, "k")),
+    twins(f"f(@) >= 0; {ALL}; n >= 2", "2", "3/2", lambda at: instance(ALL, at)),
+    twins("f(1) >= 0; n >= 1; @", ALL, "1 > 0", instance(ALL, "1")),
+    twins("f(1/t) >= 0; f(x) >= 0 for all x; @", "t > 0", "t >= 0", instance("f(x) >= 0 for all x", "1/t")),
+    twins(
+        "f(0) > 0; f(x) > 0 for @", "x in [0, 1]", "x in (0, 1]", lambda r: instance(f"f(x) > 0 for {r}", "0")
+    ),
+    twins(
+        "f(t) > 0; f(x) > 0 for all x where x > 0; @",
+        *("t > 0", "t >= 0"),
+        instance("f(x) > 0 for all x where x > 0", "t"),
+    ),
+    twins(
+        "defined ln(f(@)); defined integral(ln(f(x)), x in [0, 1])",
+        *("1/2", "0"),
+        lambda at: Instance(term("integral(ln(f(x)), x in [0, 1])"), term(at), B),
+    ),
+    twins(f"f(0) @ {SUP}; defined {SUP}", "<=", "<", Instance(term(SUP), ZERO, B)),
+    twins("f(i)^2 >= 0 for i = 1..n; f(j) >= 0; @ > 0", "1", "m", general("f(i)^2 >= 0 for i = 1..n", "m")),
+    twins("i >= @ for i = 1..n", "1", "2", lambda least: general(f"i >= {least} for i = 1..n")),
+    twins("i >= 1 for i = 1..1/t; @", "t > 0", "t >= 0", general("i >= 1 for i = 1..1/t")),
+    twins("@ for i = 1..n", "i > 0", "0 < i < 2", lambda body: general(f"{body} for i = 1..n")),
+    twins(
+        "defined sum(1, i = 1..@)",
+        "n",
+        "oo",
+        lambda end: General(term(f"sum(1, i = 1..{end})"), "j", (B,), B),
+    ),
+    twins(
+        "defined sum(1, i = 1..@)", "n", "t", lambda end: General(term(f"sum(1, i = 1..{end})"), "j", (B,), B)
+    ),
+    twins("defined max(1, i = 1..n); n >= @", "1", "0", General(term("max(1, i = 1..n)"), "j", (B,), B)),
+    twins("defined E[X/t]; E[X/t] exists; @", "t > 0", "t >= 0", exists("E[X/t]", "@o")),
+    twins("defined E[X]; @ exists", "E[X]", "E[Y]", exists("E[X]", "@o")),
+    twins(
+        "defined integral(f(x), x, 0, t); integral(f(x), x, 0, t) exists; t >= @",
+        *("0", "-1"),
+        exists("integral(f(x), x, 0, t)", "y"),
+    ),
+    twins("sup(x, x in [0, 1)) @ 1", "<=", "<", lambda op: supremum("sup(x, x in [0, 1))", "1", op == "<")),
+    twins("max(1/i, i = 1..n) < @; n >= 1", "2", "1", lambda b: supremum("max(1/i, i = 1..n)", b, True)),
+    twins("sup(0, x in (0, t]) <= 1; t @ 0", ">", ">=", supremum("sup(0, x in (0, t])", "1")),
+    twins("sup(x, x in [0, 1]) <= @", "1", "j", lambda bound: supremum("sup(x, x in [0, 1])", bound)),
+]
+
+LINEARITY = [
+    twins(
+        f"{SUM} >= 0; f(i) >= 0 for i = @..n",
+        "1",
+        "2",
+        lambda i: termwise(SUM, proof=by_all(f"f(i) >= 0 for i = {i}..n")),
+    ),
+    twins("sum(i, i = 1..n) > 0; n >= @", "1", "0", termwise("sum(i, i = 1..n)", strict=True)),
+    twins("sum(-1, i = 1..n) + n >= 0; n >= @", "0", "-1", termwise("sum(-1, i = 1..n)", "1")),
+    twins(
+        "@ + 1 >= 0; defined @; f(x) >= -1 for all x",
+        *(INTEGRAL, SERIES),
+        lambda binder: termwise(binder, "1", proof=by_all("f(x) >= -1 for all x")),
+    ),
+    twins("E[X^2] >= 0; defined @", "E[X^2]", "E[X]", termwise("E[X^2]", name="@o")),
+    twins(
+        f"{SUM} - sum(f(m), m = @) >= 0",
+        *("1..2*n - n", "0..n"),
+        lambda span: Termwise(parts("1", SUM, "-1", f"sum(f(m), m = {span})"), ZERO, False, "j", B, B),
+    ),
+    twins(
+        f"{INTEGRAL} - @ >= 0; defined {INTEGRAL}",
+        *(INTEGRAL, "sum(f(x), x = 0..1)"),
+        lambda other: Termwise(parts("1", INTEGRAL, "-1", other), ZERO, False, "j", B, B),
+    ),
+    twins("defined @", "E[1/2]", "sum(1/2, i = 1..oo)", lambda binder: dominate(binder)),
+    twins("defined E[@]", "sin(X)", "X", lambda body: dominate(f"E[{body}]")),
+    twins(
+        "defined E[-X]; defined @", "E[X]", "E[Y]", dominate("E[-X]", "0", parts("1", "E[X]"), Ring(ZERO, B))
+    ),
+    twins(
+        "defined E[ind(sup(@, x in [0, 1]) > 0)]; defined sup(@, x in [0, 1])",
+        *("f(x)", "X*x"),
+        lambda body: dominate(
+            f"E[ind(sup({body}, x in [0, 1]) > 0)]",
+            proof=B
+            if "X" not in body
+            else Instance(asserting(f"abs(sup({body}, x in [0, 1])) >= 0"), var("@o"), B),
+        ),
+    ),
+]
+
+RANGES = [
+    twins(
+        f"{SUM} >= sum(f(i), i = 1..k) + sum(f(i), i = k + 1..n); @",
+        "0 <= k <= n",
+        "-1 <= k <= n",
+        Cut(term(SUM), var("k"), B),
+    ),
+    twins(
+        f"{SUM} >= sum(f(i), i = 1..k) + sum(f(i), i = k + 1..n); @",
+        "0 <= k <= n",
+        "0 <= k",
+        Cut(term(SUM), var("k"), B),
+    ),
+    twins("defined sum(f(i), i = 1..@); 0 <= @ <= n", "k", "t", lambda at: Cut(term(SUM), term(at), B)),
+    twins("defined sum(f(i), i = 1 + 1..oo); @", f"defined {SERIES}", "1 > 0", Cut(term(SERIES), ONE, B)),
+    twins(
+        "defined integral(@, x, 0, 2); defined integral(@, x, 0, 1); defined integral(@, x, 1, 2)",
+        *("abs(x - 1)", "ln(abs(x - 1))"),
+        lambda body: Cut(term(f"integral({body}, x, 0, 2)"), ONE, B),
+    ),
+    twins(
+        f"{SUM} >= sum(f(@ + i), i = 1 - @..n - @)", "k", "1/2", lambda s: Shift(term(SUM), ONE, term(s), B)
+    ),
+    twins("1 > 0; @ > 0", "1", "2", lambda scale: Shift(term(SUM), term(scale), ZERO, B)),
+    twins(
+        f"{INTEGRAL} >= t*integral(f(t*x), x in [0/t, 1/t]); defined {INTEGRAL}; t @ 0",
+        ">",
+        "!=",
+        Shift(term(INTEGRAL), var("t"), ZERO, B),
+    ),
+    twins("1 > 0; @", f"defined {SERIES}", "1 > 0", Shift(term(SERIES), ONE, ONE, B)),
+    twins(
+        "1 > 0; defined sum(sum(f(j), j = 1..@), i = 1..n)",
+        "k",
+        "i",
+        lambda end: swap(f"sum(sum(f(j), j = 1..{end}), i = 1..n)"),
+    ),
+    twins(
+        "1 > 0; defined @", "sum(E[X(i)], i = 1..n)", "sum(E[X(i)], i = 1..oo)", lambda binder: swap(binder)
+    ),
+    twins(
+        "1 > 0; defined sum(integral(1, x, 0, t), i = 1..n); t >= @",
+        "0",
+        "-1",
+        swap("sum(integral(1, x, 0, t), i = 1..n)"),
+    ),
+    twins(
+        "1 > 0; defined sum(E[@], i = 1..oo); defined sum(X(i), i = 1..oo)",
+        *("abs(X(i))", "X(i)"),
+        Swap(term("sum(E[X(i)], i = 1..oo)"), "@o", instance("abs(sum(X(i), i = 1..oo)) >= 0", "@o"), B),
+    ),
+    twins(
+        "1 > 0; defined sum(E[abs(X(i))], i = 1..oo); defined sum(X(i), i = @..oo)",
+        *("1", "2"),
+        Swap(term("sum(E[X(i)], i = 1..oo)"), "@o", instance("abs(sum(X(i), i = 1..oo)) >= 0", "@o"), B),
+    ),
+    twins(
+        "dot(E[X*u], v) >= E[dot(X*u, v)]; @",
+        "defined E[X*u]",
+        "1 > 0",
+        Project(term("E[X*u]"), term("v"), B),
+    ),
+    twins("1 > 0; t >= @", "0", "-1", Antiderivative(term("x"), "x", ZERO, var("t"), B, B, B)),
+    twins(
+        "1 > 0; 1 > @", "1/2", "0", lambda low: Antiderivative(term("ln(x)"), "x", term(low), ONE, B, B, B)
+    ),
+    twins("1 > 0; 1 > @", "0", "-1", lambda low: Antiderivative(term("x^2"), "x", term(low), ONE, B, B, B)),
+    twins("1 > 0; @ > 0", "t", "x", Antiderivative(term("x"), "x", ZERO, ONE, B, B, B)),
+    twins(
+        "1 > 0; defined integral(1, x, 0, @)", "1", "2", Antiderivative(term("x"), "x", ZERO, ONE, B, None, B)
+    ),
+    twins("sum(@, i = 1..oo) <= 0", "0", "-1", lambda body: exhaust(f"sum({body}, i = 1..oo)", "0")),
+    twins("integral(1, x, 0, 1) <= @", "1", "1/2", lambda bound: exhaust("integral(1, x, 0, 1)", bound)),
+    twins("integral(1, x, 0, 0) <= @", "0", "-1", lambda bound: exhaust("integral(1, x, 0, 0)", bound)),
+    twins("exp(1/t) >= sum((1/t)^k/k!, k = 0..oo); t @ 0", ">", ">=", Maclaurin(term("1/t"), B)),
+]
+
+SQUARE = statement("f(t)^2 >= 0").sequents()[0]
+BELOW = statement("f(t) + 1 > 0; f(t) >= 0").sequents()[0]
+UNKNOWNS = [
+    twins("f(s) >= f(t); s @ t", "=", ">=", Congruence(term("f(x)"), "x", var("s"), var("t"), B)),
+    twins(
+        "f(u) >= f(v); @",
+        "u = v",
+        "norm(u) = norm(v)",
+        Congruence(term("f(u)"), "→u", term("u"), term("v"), B),
+    ),
+    twins("1/s >= 1/t; s = t; @", "s > 0", "s >= 0", Congruence(term("1/x"), "x", var("s"), var("t"), B)),
+    twins("ln(t)^2 >= 0; t @ 0", ">", ">=", specialize(SQUARE, B, "ln(x)")),
+    twins("g(t) + 1 > 0; g(t) >= @", "0", "-2", specialize(BELOW, B, "g(x)")),
+    twins(
+        "g(t) + 1 > 0; g(t) >= 0; @ > 0",
+        "1",
+        "2",
+        lambda c: specialize(BELOW, B if c == "1" else None, "g(x)"),
+    ),
+    # With f = 0 the premise would no longer say that t > 0.
+    twins("t > 0; t @ 0", ">", ">=", specialize(statement("t > 0; f(ln(t)) >= 0").sequents()[0], B, "0")),
+    twins(
+        "1 > 0; x > 0 for all x where @ > 0",
+        *("x", "ln(x)"),
+        lambda guard: specialize(
+            statement(f"1 > 0; x > 0 for all x where {'x' if guard == 'x' else 'f(x)'} > 0").sequents()[0],
+            B,
+            "ln(x)",
+        ),
+    ),
+    twins(
+        "1 > 0; @",
+        "defined E[ln(X)]",
+        "E[ln(X)] exists",
+        specialize(statement("1 > 0; E[f(X)] exists").sequents()[0], B, "ln(x)"),
+    ),
+    twins(
+        "1 > 0; independent Y; @ > 0",
+        "1",
+        "2",
+        lambda c: as_function_of_y("exp(Y(i))" if c == "1" else "Y(1)"),
+    ),
+    twins(
+        "1 > 0; independent Y; @ > 0",
+        "1",
+        "3",
+        lambda c: as_function_of_y("Y(i)*i" if c == "1" else "Y(i) + Y(i + 1)"),
+    ),
+]
+
+
+def product(first, second, *, group="independent X", selector="n - i"):
+    """E[F] = E[E'[F]] for F = sin(first at w) * sin(second at v)."""
+    body = term(f"sin({first})") * substitute(term(f"sin({second})"), {"@w": var("@v")})
+    absolute = Relation(definedness(mean(mean(call("abs", body), "@v"), "@w")).term, ">=", ZERO)
+    given = (*relations(group), absolute)
+    step = Independent(
+        body, "@w", "@v", asserting("independent X"), (("X", Lambda(("i",), term(selector))),), B
+    )
+    return Evidence(Statement(relations("1 > 0"), given, frozenset("nk")), (step,))
+
+
+SOUND = product("sum(X(j), j = 1..n)", "X(n + 1)")
+INDEPENDENCE = [
+    (SOUND, product("sum(X(j), j = 1..n + 1)", "X(n + 1)")),
+    (SOUND, product("sum(X(j), j = 1..n)", "X(n)")),
+    (SOUND, product("sum(X(j), j = 1..n)", "X(n + 1/2)")),
+    (SOUND, product("sum(X(j), j = 1..n)", "Y(n + 1)")),
+    (SOUND, product("sum(X(j), j = 1..n)", "X(n + 1)", group="independent Y")),
+    (SOUND, product("X(n - floor(X(n))^2)", "X(n + 1)")),
+    (product("X(n)", "X(n + 1)", group="independent X Y"), product("X(n)", "X(n)", selector="Y")),
+    # The selector's j is a number of its own, and not the index of the sum.
+    (SOUND, product("sum(X(j), j = 1..n)", "sum(X(j + 1), j = 1..n)", selector="j - i")),
+]
+
+
+@pytest.mark.parametrize(("sound", "flawed"), [*ENTERING, *LINEARITY, *RANGES, *UNKNOWNS, *INDEPENDENCE])
+def test_a_step_is_rejected_without_one_premise(sound, flawed):
+    assert accept(sound) is None
+    with pytest.raises(Rejected):
+        accept(flawed)
+
+
+def test_every_rule_about_binders_has_a_twin():
+    tried = {type(case.values[0].proofs[0]) for case in (*ENTERING, *LINEARITY, *RANGES, *UNKNOWNS)}
+    assert tried | {Independent} == {rule for rule in RULES.values() if rule.__module__ != Bound.__module__}
+
+
+def test_a_law_cannot_be_moved_to_another_function():
+    law, claim = statement("f(t) >= 0"), statement("g(t) >= 0")
+    sequent = law.sequents()[0]
+    for proof in (None, Use(sequent, None, (), B)):
+        step = specialize(sequent, proof, "g(x)")
+        assert accept(Evidence(claim, (step,), (("cited", law),))) is None
+        with pytest.raises(Rejected):
+            accept(Evidence(Statement(claim.conclusions, (), claim.integers, (law,)), (step,)))
+
+
+def test_each_side_of_an_or_in_a_hypothesis_must_be_shown_defined():
+    assert accept(Evidence(statement("x^2 >= 0; x <= 0 or exp(x) < 1"), (B, B))) is None
+    for proofs in [(B,), (B, B)]:
+        with pytest.raises(Rejected):
+            accept(Evidence(statement("x > 0; x <= 0 or ln(x) < 1"), proofs))
+
+
+def test_a_vector_has_no_sign():
+    with pytest.raises(Rejected):
+        accept(Evidence(statement("1 > 0"), (Have(Fact(term("u - u")), B, B),)))
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "equal"),
+    [
+        ("norm(u - t*v)^2", "dot(u, u) - 2*t*dot(v, u) + t^2*norm(v)^2", True),
+        ("norm(t*u)", "abs(t)*norm(u)", True),
+        ("norm(t*u)", "t*norm(u)", False),
+        ("norm(u + v)", "norm(u) + norm(v)", False),
+        ("f(u - u)", "f(0*v)", True),
+        ("dot(u, v)^2", "dot(u, u)*dot(v, v)", False),
+        ("max(f(i), i = 1..2)", "max(f(1), f(2))", True),
+        ("max(f(i), i = 1..2)", "f(2)", False),
+        ("ind(t > 0)", "1 - ind(t <= 0)", True),
+        ("ind(t > 0)", "ind(t >= 0)", False),
+        ("t^(n^2 + 1)", "t*t^(n^2)", True),
+    ],
+)
+def test_the_normal_form_knows_the_laws_of_vectors_and_conditions(left, right, equal):
+    evidence = Evidence(statement(f"{left} >= {right}"), (Ring(ZERO, B),))
+    if equal:
+        assert accept(evidence) is None
+    else:
+        with pytest.raises(Rejected):
+            accept(evidence)
