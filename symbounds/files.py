@@ -1,6 +1,5 @@
 """Reading and writing the user's files, with clear errors, no half-written output and nothing lost."""
 
-import hashlib
 import os
 import re
 import secrets
@@ -162,6 +161,8 @@ def is_standard_output(path: PathLike) -> bool:
 
 def signature(report: str) -> str:
     """For a comment line of a report. By it we know our own report, and that nobody has edited it."""
+    import hashlib  # it loads OpenSSL, which most commands have no use for
+
     digest = hashlib.sha256("".join(report.split()).encode(errors="backslashreplace")).hexdigest()
     return f"Written by symbounds {digest[:16]}"
 

@@ -21,7 +21,7 @@ from symbounds.kernel.rules import (
     Use,
 )
 from symbounds.kernel.statements import Fact, Relation, Sequent
-from symbounds.kernel.terms import ZERO, Term, add, call, mul, num, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterms, var
 from symbounds.search.forms import Form, negated, replace, summands
 from symbounds.search.prove import lemmas
 from symbounds.syntax import show, tidy
@@ -128,12 +128,13 @@ def _is_routine(proof: Proof) -> bool:
     )
 
 
-def _is_rewriting(outer: Obligation, inner: Obligation) -> bool:
-    """Whether the inner goal is a constant multiple of the outer one."""
+def _multiple(outer: Obligation, inner: Obligation) -> Term | None:
+    """The constant by which the outer goal is multiplied to give the inner one, if there is one."""
     try:
-        return not Form(inner.goal.term / outer.goal.term, outer.context).term.variables
+        ratio = Form(inner.goal.term / outer.goal.term, outer.context).term
     except Undecided:
-        return False
+        return None
+    return None if ratio.variables else ratio
 
 
 def _boxes(proof: Proof) -> list[int] | None:
@@ -200,8 +201,10 @@ class _Teller:
                 claim, last = f"{_text(_factored(parts[0]))} {_sign(step.fact)}", _is_routine(step.then)
                 if not last:
                     yield depth, f"First, {claim}:"
-                elif not _is_rewriting(obligation, parts[0]):
+                elif (multiple := _multiple(obligation, parts[0])) is None:
                     yield depth, f"It suffices that {claim}."
+                elif multiple is not ONE:  # the values and derivatives that follow are of the multiple
+                    yield depth, f"Multiply it by {_text(multiple)}."
                 yield from self.tell(parts[0], depth if last else depth + 1)
             yield from self._rest(parts[1], depth)
         elif isinstance(step, Split):
@@ -230,7 +233,7 @@ class _Teller:
                 f"From {step.name} to {step.name} {'+' if step.side > 0 else '-'} 1:", parts[1], depth
             )
         elif isinstance(step, Use):
-            yield from self._lemma(step, depth)
+            yield from self._lemma(step, obligation.goal, depth)
             yield from self._rest(parts[0], depth)
         else:
             if isinstance(step, Known):
@@ -247,7 +250,7 @@ class _Teller:
             yield depth, f"{lead} is {_text(slope)}, which is {_sign(rising.goal)}:"
             yield from self.tell(rising, depth + 1)
 
-    def _lemma(self, step: Use, depth: int) -> Iterator[Line]:
+    def _lemma(self, step: Use, goal: Fact, depth: int) -> Iterator[Line]:
         lemma = step.lemma
         values = ", ".join(
             f"{name} = {_text(value)}" for name, value in step.values if value is not var(name)
@@ -262,5 +265,7 @@ class _Teller:
             self.told.add(lemma)
             if values:
                 yield depth, f"With {values}, it is a lemma that {_relation(lemma.goal)}:"
+            elif lemma.goal.term is not goal.term:
+                yield depth, f"Now show that {_text(lemma.goal.term)} {_sign(lemma.goal)}."
             inner = Obligation(Context(lemma.integers, lemma.premises), lemma.goal, step.proof)
             yield from self.tell(inner, depth + 1 if values else depth)

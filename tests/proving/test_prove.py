@@ -170,3 +170,9 @@ def test_cancellation_against_one_loses_no_digits(formula, value):
 
 def test_an_integer_above_minus_one_is_not_negative():
     assert sb.prove("ceil(n/2) + floor(n/2) = n", integers="n", timeout=60).status == "proved"
+
+
+def test_an_explanation_says_when_it_goes_on_with_a_multiple():
+    # The derivative of ln(1 + x) - x + x^2/2 is x^2/(1 + x).
+    text = sb.prove("ln(1 + x) >= x - x^2/2", given="x >= 0").explain()
+    assert "Multiply it by 2." in text.partition("is 2*x^2/(x + 1)")[0]
