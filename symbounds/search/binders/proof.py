@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol, Self
 
-from symbounds.kernel.binder_rules import Combination, General, Instance, Termwise
+from symbounds.kernel.binder_rules import Combination, General, Instance, Supremum, Termwise
 from symbounds.kernel.binders import BINDERS
-from symbounds.kernel.ranges import enter
-from symbounds.kernel.rules import Obligation, Proof
-from symbounds.kernel.statements import Fact, facts_of
-from symbounds.kernel.terms import ZERO, Term, fresh_name, subterms
+from symbounds.kernel.calculus_rules import Cut, Shift
+from symbounds.kernel.function_rules import Congruence, Specialize
+from symbounds.kernel.lambdas import Lambda
+from symbounds.kernel.ranges import ends, enter
+from symbounds.kernel.rules import Have, Obligation, Proof
+from symbounds.kernel.statements import Fact, Sequent, facts_of
+from symbounds.kernel.terms import ZERO, Term, fresh_name, substitute, subterms, var
+from symbounds.search import forms
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Solver, Stuck
 from symbounds.search.prove.prover import Prover
 
@@ -96,3 +101,55 @@ class BinderProof(PartialProof):
         terms = [constant, *[term for part in parts for term in part]]
         name = self.fresh(parts[0][1].data, *terms)
         return self.defining(*terms).apply(lambda *p: Termwise(parts, constant, strict, name, *p), method)
+
+    def supremum(
+        self, binder: Term, bound: Term, strict: bool = False, method: Method = PartialProof.prove
+    ) -> Self:
+        """Add the fact that a supremum is at most the bound, from the same of its body."""
+        name = self.fresh(binder.data, binder, bound)
+        return self.defining(bound).apply(lambda *p: Supremum(binder, bound, strict, name, *p), method)
+
+    def cut(self, binder: Term, at: Term) -> Self:
+        """Add that a binder is made of its two `pieces`, after showing that the point is in range."""
+        low, high = ends(binder)
+        last = at + 1 if BINDERS[binder.op].integer else at
+        between = ([] if low is None else [Fact(last - low)]) + ([] if high is None else [Fact(high - at)])
+        return self.defining(at).evidently(*between).apply(lambda then: Cut(binder, at, then))
+
+    def shift(self, binder: Term, scale: Term, offset: Term) -> Self:
+        return self.apply(lambda then: Shift(binder, scale, offset, then))
+
+    def evidently(self, *facts: Fact) -> Self:
+        """Have facts that need no tactic."""
+        return self.within(-1).having(facts).within(self.budget)
+
+    def suffices(self, fact: Fact, method: Method) -> Self:
+        """Go on to another goal. The method proves the present one from it."""
+        rest = method(replace(self, steps=())._then(lambda then: Have(fact, BOUND, then)).towards(self.goal))
+        return replace(self, goal=fact, steps=(*self.steps, lambda proof: Have(fact, proof, rest)))
+
+    def adding_up(self, *terms: Term) -> Proof:
+        """Close a goal that has the normal form of this sum of terms, each of plain sign."""
+        return self.ring(Term("add", (ZERO, *terms))).close()
+
+    def rewriting(self, old: Term, new: Term) -> Self:
+        """Replace a part of the goal, outside the bodies of binders, by one that is shown to be equal."""
+        name, before = self.fresh("x", old, new), self.goal.term
+        pattern = forms.replace(before, {old: var(name)})
+        if name not in pattern.variables:
+            return self
+        after = substitute(pattern, {name: new})
+
+        def from_after(state: BinderProof) -> Proof:
+            state = state.apply(lambda then: Congruence(pattern, name, old, new, then))
+            return state.adding_up(after, before - after)
+
+        return self.defining(before).suffices(Fact(after, self.goal.strict), from_after)
+
+    def specialize(
+        self, lemma: Sequent, proof: Proof, values: Mapping[str, Term], functions: Mapping[str, Lambda]
+    ) -> Self:
+        """Use a lemma about unknown functions, after proving its premises for these."""
+        rule = partial(Specialize, lemma, proof, tuple(values.items()), tuple(functions.items()))
+        state = self.defining(*values.values()).having([rule(BOUND).instance(p) for p in lemma.premises])
+        return state.defining(rule(BOUND).instance(lemma.goal).term).apply(rule)

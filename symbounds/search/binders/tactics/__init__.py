@@ -1,10 +1,16 @@
 """The tactics, in the order in which they are tried. Each offers moves for a goal that is defined."""
 
-from symbounds.search.binders.tactics import cases, induction, linearity
+from symbounds.search.binders.tactics import cases, induction, linearity, suprema
 from symbounds.search.binders.tactics.moves import Tactic
 
 TACTICS: list[Tactic] = [
     cases.on_a_condition,
+    cases.on_a_backward_range,
+    suprema.from_above,
+    cases.at_a_kink,
     linearity.term_by_term,
+    linearity.by_expanding,
+    linearity.with_hypotheses,
+    suprema.where_attained,
     induction.on_a_length,
 ]

@@ -1,14 +1,20 @@
-"""Cases on the conditions of indicators and of `or`."""
+"""Cases: on the conditions of indicators and of `or`, on an empty range, and at a kink."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
+from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.functions.table import FUNCTIONS
+from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import COMPARISONS
-from symbounds.kernel.terms import subterms
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, subterms
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.forms import negated, replace
+from symbounds.search.prove.prover import DEAD_ENDS
 
 
 def on_a_condition(state: BinderProof) -> Iterator[Move]:
@@ -18,3 +24,44 @@ def on_a_condition(state: BinderProof) -> Iterator[Move]:
             if step.op == "step" and state.context.enclose(step).lo != state.context.enclose(step).hi:
                 yield Move(0, partial(BinderProof.cases, term=step.args[0]))
                 return
+
+
+def on_a_backward_range(state: BinderProof) -> Iterator[Move]:
+    """A sum that runs backward is empty, and then its ends do not give its length."""
+    for part in subterms(state.goal.term, bodies=False):
+        if part.op in ITERATED:
+            length = part.args[2] - part.args[1] + 1
+            known = state.context.enclose(length)
+            if known.lo < 0 <= known.hi:
+                yield Move(0, partial(_forward, length), is_safe=True)
+                return
+
+
+def _forward(length: Term, state: BinderProof) -> Proof:
+    with suppress(*DEAD_ENDS):
+        state = state.evidently(Fact(length))
+    return (
+        state.prove() if state.context.shows(Fact(length)) else state.split(length, BinderProof.prove, _anew)
+    )
+
+
+def _anew(state: BinderProof) -> Proof:
+    return state.ring(state.form(state.goal.term).term).prove()
+
+
+def at_a_kink(state: BinderProof) -> Iterator[Move]:
+    """Open an absolute value, maximum or minimum that has a binder in it."""
+    for part in subterms(state.goal.term, bodies=False):
+        if part.op in ("abs", "max", "min") and any(p.op in BINDERS for p in subterms(part, bodies=False)):
+            yield Move(0, partial(_opened, part))
+            return
+
+
+def _opened(kink: Term, state: BinderProof) -> Proof:
+    a, b = (kink.args[0], negated(kink.args[0])) if kink.op == "abs" else kink.args
+
+    def taking(value: Term, branch: BinderProof) -> Proof:
+        return branch.ring(replace(branch.goal.term, {kink: value})).prove()
+
+    gap = a if kink.op == "abs" else a - b if kink.op == "max" else b - a
+    return state.split(gap, partial(taking, a), partial(taking, b))

@@ -1,35 +1,179 @@
-"""Comparing sums, series, integrals and means term by term."""
+"""Comparing sums, series, integrals and means term by term, and expanding them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
-from symbounds.kernel.binder_rules import Combination, kind_of
-from symbounds.kernel.ranges import extent
+from symbounds.kernel.binder_rules import Combination, combined
+from symbounds.kernel.ranges import enter, nonempty
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.terms import ZERO, Term, subterms
-from symbounds.search.binders.closing import by_numbers
+from symbounds.kernel.sorts import LABEL
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, ZERO, Term, add, subterms
+from symbounds.search.binders.closing import by_numbers, informative
+from symbounds.search.binders.expansion import (
+    at_any_point,
+    expanded,
+    expansion,
+    linear_binders,
+    mass,
+    separated,
+    with_expansion,
+)
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.signs import with_signs
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.prove.prover import DEAD_ENDS
+
+_MAX_COMBINATIONS = 8  # of the goal with hypotheses, for one range
+
+
+class Linear(NamedTuple):
+    """A term as multiples of the binders of one range, and the rest."""
+
+    parts: Combination
+    rest: Term
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether none of the binders occurs again, in a coefficient or in the rest."""
+        others = set(subterms(self.rest, *[weight for weight, _ in self.parts], bodies=False))
+        return others.isdisjoint([binder for _, binder in self.parts])
+
+
+def range_of(state: BinderProof, binder: Term) -> tuple[object, ...]:
+    return binder.op, *[end if end.sort == LABEL else state.form(end).term for end in binder.args[1:]]
+
+
+def linear_in(state: BinderProof, term: Term, span: tuple[object, ...], order: int = 1) -> Linear:
+    """Of a product of two binders, the later in the given order counts as a coefficient."""
+    form, parts = state.form(term), []
+    field, (rest, bottom) = form.field, form.ratio
+    for atom, slot in list(form.slots.items())[::order]:
+        if atom in linear_binders(atom) and range_of(state, atom) == span:
+            weight, rest = divmod(rest, field.ring.gen(slot))
+            if not weight.is_zero():
+                parts.append((field.term(field.ratio(weight, bottom)), atom))
+    return Linear(tuple(parts), field.term(field.ratio(rest, bottom)))
+
+
+def _ranges(state: BinderProof) -> list[tuple[object, ...]]:
+    if not linear_binders(state.goal.term):
+        return []
+    atoms = linear_binders(*state.form(state.goal.term).slots)
+    return list(dict.fromkeys([range_of(state, atom) for atom in atoms]))
 
 
 def term_by_term(state: BinderProof) -> Iterator[Move]:
-    """The goal is linear in the binders of one range, with the coefficients as they are written."""
-    form = state.form(state.goal.term)
-    families: dict[object, list[Term]] = {}
-    for atom in form.slots:
-        if kind_of(atom) == "linear":
-            families.setdefault((atom.op, *atom.args[1:]), []).append(atom)
-    for family in families.values():
-        slopes = [form.linear(atom) for atom in family]
-        parts = tuple([(slope[0], atom) for slope, atom in zip(slopes, family) if slope])
-        if len(parts) < len(family) or set(family) & set(subterms(*[c for c, _ in parts], bodies=False)):
-            continue
-        rest = state.form(state.goal.term - sum([c * atom for c, atom in parts], ZERO)).term
-        mass = extent(family[0])
-        for constant in dict.fromkeys([ZERO] if mass is None or rest is ZERO else [rest / mass, ZERO]):
-            yield Move(1, partial(_compared, parts, constant))
+    """The goal follows from the same inequality between the bodies, with the coefficients as written."""
+    for span in _ranges(state):
+        for linear in dict.fromkeys([linear_in(state, state.goal.term, span, order) for order in (1, -1)]):
+            if linear.parts:
+                yield Move(1 if linear.is_plain else 2, partial(compared, linear))
 
 
-def _compared(parts: Combination, constant: Term, state: BinderProof) -> Proof:
-    state = state.ring(state.form(state.goal.term).term)
-    return by_numbers(state.termwise(parts, constant, state.goal.strict))
+def compared(linear: Linear, state: BinderProof) -> Proof:
+    """Prove a goal that equals `linear`: with the rest on its own, or else spread over the range."""
+    parts, rest = linear
+    binder, strict = parts[0][1], state.goal.strict
+    state = state.defining(rest, *[term for part in parts for term in part])
+    size = mass(state.context, binder)
+    if rest is not ZERO:
+        with suppress(*DEAD_ENDS):
+            inner = state.spending(1).have(Fact(rest, strict)).spending(-1).termwise(parts)
+            return inner.adding_up(inner.facts[-1].term, rest)
+    if rest is ZERO or size is None:
+        state = state.evidently(*nonempty(binder)) if strict else state
+        state = state.have(Fact(rest)).termwise(parts, ZERO, strict)
+        return state.adding_up(state.facts[-1].term, rest)
+
+    def spread(state: BinderProof) -> Proof:
+        state = state.evidently(Fact(size, True))
+        state = state.termwise(parts, state.form(rest / size).term, strict)
+        return state.adding_up(state.facts[-1].term)
+
+    return spread(state) if state.context.shows(Fact(size, True)) else state.split(-size, by_numbers, spread)
+
+
+def with_hypotheses(state: BinderProof) -> Iterator[Move]:
+    """Term by term, after taking away multiples of hypotheses such as sum(p) = 1."""
+    facts = [fact.term for fact in informative(state) if linear_binders(fact.term)]
+    for span in _ranges(state) if facts else ():
+        goal = linear_in(state, state.goal.term, span)
+        if goal.parts and goal.is_plain:
+            known = _linear_facts(state, facts, span)
+            for taken in islice(dict.fromkeys(_combinations(state, goal, known)), _MAX_COMBINATIONS):
+                yield Move(1, partial(_less, taken, span))
+
+
+def _linear_facts(state: BinderProof, facts: list[Term], span: tuple[object, ...]) -> dict[Term, Linear]:
+    """One half of each equation is enough, as a multiple may be negative. Mere signs are left out."""
+    found: dict[Term, Linear] = {}
+    seen = set[Term]()
+    for term in reversed(facts):
+        if term not in linear_binders(term) and state.form(term).term not in seen:
+            seen |= {state.form(term).term, state.form(-term).term}
+            linear = linear_in(state, term, span)
+            if linear.parts and linear.is_plain:
+                found[term] = linear
+    return found
+
+
+def _combinations(state: BinderProof, goal: Linear, known: dict[Term, Linear]) -> Iterator[Combination]:
+    """Multiples of the facts that cancel the goal's rest, or one of the products in its bodies."""
+    if not known:
+        return
+    inside, point = at_any_point(state.context, goal.parts[0][1])
+
+    def weights(linear: Linear) -> dict[Term | None, Term]:
+        body = add(*[weight * enter(binder, point)[0] for weight, binder in linear.parts])
+        found: dict[Term | None, Term] = {} if linear.rest is ZERO else {None: linear.rest}
+        return found | {p: w for p, w in separated(inside, body, point.data).items() if p is not ONE}
+
+    wanted, offered = weights(goal), {term: weights(linear) for term, linear in known.items()}
+    together, others = list[tuple[Term, Term]](), list[Combination]()
+    for term, own in offered.items():
+        ratios = {key: state.form(wanted[key] / own[key]).term for key in own if key in wanted}
+        shared = [((ratio, term),) for key, ratio in ratios.items() if key is not None]
+        together += shared[0] if shared else []
+        yield from shared
+        others += [((ratios[None], term),)] if None in ratios else []
+    yield from others
+    if len(together) > 1:
+        yield tuple(together)
+
+
+def _less(taken: Combination, span: tuple[object, ...], state: BinderProof) -> Proof:
+    products = [weight * term for weight, term in taken]
+    state = state.evidently(*map(Fact, products))
+    left = state.goal.term - combined(taken)
+    state = state.suffices(Fact(left, state.goal.strict), lambda last: last.adding_up(left, *products))
+    linear = linear_in(state, left, span)
+    return compared(linear, state) if linear.parts else by_numbers(state)
+
+
+def by_expanding(state: BinderProof) -> Iterator[Move]:
+    """Expand the binders of the goal and of the facts, if some then have a part in common."""
+    own = linear_binders(state.goal.term)
+    if not own:
+        return
+    binders = list(dict.fromkeys(own + linear_binders(*[fact.term for fact in informative(state)])))
+    values = {binder: expansion(state.context, binder) for binder in binders}
+    before, after = [
+        {atom for term in terms for atom in linear_binders(state.form(term).term)}
+        for terms in (binders, values.values())
+    ]
+    count = sum([len(linear_binders(value)) or 2 for value in values.values()])
+    is_new = any(state.form(binder - values[binder]).term is not ZERO for binder in binders)
+    if is_new and count > len(after) and before != after:
+        yield Move(1, partial(_expanding, binders))
+
+
+def _expanding(binders: list[Term], state: BinderProof) -> Proof:
+    state = expanded(state)
+    for binder in binders:
+        with suppress(*DEAD_ENDS):
+            state = with_expansion(state, binder)[0]
+    return by_numbers(with_signs(state))

@@ -11,6 +11,7 @@ class Move(NamedTuple):
 
     cost: int
     run: Method
+    is_safe: bool = False  # it loses no proof, so if it fails no other move is tried
 
 
 Tactic = Callable[[BinderProof], Iterable[Move]]

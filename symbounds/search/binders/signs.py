@@ -1,0 +1,96 @@
+"""What single terms say of a binder: a sum of terms >= 0 is at least each, and so is a supremum."""
+
+from contextlib import suppress
+from itertools import islice
+
+from symbounds.kernel.binder_rules import kind_of
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.calculus_rules import pieces
+from symbounds.kernel.ranges import enter, nonempty
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.sorts import REAL, sort_of_name
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, ZERO, Term, subterms, var
+from symbounds.search.binders.closing import informative
+from symbounds.search.binders.instances import instantiated, matches
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.prove.prover import DEAD_ENDS
+
+_MAX_POINTS = 4  # at which one binder is entered
+
+
+def with_signs(state: BinderProof) -> BinderProof:
+    """Add the plain signs of the goal's sums, and the terms of sums and suprema that occur elsewhere."""
+    parts = list(subterms(state.goal.term, *[fact.term for fact in informative(state)], bodies=False))
+    in_goal, budget, state = set(subterms(state.goal.term, bodies=False)), state.budget, state.within(-1)
+    for binder in parts:
+        with suppress(*DEAD_ENDS):
+            if kind_of(binder) == "supremum":
+                state = _with_instances(state, binder, parts)
+            elif binder.op == "sum" and binder.sort == REAL and binder in in_goal:
+                state = _with_sign(state, binder)
+                state = _with_terms(state, binder, parts)
+    return state.within(budget)
+
+
+def _points(state: BinderProof, binder: Term, parts: list[Term]) -> list[Term]:
+    """Where the body's unknown functions take values that occur in `parts`."""
+    name, ground = binder.data, [part for part in parts if part.op == "entry"]
+    patterns = [p for p in subterms(binder.args[0], bodies=False) if p.op == "entry" and name in p.variables]
+    found = [values[name] for p in patterns for term in ground for values in matches(p, term, [name], {})]
+    return list(dict.fromkeys(found))[:_MAX_POINTS]
+
+
+def _with_instances(state: BinderProof, binder: Term, parts: list[Term]) -> BinderProof:
+    names = [name for name in sorted(state.context.variables) if sort_of_name(name) == REAL]
+    inside = (
+        var(name)
+        for name in names
+        if name not in binder.variables
+        and (name in state.context.integers) == BINDERS[binder.op].integer
+        and all(map(state.context.shows, enter(binder, var(name))[1]))
+    )
+    for point in dict.fromkeys([*_points(state, binder, parts), *islice(inside, _MAX_POINTS)]):
+        if Fact(binder - enter(binder, point)[0]) not in state.facts:
+            with suppress(*DEAD_ENDS):
+                state = state.instance(binder, point)
+    return state
+
+
+def _by_intervals(state: BinderProof) -> Proof:
+    with suppress(*DEAD_ENDS):
+        return state.close()
+    return with_signs(instantiated(state)).close()
+
+
+def _with_sign(state: BinderProof, total: Term) -> BinderProof:
+    """Raises Stuck unless the terms are plainly >= 0."""
+    if state.context.shows(Fact(total)):
+        return state
+    if all(map(state.context.shows, nonempty(total))):
+        with suppress(*DEAD_ENDS):
+            return state.termwise(((ONE, total),), ZERO, True, _by_intervals)
+    return state.termwise(((ONE, total),), ZERO, False, _by_intervals)
+
+
+def _with_terms(state: BinderProof, total: Term, parts: list[Term]) -> BinderProof:
+    for point in _points(state, total, parts):
+        with suppress(*DEAD_ENDS):
+            state = at_least_a_term(state, total, point)
+    return state
+
+
+def at_least_a_term(state: BinderProof, total: Term, point: Term) -> BinderProof:
+    """A sum whose terms are >= 0 is at least the one at the point."""
+    body, in_range = enter(total, point)
+    if Fact(total - body) in state.facts:
+        return state
+    state = state.evidently(*in_range)
+    upto, after = pieces(total, point)
+    before, single = pieces(upto, point - 1)
+    inner = state.towards(Fact(total - body)).instance(total, point).cut(total, point).cut(upto, point - 1)
+    for piece in (before, after):
+        if not inner.context.shows(Fact(piece)):
+            inner = inner.termwise(((ONE, piece),))
+    proof = inner.adding_up(total - (upto + after), upto - (before + single), before, after)
+    return state.have(Fact(total - body), proof)

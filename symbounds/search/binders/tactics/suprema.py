@@ -1,0 +1,67 @@
+"""Maxima and suprema. An infimum is the negative of one."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symbounds.kernel.binder_rules import kind_of
+from symbounds.kernel.ranges import is_finite
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.terms import Term, subterms
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.tactics.moves import Move
+
+
+def _suprema(term: Term) -> list[Term]:
+    return [part for part in subterms(term, bodies=False) if kind_of(part) == "supremum"]
+
+
+def _slopes(state: BinderProof) -> Iterator[tuple[Term, tuple[Term, Term] | None, int]]:
+    """Each supremum, the goal as a line in it if it is one, and the sign of that line's slope if known."""
+    if _suprema(state.goal.term):
+        form = state.form(state.goal.term)
+        for binder in _suprema(form.term):
+            line = form.linear(binder)
+            yield binder, line, state.context.enclose(line[0]).sign(strict=True) if line else 0
+
+
+def from_above(state: BinderProof) -> Iterator[Move]:
+    """A goal that falls as a supremum grows is a bound on its body."""
+    for binder, line, side in _slopes(state):
+        if line and side < 0 and (is_finite(binder) or not state.goal.strict):
+            bound = state.form(-line[1] / line[0]).term
+            yield Move(0, partial(_bounded, binder, bound, -line[0]), is_safe=True)
+
+
+def where_attained(state: BinderProof) -> Iterator[Move]:
+    """A maximum is the value of its body at some point."""
+    for binder, _, side in _slopes(state):
+        if is_finite(binder) and side <= 0 and not _is_attained(state, binder):
+            yield Move(1, partial(_attained, binder))
+
+
+def _bounded(binder: Term, bound: Term, weight: Term, state: BinderProof) -> Proof:
+    state = state.defining(binder, weight).supremum(binder, bound, state.goal.strict)
+    return state.adding_up(weight * (bound - binder))
+
+
+def _is_attained(state: BinderProof, binder: Term) -> bool:
+    return any(fact.term.op == "add" and fact.term.args[1:] == (-binder,) for fact in state.facts)
+
+
+def _attained(binder: Term, state: BinderProof) -> Proof:
+    """Were the goal false, each term would be below the maximum, and so would the maximum itself."""
+    goal = state.goal
+
+    def below(inner: BinderProof) -> Proof:
+        body = inner.goal.term.args[1].args[0]
+        return inner.split(body - binder, reached, lambda rest: rest.adding_up(-(body - binder)))
+
+    def reached(inner: BinderProof) -> Proof:
+        return inner.have(goal).close()
+
+    def absurd(state: BinderProof) -> Proof:
+        return state.defining(binder).supremum(binder, binder, True, below).close()
+
+    if goal.strict:
+        return state.split(-goal.term, absurd, BinderProof.close)
+    return state.split(goal.term, BinderProof.close, absurd)
