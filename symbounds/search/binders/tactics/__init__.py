@@ -1,10 +1,15 @@
 """The tactics, in the order in which they are tried. Each offers moves for a goal that is defined."""
 
-from symbounds.search.binders.tactics import cases, induction, linearity, suprema
+from symbounds.search.binders.tactics import cases, concentration, factoring, induction, linearity, suprema
 from symbounds.search.binders.tactics.moves import Tactic
 
 TACTICS: list[Tactic] = [
     cases.on_a_condition,
+    concentration.chernoff,
+    concentration.moment_generating_function,
+    concentration.maximal_inequality,
+    factoring.variance_of_a_sum,
+    factoring.products,
     cases.on_a_backward_range,
     suprema.from_above,
     cases.at_a_kink,

@@ -1,0 +1,159 @@
+"""Bounds psi on ln E[exp(theta*Z)] that the hypotheses suggest, and the theta that is best for each.
+
+These are guesses. The tactic that takes one proves it.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from symbounds.kernel.binder_rules import kind_of
+from symbounds.kernel.function_rules import mean
+from symbounds.kernel.functions.row import exp, ln
+from symbounds.kernel.intervals import is_finite
+from symbounds.kernel.statements import Fact, facts_of
+from symbounds.kernel.terms import ONE, ZERO, Term, call, num, substitute, subterms, var
+from symbounds.search.binders.instances import matches, quantifiers
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.forms import Form
+from symbounds.search.prove.prover import DEAD_ENDS
+
+THETA = var("theta?")  # no user's variable has this name
+
+
+class Cumulant(NamedTuple):
+    """psi is the sum of weight*statistic. The weights are terms in THETA, and the statistics are not."""
+
+    parts: tuple[tuple[Term, Term], ...]
+    # The best theta for a level, from that level, the number of terms, and each statistic summed over them.
+    best: Callable[..., Term]
+    conditions: tuple[Term, ...] = ()  # on THETA
+
+
+def affine(form: Form, atom: Term) -> tuple[Term, Term] | None:
+    """As `Form.linear`, but another binder may hold the atom in its body."""
+    parts = form.coefficients(atom)
+    return (parts[1], parts[0]) if len(parts) == 2 and atom not in subterms(*parts, bodies=False) else None
+
+
+def said_of(state: BinderProof, term: Term) -> Iterator[Fact]:
+    """The facts, and the instances of quantified ones, that have this term. Their ranges are not checked."""
+    for fact in state.context.facts:
+        names, body = quantifiers(fact.term)
+        if body.op == "exists":
+            continue
+        for said in facts_of(body) if names else [fact]:
+            for pattern in subterms(said.term, bodies=False):
+                if pattern.op == term.op:
+                    yield from [said.at(values) for values in matches(pattern, term, names, {})]
+
+
+def limits(state: BinderProof, term: Term, outcome: str) -> tuple[Term | None, Term | None]:
+    """The first lower and upper bounds on the term that are not random."""
+    found: dict[int, Term] = {}
+    for fact in said_of(state, term):
+        with suppress(*DEAD_ENDS):
+            form = state.form(fact.term)
+            powers = form.coefficients(state.form(term).term)
+            if len(powers) == 3 and all(c.op == "num" for c in powers):  # Z^2 <= 1, or Z^2 <= Z
+                c, b, a = powers
+                roots = [(-b + side * call("sqrt", b**2 - 4 * a * c)) / (2 * a) for side in (1, -1)]
+                edges = dict(zip((1, -1), roots)) if a.data < 0 else {}
+            elif line := affine(form, state.form(term).term):
+                edges = {state.context.enclose(line[0]).sign(strict=True): -line[1] / line[0]}
+            elif line := affine(form, state.form(call("abs", term)).term):
+                edges = {1: line[1] / line[0], -1: -line[1] / line[0]} if line[0].data < 0 else {}
+            else:
+                continue
+            found = {side: edge for side, edge in edges.items() if outcome not in edge.variables} | found
+    known = state.context.enclose(term)
+    found = {side: num(end) for side, end in ((1, known.lo), (-1, known.hi)) if is_finite(end)} | found
+    low, high = [state.form(found[side]).term if side in found else None for side in (1, -1)]
+    return low, high
+
+
+def value_of(state: BinderProof, term: Term, outcome: str) -> Term:
+    """What a hypothesis says that the term equals; otherwise the term."""
+    low, high = limits(state, term, outcome)
+    return low if low is not None and low is high else term
+
+
+def cumulants(state: BinderProof, z: Term, outcome: str, rising: bool) -> Iterator[Cumulant]:
+    """Bounds for a random term, where theta >= 0 if `rising`, and theta <= 0 otherwise."""
+    form = state.form(z)
+    random = [atom for atom in form.slots if outcome in atom.variables]
+    line = affine(form, random[0]) if len(random) == 1 else None
+    (scale, shift), core = line or (ONE, ZERO), random[0] if line else z
+    if core.op == "step":  # hypotheses speak of the indicator as it was written
+        (scale, shift), core = (ONE, ZERO), z
+    yield from _assumed(state, core, scale, shift, outcome)
+    low, high = limits(state, core, outcome)
+    centre = state.form(scale * value_of(state, mean(core, outcome), outcome) + shift).term
+    if low is not None and high is not None:
+        width = _at_most(state, state.form((scale * (high - low)) ** 2).term, scale, high - low, outcome)
+        yield _sub_gaussian(centre, width / 4)
+        if (scale, shift, low, high) == (ONE, ZERO, ZERO, ONE):
+            yield Cumulant(((exp(THETA) - 1, centre),), lambda level, count, total: ln(level / total))
+            yield Cumulant(
+                ((ln(1 - centre + centre * exp(THETA)), ONE),),
+                lambda level, count, _: _logit(level / count) - _logit(centre),
+            )
+    reach = high if rising else None if low is None else -low
+    if reach is not None and centre is ZERO and (scale, shift) == (ONE, ZERO):
+        yield _sub_gamma(value_of(state, mean(core**2, outcome), outcome), reach / 3, 1 if rising else -1)
+
+
+def _logit(p: Term) -> Term:
+    return ln(p / (1 - p))
+
+
+def _at_most(state: BinderProof, width: Term, scale: Term, length: Term, outcome: str) -> Term:
+    """The squared width, or a bound on it if the scale is a bounded unknown function."""
+    for entry in [part for part in subterms(scale, bodies=False) if part.op == "entry"]:
+        low, high = limits(state, entry, outcome)
+        if low is not None and high is not None and low.op == high.op == "num":
+            largest = num(max(abs(low.data), abs(high.data)))
+            with suppress(*DEAD_ENDS):
+                if (line := affine(state.form(scale), entry)) and line[1] is ZERO:
+                    return state.form((line[0] * largest * length) ** 2).term
+    return (scale * length) ** 2 if scale is not ONE else length**2 if length.variables else width
+
+
+def _sub_gaussian(centre: Term, variance: Term) -> Cumulant:
+    return Cumulant(((THETA, centre), (THETA**2 / 2, variance)), lambda level, count, m, v: (level - m) / v)
+
+
+def _sub_gamma(variance: Term, scale: Term, side: int) -> Cumulant:
+    room = 1 - side * scale * THETA
+    return Cumulant(
+        ((THETA**2 / (2 * room), variance),),
+        lambda level, count, v: level / (v + side * scale * level),
+        (call(">", room, ZERO),),
+    )
+
+
+def _assumed(state: BinderProof, core: Term, scale: Term, shift: Term, outcome: str) -> Iterator[Cumulant]:
+    """From a hypothesis E[exp(l*(Z - m))] <= exp(a*l + b*l^2) for all l."""
+    for fact in state.context.facts:
+        names, body = quantifiers(fact.term)
+        if not names or body.op not in ("<=", ">="):
+            continue
+        moment, bound = body.args if body.op == "<=" else body.args[::-1]
+        if kind_of(moment) != "linear" or moment.args[0].op != "exp":
+            continue
+        exponent = substitute(moment.args[0].args[0], {moment.data: var(outcome)})
+        for values in [
+            v
+            for part in subterms(exponent, bodies=False)
+            if part.op == core.op
+            for v in matches(part, core, names, {})
+        ]:
+            free = [name for name in names if name not in values]
+            with suppress(*DEAD_ENDS):
+                line = affine(state.form(substitute(exponent, values)), state.form(core).term)
+                if len(free) == 1 and line and line[0] is var(free[0]):
+                    psi = state.form(ln(substitute(bound, values)) - line[1]).coefficients(line[0])
+                    if len(psi) == 3:
+                        yield _sub_gaussian(
+                            state.form(scale * psi[1] + shift).term, state.form(2 * psi[2] * scale**2).term
+                        )

@@ -1,0 +1,264 @@
+"""What independence gives, derived from the kernel's rule with no search: means of products, and of sums."""
+
+from collections.abc import Callable
+from functools import partial
+
+from symbounds.kernel.binder_rules import Combination, Dominate, General
+from symbounds.kernel.function_rules import Functions, Independent, mean
+from symbounds.kernel.functions.row import exp
+from symbounds.kernel.lambdas import Lambda
+from symbounds.kernel.ranges import enter, with_body, with_ends
+from symbounds.kernel.rules import Induction, Proof, Split
+from symbounds.kernel.sorts import OUTCOME, marked
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, fresh_name, substitute, subterms, var
+from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.prove.partial_proof import BOUND, Stuck
+
+Step = Callable[[BinderProof, Term], Proof]  # proves a claim at this length
+
+
+def groups(state: BinderProof) -> list[Term]:
+    return [fact.term for fact in state.context.facts if fact.term.op == "independent"]
+
+
+def random_entries(term: Term, outcome: str) -> list[Term]:
+    """The random variables that the term reads at this outcome, also inside sums but not inside means."""
+    found = []
+    for part in subterms(term, bodies=False):
+        if part.op == "entry" and part.args[0] is var(outcome):
+            found.append(part)
+        elif outcome in part.variables and part.data and part.op not in ("var", "entry"):
+            found += random_entries(part.args[0], outcome)
+    return found
+
+
+def newest(state: BinderProof, outside: BinderProof) -> Term:
+    """The fresh point that a rule has introduced on the way from `outside`."""
+    return var(*state.context.variables - outside.context.variables)
+
+
+def identically(state: BinderProof) -> Proof:
+    return state.ring(ZERO).close()
+
+
+def by_sum(state: BinderProof, *parts: Term) -> Proof:
+    """The goal is the sum of these terms, each of which is seen to be >= 0."""
+    return state.ring(add(*parts)).close()
+
+
+def vanishing(state: BinderProof, gap: Term, *zeros: Term) -> BinderProof:
+    """Add that `gap` is 0, as the sum of terms that are seen to be."""
+    state = state.defining(gap)
+    return state.have_as(Fact(gap), add(*zeros)).have_as(Fact(-gap), -add(*zeros))
+
+
+def dominated(
+    state: BinderProof, binder: Term, parts: Combination, constant: Term = ZERO, method: Method = identically
+) -> BinderProof:
+    if state.context.defines(binder):
+        return state
+    name = state.fresh(binder.data, binder, *[term for part in parts for term in part])
+    return state.apply(partial(Dominate, binder, parts, constant, name), method)
+
+
+def balanced(
+    state: BinderProof, parts: Combination, constant: Term = ZERO, method: Method = identically
+) -> tuple[BinderProof, Term]:
+    """A combination of binders whose bodies cancel, and the state in which it is known to be 0."""
+    negated = tuple([(-c, binder) for c, binder in parts])
+    state = state.termwise(negated, constant if constant is ZERO else -constant, method=method)
+    opposite, state = state.context.facts[-1].term, state.termwise(parts, constant, method=method)
+    zero = state.context.facts[-1].term
+    return state.have_as(Fact(-zero), opposite), zero
+
+
+def product_rule(
+    state: BinderProof, left: Term, right: Term, group: Term, selectors: Functions
+) -> tuple[BinderProof, Term]:
+    """For defined means E[A] and E[B], the mean E[A*B], and the state in which it equals their product."""
+    w = state.fresh(marked("w", OUTCOME), left, right)
+    v = fresh_name(w + "_", state.context.variables | left.variables | right.variables)
+    a, b = enter(left, var(w))[0], enter(right, var(v))[0]
+    size, absolute = with_body(right, call("abs", right.args[0])), mean(call("abs", a * b), v)
+
+    def at(inner: BinderProof, term: Term) -> Term:
+        return substitute(term, {w: newest(inner, state)})
+
+    def integrable(inner: BinderProof) -> Proof:
+        weight, binder = at(inner, call("abs", a)), at(inner, absolute)
+        inner = dominated(inner, binder, ((weight, right),))
+        inner = inner.termwise(((weight, size), (-ONE, binder)), method=identically)
+        return by_sum(inner, inner.context.facts[-1].term)
+
+    def factored(inner: BinderProof) -> Proof:
+        inner, zero = balanced(inner, ((ONE, at(inner, mean(a * b, v))), (-at(inner, a), right)))
+        return inner.ring(zero if inner.form(inner.goal.term - zero).term is ZERO else -zero).close()
+
+    state = dominated(
+        dominated(state, size, ((ONE, right),)), mean(absolute, w), ((size, left),), ZERO, integrable
+    )
+    state = state.apply(partial(Independent, a * b, w, v, group, selectors))
+    together, apart = mean(a * enter(right, var(w))[0], w), mean(mean(a * b, v), w)
+    state, zero = balanced(state, ((ONE, apart), (-right, left)), method=factored)
+    return vanishing(state, together - left * right, together - apart, zero), together
+
+
+def for_each_length(
+    state: BinderProof, span: Term, claim: Callable[[Term], Term], base: Step, step: Step
+) -> BinderProof:
+    """Add that claim(last) >= 0, by induction on the last index of a finite range, from the empty one."""
+    _, first, last = span.args
+    name, empty = state.fresh("k", span, claim(ZERO)), state.form(first - 1).term
+    k, state = var(name), state.have(Fact(last - empty))
+    every = Term("all_integers", (call(">=", claim(k), ZERO), empty, last), name)
+
+    def further(inner: BinderProof) -> Proof:
+        return step(inner.have(Fact(last - (k + 1))), k)
+
+    def inductively(inner: BinderProof) -> Proof:
+        return inner.finish(partial(Induction, name, empty, 1), lambda start: base(start, empty), further)
+
+    state = state.apply(lambda proof, then: General(every, name, (proof,), then), inductively)
+    return state.instance(every, last)
+
+
+def up_to(span: Term, last: Term) -> Term:
+    return with_ends(span, span.args[1], last)
+
+
+def member(span: Term, index: Term) -> Term:
+    return enter(span, index)[0]
+
+
+def earlier_members(state: BinderProof, span: Term, outcome: str, last: Term) -> tuple[Term, Functions]:
+    """The group of a sum's random variables, and selectors that are >= 0 for its terms up to `last`."""
+    selectors = {}
+    for entry in random_entries(span.args[0], outcome):
+        indexes = entry.args[1:]
+        place = next((p for p, index in enumerate(indexes) if span.data in index.variables), None)
+        if place is None:
+            raise Stuck
+        names = tuple(
+            [fresh_name(f"i_{p}", indexes[place].variables | last.variables) for p in range(len(indexes))]
+        )
+        selectors[entry.data] = Lambda(
+            names, substitute(indexes[place], {span.data: last}) - var(names[place])
+        )
+    for group in groups(state):
+        if selectors and selectors.keys() <= {family.data for family in group.args}:
+            return group, tuple(sorted(selectors.items()))
+    raise Stuck
+
+
+def mgf_of_sum(state: BinderProof, span: Term, outcome: str, theta: Term, each: Term) -> BinderProof:
+    """Add that E[exp(theta*span)] <= exp(the sum of psi).
+
+    `each` is the fact that E[exp(theta*term)] <= exp(psi) for each term of the sum `span`.
+    """
+    psis = Term("sum", (each.args[0].args[1].args[0], *span.args[1:]), each.data)
+
+    def moment(last: Term) -> Term:
+        return mean(exp(theta * up_to(span, last)), outcome)
+
+    def claim(last: Term) -> Term:
+        return exp(up_to(psis, last)) - moment(last)
+
+    def base(inner: BinderProof, empty: Term) -> Proof:
+        inner = dominated(inner, moment(empty), (), ONE).termwise(
+            ((-ONE, moment(empty)),), ONE, method=identically
+        )
+        return by_sum(inner, inner.context.facts[-1].term)
+
+    def step(inner: BinderProof, k: Term) -> Proof:
+        inner, (one, bound) = inner.instance(each, k + 1), member(each, k + 1).args
+        inner, together = product_rule(inner, moment(k), one, *earlier_members(inner, span, outcome, k))
+        inner = dominated(inner, moment(k + 1), ((ONE, together),))
+        inner = inner.termwise(((ONE, together), (-ONE, moment(k + 1))), method=identically)
+        rest = inner.context.facts[-1].term, -(together - moment(k) * one)
+        return by_sum(inner, bound * claim(k), moment(k) * (bound - one), *rest)
+
+    return for_each_length(state, span, claim, base, step)
+
+
+def _with_signs(state: BinderProof, gap: Term) -> BinderProof:
+    """From -|gap| >= 0 to both signs of the gap."""
+    for side in (gap, -gap):
+        state = state.have(Fact(side), Split(side, BOUND, BOUND))
+    return state
+
+
+def _equation_for_each_length(
+    state: BinderProof,
+    span: Term,
+    gap: Callable[[Term], Term],
+    base: Callable[[BinderProof, Term], BinderProof],
+    step: Callable[[BinderProof, Term], BinderProof],
+) -> BinderProof:
+    """As `for_each_length`, for gap = 0. The base and the step each add both signs of their gap."""
+    state = for_each_length(
+        state,
+        span,
+        lambda last: -call("abs", gap(last)),
+        lambda inner, empty: base(inner, empty).close(),
+        lambda inner, k: step(_with_signs(inner, gap(k)), k).close(),
+    )
+    return _with_signs(state, gap(span.args[2]))
+
+
+def mean_of_product(state: BinderProof, span: Term, outcome: str) -> BinderProof:
+    """Add that the mean of the product `span` is the product of the means."""
+    means = with_body(span, mean(span.args[0], outcome))
+
+    def whole(last: Term) -> Term:
+        return mean(up_to(span, last), outcome)
+
+    def gap(last: Term) -> Term:
+        return whole(last) - up_to(means, last)
+
+    def base(inner: BinderProof, empty: Term) -> BinderProof:
+        inner, zero = balanced(dominated(inner, whole(empty), (), ONE), ((ONE, whole(empty)),), -ONE)
+        return vanishing(inner, gap(empty), zero)
+
+    def step(inner: BinderProof, k: Term) -> BinderProof:
+        inner, one = inner.instance(means, k + 1), member(means, k + 1)
+        inner, together = product_rule(inner, whole(k), one, *earlier_members(inner, span, outcome, k))
+        inner = dominated(inner, whole(k + 1), ((ONE, together),))
+        inner, zero = balanced(inner, ((ONE, whole(k + 1)), (-ONE, together)))
+        return vanishing(inner, gap(k + 1), zero, together - whole(k) * one, one * gap(k))
+
+    return _equation_for_each_length(state.defining(means), span, gap, base, step)
+
+
+def second_moment_of_sum(state: BinderProof, span: Term, outcome: str, centred: Term) -> BinderProof:
+    """Add that the mean square of the sum `span` is the sum of its terms' mean squares.
+
+    `centred` is the fact that each term has mean 0.
+    """
+    squares = with_body(span, mean(span.args[0] ** 2, outcome))
+
+    def square(last: Term) -> Term:
+        return mean(up_to(span, last) ** 2, outcome)
+
+    def gap(last: Term) -> Term:
+        return square(last) - up_to(squares, last)
+
+    def base(inner: BinderProof, empty: Term) -> BinderProof:
+        inner, zero = balanced(dominated(inner, square(empty), ()), ((ONE, square(empty)),))
+        return vanishing(inner, gap(empty), zero)
+
+    def step(inner: BinderProof, k: Term) -> BinderProof:
+        inner = inner.instance(squares, k + 1).instance(centred, k + 1)
+        one, one_squared, total = (
+            member(centred, k + 1).args[0],
+            member(squares, k + 1),
+            mean(up_to(span, k), outcome),
+        )
+        inner = dominated(inner, total, ((ONE, square(k)),), ONE, BinderProof.prove)
+        inner, together = product_rule(inner, total, one, *earlier_members(inner, span, outcome, k))
+        parts = (ONE, square(k)), (ONE + ONE, together), (ONE, one_squared)
+        inner = dominated(inner, square(k + 1), parts, ZERO, BinderProof.prove)
+        inner, zero = balanced(inner, (*parts, (-ONE, square(k + 1))))
+        return vanishing(inner, gap(k + 1), -zero, gap(k), 2 * (together - total * one), 2 * total * one)
+
+    return _equation_for_each_length(state.defining(squares), span, gap, base, step)

@@ -1,0 +1,290 @@
+"""Sums of independent random variables: their moment generating functions, their tails and their maxima."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symbounds.kernel.binder_rules import General, Supremum, combined
+from symbounds.kernel.calculus_rules import Cut, Swap, pieces
+from symbounds.kernel.function_rules import mean
+from symbounds.kernel.functions.row import exp, ln
+from symbounds.kernel.ranges import extent, is_finite, with_body
+from symbounds.kernel.rules import Obligation, Proof
+from symbounds.kernel.signatures import COMPARISONS
+from symbounds.kernel.statements import Fact, Sequent, facts_of
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, renamed, substitute, var
+from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits
+from symbounds.search.binders.independence import (
+    by_sum,
+    dominated,
+    groups,
+    identically,
+    member,
+    mgf_of_sum,
+    newest,
+    up_to,
+)
+from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.prove.partial_proof import BOUND, Stuck
+from symbounds.search.prove.prover import Prover
+
+_MEMBER_BUDGET = 3  # for the bound on one term of a sum
+_X = var("x")
+_TANGENT = Sequent((Fact(_X, True),), frozenset(), Fact(_X - 1 - ln(_X)))
+
+
+class RandomSum:
+    """A term as scale*span + offset, where the sum `span` is all that is random in it."""
+
+    def __init__(self, state: BinderProof, term: Term, outcome: str) -> None:
+        form = state.form(term)
+        random = [atom for atom in form.slots if outcome in atom.variables]
+        line = affine(form, random[0]) if len(random) == 1 and random[0].op == "sum" else None
+        if line is None or not groups(state):
+            raise Stuck
+        self.term, self.outcome, (self.scale, self.offset) = term, outcome, line
+        self.span = renamed(random[0], state.fresh(random[0].data, random[0]))
+        self.count = state.form(extent(self.span) or ZERO).term
+
+    def cumulants(self, state: BinderProof, rising: bool) -> Iterator[Cumulant]:
+        for cumulant in cumulants(state, self.span.args[0], self.outcome, rising):
+            if not any(self.span.data in weight.variables for weight, _ in cumulant.parts):
+                yield cumulant
+
+    def totals(self, cumulant: Cumulant) -> list[Term]:
+        """Each statistic, summed over the terms."""
+        span = self.span
+        return [with_body(span, s) if span.data in s.variables else self.count * s for _, s in cumulant.parts]
+
+    def exponent(self, cumulant: Cumulant, rate: Term) -> Term:
+        """A bound on ln E[exp(rate*term)]."""
+        weights = [substitute(weight, {THETA.data: rate * self.scale}) for weight, _ in cumulant.parts]
+        return rate * self.offset + combined(zip(weights, self.totals(cumulant)))
+
+    def with_mgf(self, state: BinderProof, cumulant: Cumulant, rate: Term) -> BinderProof:
+        """Add that E[exp(rate*term)] <= exp(exponent)."""
+        span, theta = self.span, state.form(rate * self.scale).term
+        parts = [(substitute(weight, {THETA.data: theta}), statistic) for weight, statistic in cumulant.parts]
+        psi, one = (
+            combined([(w, s) for w, s in parts if s is not ZERO]),
+            mean(exp(theta * span.args[0]), self.outcome),
+        )
+        each = Term("all_integers", (call("<=", one, exp(psi)), *span.args[1:]), span.data)
+        state = state.general(each, lambda inner: inner.within(_MEMBER_BUDGET).prove())
+        state = mgf_of_sum(state, span, self.outcome, theta, each)
+        psis, moment = with_body(span, psi), mean(exp(theta * span), self.outcome)
+        moving = [(w, with_body(span, s)) for w, s in parts if span.data in s.variables]
+        fixed = combined([(w, s) for w, s in parts if span.data not in s.variables and s is not ZERO])
+        state = state.termwise((*moving, (-ONE, psis)), fixed, method=identically)
+        slack, factor = state.context.facts[-1].term, exp(rate * self.offset)
+        whole = mean(exp(rate * self.term), self.outcome)
+        state = dominated(state.defining(factor), whole, ((factor, moment),))
+        state = state.termwise(((factor, moment), (-ONE, whole)), method=identically)
+        gaps = (
+            state.context.facts[-1].term,
+            factor * (exp(psis) - moment),
+            factor * exp(psis) * (exp(slack) - 1),
+        )
+        claim = Fact(exp(self.exponent(cumulant, rate)) - whole)
+        return state.have(claim, by_sum(state.towards(claim), *gaps))
+
+
+def _means(state: BinderProof) -> Iterator[tuple[Term, int]]:
+    """The means of the goal, each with the sign of its coefficient if that is plain."""
+    form = state.form(state.goal.term)
+    for atom in form.slots:
+        if atom.op == "mean":
+            line = affine(form, atom)
+            yield atom, state.context.enclose(line[0]).sign(strict=False) if line else 0
+
+
+def _for_every_rate(
+    state: BinderProof, name: str, claim: Term, guards: list[Term], method: Method
+) -> tuple[BinderProof, Term]:
+    """Prove a claim for all rates, since it is simpler with a variable than with the best one."""
+    every = Term("all", (claim, ZERO, INFINITY, *guards), name)
+    return state.apply(lambda proof, then: General(every, name, (proof,), then), method), every
+
+
+def _guards(cumulant: Cumulant, theta: Term) -> list[Term]:
+    return [substitute(condition, {THETA.data: theta}) for condition in cumulant.conditions]
+
+
+def moment_generating_function(state: BinderProof) -> Iterator[Move]:
+    for atom, side in _means(state) if groups(state) else ():
+        if atom.args[0].op == "exp" and side <= 0:
+            total = RandomSum(state, atom.args[0].args[0], atom.data)
+            for cumulant in total.cumulants(state, state.context.enclose(total.scale).hi > 0):
+                yield Move(1, partial(_by_mgf, atom, total, cumulant))
+
+
+def _by_mgf(atom: Term, total: RandomSum, cumulant: Cumulant, state: BinderProof) -> Proof:
+    state = total.with_mgf(state, cumulant, ONE)
+    whole = mean(exp(ONE * total.term), total.outcome)
+    return by_numbers(state.termwise(((ONE, whole), (-ONE, atom)), method=identically))
+
+
+def _half_spaces(state: BinderProof, event: Term, happens: bool, outcome: str) -> list[Term]:
+    """Terms of which one is >= 0 wherever the event happens, or wherever it does not."""
+    if event.op not in COMPARISONS[:4]:
+        raise Stuck
+    gap = facts_of(event)[0].term if happens else -facts_of(event)[0].term
+    for side in event.args:
+        if side.op == "abs" and outcome in side.variables:
+            (other,) = [arg for arg in event.args if arg is not side]
+            if state.form(gap - (side - other)).term is not ZERO:
+                raise Stuck
+            return [side.args[0] - other, -side.args[0] - other]
+    return [gap]
+
+
+def chernoff(state: BinderProof) -> Iterator[Move]:
+    """P(S >= level) <= exp(psi(theta) - theta*level), for a sum S and the best theta."""
+    for atom, side in _means(state) if groups(state) else ():
+        if side and atom.args[0].op in COMPARISONS:
+            gaps = _half_spaces(state, atom.args[0], side < 0, atom.data)
+            sums = [RandomSum(state, gap, atom.data) for gap in gaps]
+            signs = [state.context.enclose(total.scale).sign(strict=True) for total in sums]
+            for chosen in zip(*[total.cumulants(state, sign > 0) for total, sign in zip(sums, signs)]):
+                yield Move(1, partial(_by_chernoff, atom, side < 0, list(zip(sums, chosen))))
+
+
+def _by_chernoff(
+    chance: Term, happens: bool, tails: list[tuple[RandomSum, Cumulant]], state: BinderProof
+) -> Proof:
+    rates = [_best_rate(state, total, cumulant) for total, cumulant in tails]
+    _require_enough(state, chance, happens, [exp(t.exponent(c, r)) for (t, c), r in zip(tails, rates)])
+    chances = [mean(call(">=", total.term, ZERO), total.outcome) for total, _ in tails]
+    for (total, cumulant), rate, tail in zip(tails, rates, chances):
+        name = state.fresh("lambda", tail)
+        claim = call("<=", tail, exp(total.exponent(cumulant, var(name))))
+        method = partial(_by_markov, total, cumulant, var(name), tail)
+        state, every = _for_every_rate(state, name, claim, _guards(cumulant, var(name) * total.scale), method)
+        state = state.instance(every, rate)
+    parts = (*[(ONE, tail) for tail in chances], (-ONE if happens else ONE, chance))
+    method = partial(_in_a_half_space, chance, happens, state)
+    return by_numbers(state.termwise(parts, ZERO if happens else -ONE, method=method))
+
+
+def _in_a_half_space(chance: Term, happens: bool, outside: BinderProof, state: BinderProof) -> Proof:
+    """The indicator of the bad event is at most the sum of those of its half-spaces."""
+    point = newest(state, outside)
+    event = member(chance, point)
+    gap = facts_of(event)[0].term if happens else -facts_of(event)[0].term
+    sides = _half_spaces(state, event, happens, point.data)
+
+    def outside_of(piece: Term, inner: BinderProof) -> Proof:
+        return inner.have_as(Fact(-gap, True), -piece).close()
+
+    def from_piece(place: int, inner: BinderProof) -> Proof:
+        if place < len(sides):
+            return inner.split(sides[place], BinderProof.close, partial(from_piece, place + 1))
+        if len(sides) == 1:
+            return outside_of(sides[0], inner)
+        return inner.split(sides[0].args[0], *[partial(outside_of, piece) for piece in sides])
+
+    return from_piece(0, state)
+
+
+def _best_rate(state: BinderProof, total: RandomSum, cumulant: Cumulant) -> Term:
+    """With each summed statistic replaced by what the hypotheses bound it by."""
+    bounds = [limits(state, t, total.outcome)[1] if t.op == "sum" else None for t in total.totals(cumulant)]
+    totals = [bound if bound and bound.variables else t for bound, t in zip(bounds, total.totals(cumulant))]
+    return state.form(cumulant.best(-total.offset / total.scale, total.count, *totals) / total.scale).term
+
+
+def _require_enough(state: BinderProof, chance: Term, happens: bool, bounds: list[Term]) -> None:
+    """Before the long proof of a tail bound, see that it would give the goal."""
+    tails = combined([(ONE, bound) for bound in bounds])
+    state = state.defining(tails)
+    trial = state.context.assume(Fact(tails - chance if happens else tails + chance - 1))
+    by_numbers(state.at(Obligation(trial, state.goal, BOUND)))
+
+
+def _by_markov(total: RandomSum, cumulant: Cumulant, rate: Term, tail: Term, state: BinderProof) -> Proof:
+    state = total.with_mgf(state, cumulant, rate)
+    whole = mean(exp(rate * total.term), total.outcome)
+    state = state.termwise(((ONE, whole), (-ONE, tail)), method=_on_both_sides)
+    return by_sum(state, exp(total.exponent(cumulant, rate)) - whole, state.context.facts[-1].term)
+
+
+def _on_both_sides(state: BinderProof) -> Proof:
+    """exp(rate*gap) - ind(gap >= 0) >= 0."""
+    return state.split(state.goal.term.args[0].args[0].args[1], BinderProof.close, BinderProof.close)
+
+
+def maximal_inequality(state: BinderProof) -> Iterator[Move]:
+    """The mean of the largest of N sub-Gaussian variables is at most sqrt(2*v*ln(N))."""
+    for atom, side in _means(state):
+        largest = atom.args[0]
+        if side < 0 and largest.op == "sup_integers" and is_finite(largest):
+            largest = renamed(largest, state.fresh(largest.data, largest))
+            for variance, prepare in _sub_gaussian(state, largest.args[0], atom.data):
+                if largest.data not in variance.variables:
+                    yield Move(1, partial(_by_soft_maximum, atom, largest, variance, prepare))
+
+
+def _sub_gaussian(state: BinderProof, z: Term, outcome: str) -> Iterator[tuple[Term, Cumulant | None]]:
+    """Each v that may have E[exp(l*z)] <= exp(v*l^2/2); if z is a sum, with the bound on its terms."""
+    is_sum = any(atom.op == "sum" and outcome in atom.variables for atom in state.form(z).slots)
+    total = RandomSum(state, z, outcome) if is_sum else None
+    for cumulant in total.cumulants(state, True) if total else cumulants(state, z, outcome, True):
+        if len(cumulant.parts) == 2 and cumulant.parts[0][1] is ZERO:
+            variance = total.scale**2 * total.totals(cumulant)[1] if total else cumulant.parts[1][1]
+            yield state.form(variance).term, cumulant if total else None
+
+
+def _softly(soft: Term, rate: Term, index: Term, state: BinderProof) -> Proof:
+    """A term is at most ln(the sum of exp(rate*term))/rate."""
+    (left, right), one = pieces(soft, index), member(soft, index)
+    others = soft - (left + right), up_to(soft, index - 1), right
+    state = state.apply(partial(Cut, soft, index)).defining(*others)
+    return state.ring(ln(1 + add(*others) / one) / rate).close()
+
+
+def _by_soft_maximum(
+    atom: Term, largest: Term, variance: Term, cumulant: Cumulant | None, state: BinderProof
+) -> Proof:
+    """exp(l*E[max]) <= E[exp(l*max)] <= the sum of E[exp(l*Z)], at l = E[max]/v if that is positive."""
+    outcome, name = atom.data, state.fresh("lambda", atom)
+    rate, count = var(name), state.form(largest.args[2] - largest.args[1] + 1).term
+    powers = Term("sum", (exp(rate * largest.args[0]), *largest.args[1:]), largest.data)
+    moments, psi = with_body(powers, mean(powers.args[0], outcome)), variance * rate**2 / 2
+    ceiling, total = count * exp(psi), mean(powers, outcome)
+
+    def one_moment(inner: BinderProof) -> Proof:
+        z = inner.goal.term.args[1].args[0].args[0].args[0].args[1]
+        if cumulant is None:
+            return inner.within(_MEMBER_BUDGET).prove()
+        summed = RandomSum(inner, z, outcome)
+        same = next(c for c in summed.cumulants(inner, True) if len(c.parts) == 2)
+        inner = summed.with_mgf(inner, same, rate)
+        return by_sum(inner, inner.context.facts[-1].term)
+
+    def at_an_outcome(outside: BinderProof, inner: BinderProof) -> Proof:
+        here, soft = [substitute(term, {outcome: newest(inner, outside)}) for term in (largest, powers)]
+        inner, index = inner.have(Fact(soft, True)), inner.fresh(largest.data, here)
+        inner = inner.apply(
+            partial(Supremum, here, ln(soft) / rate, False, index), partial(_softly, soft, rate, var(index))
+        )
+        gap = inner.context.facts[-1].term
+        inner = inner.use(_TANGENT, Prover().solve(_TANGENT, 2), {"x": soft / ceiling})
+        return by_sum(inner, inner.context.facts[-1].term, rate * gap)
+
+    def for_a_rate(inner: BinderProof) -> Proof:
+        each = Term("all_integers", (call("<=", moments.args[0], exp(psi)), *largest.args[1:]), largest.data)
+        inner = inner.general(each, one_moment).termwise(((-ONE, moments),), exp(psi))
+        gaps = inner.context.facts[-1].term, moments - total
+        inner = inner.apply(partial(Swap, moments, name, None))
+        inner = inner.termwise(
+            ((1 / ceiling, total), (-rate, atom)), ln(ceiling) - 1, method=partial(at_an_outcome, inner)
+        )
+        return by_sum(inner, inner.context.facts[-1].term, *[gap / ceiling for gap in gaps])
+
+    def positive(inner: BinderProof) -> Proof:
+        return by_numbers(inner.instance(every, atom / variance))
+
+    claim = call("<=", rate * atom, ln(count) + psi)
+    state, every = _for_every_rate(state, name, claim, [call(">", rate, ZERO)], for_a_rate)
+    return state.split(-atom, by_numbers, positive)
