@@ -1,23 +1,46 @@
 """Closing a goal as a matter of numbers: each sum, inner product or unknown value becomes a variable."""
 
+import math
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
-from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.algebra import Algebra, with_algebra
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import ASSERTIONS
+from symbounds.kernel.sorts import VECTOR
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import Term, fresh_name, num, var
+from symbounds.kernel.terms import ZERO, Term, call, fresh_name, num, subterms, var
+from symbounds.search.binders.combinations import Combinations
+from symbounds.search.binders.elimination import Elimination, Falsified
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.rewriting import NO_OFFERS, Offers, rewritten, supplied
 from symbounds.search.forms import difference, replace
-from symbounds.search.prove.partial_proof import PartialProof, Stuck
-from symbounds.search.prove.prover import DEAD_ENDS, Paused
+from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
+from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
+
+T = TypeVar("T")
 
 OPAQUE = frozenset(("entry", "dot", "step", *BINDERS))
 # The scalar prover's budget, and the subgoals that it may try for each unit of ours.
 _SCALAR_BUDGET, _SUBGOALS = 4, 15
+_MAX_VARIABLES = 9  # of a lemma that goes to the scalar prover whole
+
+# For each search, the largest budget with which a goal or a lemma has failed.
+_failures: WeakKeyDictionary[Prover, dict[object, float]] = WeakKeyDictionary()
+
+
+def _is_norm(term: Term) -> bool:
+    """Whether the term is a norm in normal form: the root of a polynomial in inner products."""
+    if term.op != "pow" or term.args[1] is not num(1, 2):
+        return False
+    parts = term.args[0].args if term.args[0].op == "add" else term.args[:1]
+    return all(p.op == "dot" or p.op == "mul" and "dot" in [a.op for a in p.args] for p in parts)
 
 
 def atoms(*terms: Term) -> list[Term]:
@@ -26,7 +49,7 @@ def atoms(*terms: Term) -> list[Term]:
     seen, pending = set[Term](), list(reversed(terms))
     while pending:
         term = pending.pop()
-        if term.op in OPAQUE:
+        if term.op in OPAQUE or _is_norm(term):
             found[term] = None
         elif term not in seen:
             seen.add(term)
@@ -40,51 +63,132 @@ def informative(state: BinderProof) -> list[Fact]:
     return [fact for fact in facts if fact.strict or fact.term.op not in ("abs", "norm")]
 
 
-def by_numbers(state: BinderProof) -> Proof:
+def at_hand(state: BinderProof) -> Offers:
+    return dict.fromkeys(informative(state), lambda same: same)
+
+
+def by_numbers(state: BinderProof, offers: Offers = NO_OFFERS) -> Proof:
+    """Prove the goal from the facts and the offers, with no quantifier and no law of any binder."""
     with suppress(*DEAD_ENDS):
         return state.close()
-    facts = informative(state)
-    terms = [state.goal.term, *[fact.term for fact in facts]]
-    goal, *others = with_algebra(state.context, lambda algebra: [algebra.normal(term) for term in terms])
-    state = state.within(-1).ring(goal).within(state.budget)
-    with suppress(*DEAD_ENDS):
-        return state.close()
-    normal = dict(zip(facts, others))
-    kept = []
-    for fact in _bearing_on(goal, normal):
-        kept.append(Fact(normal[fact], fact.strict))
-        state = state.within(-1).have_as(kept[-1], fact.term).within(state.budget)
-    return _as_variables(state, kept)
+
+    def attempt() -> Proof:
+        ready, known = state.defining(state.goal.term).within(-1), {**at_hand(state), **offers}
+        with suppress(*DEAD_ENDS):
+            ready, known = rewritten(ready, known)  # type: ignore[assignment]
+        return from_offers(ready.within(state.budget), known)
+
+    return _once(state, (state.context.facts, state.context.integers, state.goal, *offers), attempt)
 
 
-def _bearing_on(goal: Term, normal: dict[Fact, Term]) -> list[Fact]:
-    """The facts that share an atom or a variable with the goal, directly or through one another."""
+def _once(state: BinderProof, key: object, attempt: Callable[[], T]) -> T:
+    """Make the attempt, unless it has failed with this budget, or failed with budget to spare."""
+    failures, before = _failures.setdefault(state.solver.scalar, {}), state.solver.cutoffs
+    if failures.get(key, -math.inf) >= state.budget:
+        state.solver.cutoffs += failures[key] < math.inf
+        raise Stuck
+    try:
+        return attempt()
+    except DEAD_ENDS:
+        failures[key] = state.budget if state.solver.cutoffs > before else math.inf
+        raise Stuck from None
 
-    def names(term: Term) -> frozenset[object]:
-        found = atoms(term)
-        return frozenset(found) | replace(term, dict.fromkeys(found, num(1))).variables
 
-    mentioned, reached = {fact: names(term) for fact, term in normal.items()}, names(goal)
-    while (wider := reached.union(*[found for found in mentioned.values() if found & reached])) != reached:
-        reached = wider
-    return [fact for fact, found in mentioned.items() if found & reached]
+def from_offers(state: BinderProof, offers: Offers) -> Proof:
+    """As `by_numbers`, from the offers alone and without rewriting."""
+    terms = [state.goal.term, *[fact.term for fact in offers]]
+    squares = _squares(state.context, terms)
+    context = state.context.assume(*squares) if squares else state.context
+    goal, *others = with_algebra(context, lambda algebra: [algebra.normal(term) for term in terms])
+    # Each fact in normal form, with a term of plain sign that it equals and the offer that gives that sign.
+    normal = {Fact(term, f.strict): f for term, f in zip(others, offers) if term is not ZERO or f.strict}
+    lemma, premises, swaps = _abstracted(context, Fact(goal, state.goal.strict), normal)
+    order = [name.data for atom, name in sorted(swaps.items(), key=lambda pair: _rank(context, pair[0]))]
+    lemma, proof = _once(state, lemma, partial(_proved, state, lemma, order))
+    names = lemma.goal.term.variables.union(*[fact.term.variables for fact in lemma.premises])
+    values = {name.data: atom for atom, name in swaps.items() if name.data in names}
+    state, used = state.within(-1), [premises[fact] for fact in lemma.premises]
+    state = supplied(state, offers, *[normal[fact] for fact in used if fact in normal])
+    for fact, square in squares.items():
+        state = state.have_as(fact, square)
+    for fact in used:
+        state = state.have_as(fact, normal[fact].term if fact in normal else ZERO)
+    lemma = lemma._replace(integers=lemma.integers & names)
+    return state.ring(goal).use(lemma, proof, values).close()
 
 
-def _as_variables(state: BinderProof, facts: list[Fact]) -> Proof:
-    context, swaps = state.context, dict[Term, Term]()
-    taken, integers = context.variables | state.goal.term.variables, set(context.integers)
-    for atom in atoms(state.goal.term, *[fact.term for fact in facts]):
+def _squares(context: Context, terms: list[Term]) -> dict[Fact, Term]:
+    """The normal form expands what is under the root of a norm, and must be told that it is not negative."""
+
+    def expanded(algebra: Algebra) -> dict[Fact, Term]:
+        ratios = [ratio for ratio in map(algebra.of, vectors) if len(ratio.top) > 1]
+        factors = [algebra.field.whole(p) for ratio in ratios for p, _ in algebra.field.factors(ratio)[1]]
+        squares = [call("dot", u, u) for u in map(algebra.field.term, factors) if u.sort == VECTOR]
+        return {Fact(algebra.normal(square)): square for square in squares}
+
+    parts = list(subterms(*terms, bodies=False))
+    unsquared = {*terms, *[a for p in parts if p.op != "pow" or p.args[1] is not num(2) for a in p.args]}
+    vectors = [part.args[0] for part in parts if part.op == "norm" and part in unsquared]
+    found = with_algebra(context, expanded) if vectors else {}
+    return {fact: square for fact, square in found.items() if not context.has_sign(fact)}
+
+
+def _rank(context: Context, atom: Term) -> tuple[bool, bool, bool]:
+    """Of two atoms that multiply each other, the later is taken for the coefficient."""
+    return atom.op != "dot", atom.op not in BINDERS, bool(context.enclose(atom).sign(strict=False))
+
+
+def _abstracted(
+    context: Context, goal: Fact, known: Iterable[Fact]
+) -> tuple[Sequent, dict[Fact, Fact], dict[Term, Term]]:
+    """A lemma with a variable for each atom; the fact that each premise stands for; and those variables."""
+    facts, swaps = list(known), dict[Term, Term]()
+    taken, integers = context.variables | goal.term.variables, set(context.integers)
+    found = atoms(goal.term, *[fact.term for fact in facts])
+    for atom in found:
         swaps[atom] = var(name := fresh_name(f"s_{len(swaps) + 1}", taken))
         integers |= {name} if context.is_integer(atom) else set()
-        known = context.enclose(atom)
-        if is_finite(known.lo) and known.lo.height_bits() < 64:
-            facts.append(Fact(difference(atom, num(known.lo)), known.lo_open))
-        if is_finite(known.hi) and known.hi.height_bits() < 64:
-            facts.append(Fact(difference(num(known.hi), atom), known.hi_open))
-    premises = tuple([Fact(replace(fact.term, swaps), fact.strict) for fact in facts])
-    lemma = Sequent(premises, frozenset(integers), Fact(replace(state.goal.term, swaps), state.goal.strict))
-    proof = scalar_proof(state, lemma)
-    return state.within(-1).use(lemma, proof, {name.data: atom for atom, name in swaps.items()}).close()
+        values = context.enclose(atom)
+        if is_finite(values.lo) and values.lo.height_bits() < 64:
+            facts.append(Fact(difference(atom, num(values.lo)), values.lo_open))
+        if is_finite(values.hi) and values.hi.height_bits() < 64:
+            facts.append(Fact(difference(num(values.hi), atom), values.hi_open))
+        if _is_norm(atom) and set(atoms(atom.args[0])) <= set(found):
+            facts += [Fact(atom * atom - atom.args[0]), Fact(atom.args[0] - atom * atom)]
+    premises = {Fact(replace(fact.term, swaps), fact.strict): fact for fact in reversed(facts)}
+    abstract = Fact(replace(goal.term, swaps), goal.strict)
+    return Sequent(tuple(reversed(premises)), frozenset(integers), abstract), premises, swaps
+
+
+def _proved(state: BinderProof, lemma: Sequent, unknowns: list[str]) -> tuple[Sequent, Proof]:
+    """The lemma with the premises that it needs, and a proof, by the cheapest means that finds one."""
+    if lemma.goal.term is ZERO and not lemma.goal.strict:
+        return lemma._replace(premises=()), BOUND
+    with suppress(*DEAD_ENDS):
+        combinations = Combinations(lemma)
+        if found := combinations.linear() or combinations.with_products():
+            return found
+    lemma = _bearing_on_goal(lemma)
+    reals = [name for name in unknowns if name not in lemma.integers]
+    try:
+        with suppress(*DEAD_ENDS):
+            elimination = Elimination(lemma, reals, state.solver.scalar, partial(scalar_proof, state))
+            if elimination.unknowns:
+                return elimination.proof()
+    except Falsified:
+        raise Stuck from None
+    if len(lemma.goal.term.variables.union(*[f.term.variables for f in lemma.premises])) > _MAX_VARIABLES:
+        raise Stuck
+    return lemma, scalar_proof(state, lemma)
+
+
+def _bearing_on_goal(lemma: Sequent) -> Sequent:
+    """With the premises that share a variable with the goal, directly or through one another."""
+    mentioned, reached = [fact.term.variables for fact in lemma.premises], lemma.goal.term.variables
+    while (wider := reached.union(*[names for names in mentioned if names & reached])) != reached:
+        reached = wider
+    premises = [fact for fact in lemma.premises if fact.term.variables & reached or not reached]
+    return lemma._replace(premises=tuple(premises))
 
 
 def scalar_proof(state: BinderProof, lemma: Sequent) -> Proof:
