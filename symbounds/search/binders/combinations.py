@@ -20,6 +20,7 @@ from symbounds.search.prove.partial_proof import BOUND
 
 Monomial = tuple[int, ...]  # the power of each atom, which may be negative
 
+_STRICT: Monomial = ()  # the row in which the weights of the strict columns add up to 1
 _MAX_PRODUCTS = 150  # of each kind
 _MAX_PAIRED = 24  # facts
 
@@ -126,14 +127,14 @@ class Combinations:
         for monomial in dict.fromkeys([one, *[key for column in columns for key in column.coefficients]]):
             side, strict = self._signed(monomial)
             columns += [self._times(unit, monomial, side, strict)] if side else []
-        # The weights of the strict columns add up to 1, in the row that has the empty key.
-        rows = [{**column.coefficients, (): fmpq(int(column.strict))} for column in columns]
-        chosen = support([{key: float(value) for key, value in row.items()} for row in rows], {(): 1.0})
+        rows = [{**column.coefficients, _STRICT: fmpq(int(column.strict))} for column in columns]
+        chosen = support([{key: float(value) for key, value in row.items()} for row in rows], {_STRICT: 1.0})
         if chosen is None:
             return None
         exact = [{key: self.field.constant(value) for key, value in rows[j].items()} for j in chosen]
         found = [
-            weight.constant() for weight in weights(self.field, exact, {(): self.field.constant(1)}) or ()
+            weight.constant()
+            for weight in weights(self.field, exact, {_STRICT: self.field.constant(1)}) or ()
         ]
         if not found or any(weight is None or weight < 0 for weight in found):
             return None

@@ -119,7 +119,7 @@ class Elimination:
         return state.split(-rest, again, finish) if left.strict else state.split(rest, finish, again)
 
     def _combination(self, at: Samples) -> tuple[list[_Row], list[Term], Term, bool]:
-        """Rows and multipliers that leave the most of the goal at a point; or else that rule the point out."""
+        """Rows and multipliers that leave the most of the goal at a point, or that rule the point out."""
         field = self.field
 
         def value(ratio: Ratio) -> float:

@@ -106,9 +106,9 @@ def weights(
     waiting, solved, zero = list(rows.values()), dict[int, dict[int, Ratio]](), field.constant(0)
     while waiting := sorted(filter(None, waiting), key=len, reverse=True):
         row = waiting.pop()
-        j = min(row.keys() - {_VALUE}, default=None)
-        if j is None:
+        if row.keys() == {_VALUE}:
             return None
+        j = min(row.keys() - {_VALUE})
         inverse = field.power(row.pop(j), -1)
         row = {k: field.times(value, inverse) for k, value in row.items()}
         for other in [other for other in (*waiting, *solved.values()) if j in other]:
