@@ -78,10 +78,10 @@ def by_numbers(state: BinderProof, offers: Offers = NO_OFFERS) -> Proof:
             ready, known = rewritten(ready, known)  # type: ignore[assignment]
         return from_offers(ready.within(state.budget), known)
 
-    return _once(state, (state.context.facts, state.context.integers, state.goal, *offers), attempt)
+    return once(state, (state.context.facts, state.context.integers, state.goal, *offers), attempt)
 
 
-def _once(state: BinderProof, key: object, attempt: Callable[[], T]) -> T:
+def once(state: BinderProof, key: object, attempt: Callable[[], T]) -> T:
     """Make the attempt, unless it has failed with this budget, or failed with budget to spare."""
     failures, before = _failures.setdefault(state.solver.scalar, {}), state.solver.cutoffs
     if failures.get(key, -math.inf) >= state.budget:
@@ -104,13 +104,17 @@ def from_offers(state: BinderProof, offers: Offers) -> Proof:
     normal = {Fact(term, f.strict): f for term, f in zip(others, offers) if term is not ZERO or f.strict}
     lemma, premises, swaps = _abstracted(context, Fact(goal, state.goal.strict), normal)
     order = [name.data for atom, name in sorted(swaps.items(), key=lambda pair: _rank(context, pair[0]))]
-    lemma, proof = _once(state, lemma, partial(_proved, state, lemma, order))
+    lemma, proof = once(state, lemma, partial(_proved, state, lemma, order))
     names = lemma.goal.term.variables.union(*[fact.term.variables for fact in lemma.premises])
     values = {name.data: atom for atom, name in swaps.items() if name.data in names}
     state, used = state.within(-1), [premises[fact] for fact in lemma.premises]
-    state = supplied(state, offers, *[normal[fact] for fact in used if fact in normal])
-    for fact, square in squares.items():
+    sources = [normal[fact] for fact in used if fact in normal]
+    needed = [state.goal.term, *[fact.term for fact in sources]]
+    for fact, square in (
+        squares if any(map(_is_norm, values.values())) else _squares(state.context, needed)
+    ).items():
         state = state.have_as(fact, square)
+    state = supplied(state, offers, *sources)
     for fact in used:
         state = state.have_as(fact, normal[fact].term if fact in normal else ZERO)
     lemma = lemma._replace(integers=lemma.integers & names)
@@ -126,9 +130,7 @@ def _squares(context: Context, terms: list[Term]) -> dict[Fact, Term]:
         squares = [call("dot", u, u) for u in map(algebra.field.term, factors) if u.sort == VECTOR]
         return {Fact(algebra.normal(square)): square for square in squares}
 
-    parts = list(subterms(*terms, bodies=False))
-    unsquared = {*terms, *[a for p in parts if p.op != "pow" or p.args[1] is not num(2) for a in p.args]}
-    vectors = [part.args[0] for part in parts if part.op == "norm" and part in unsquared]
+    vectors = [part.args[0] for part in subterms(*terms, bodies=False) if part.op == "norm"]
     found = with_algebra(context, expanded) if vectors else {}
     return {fact: square for fact, square in found.items() if not context.has_sign(fact)}
 

@@ -25,7 +25,7 @@ from symbounds.search.binders.rewriting import tidied
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Prover
 
-__all__ = ["applications", "at_points", "instantiated", "matches", "quantifiers"]
+__all__ = ["applications", "at_points", "hypotheses_of", "instantiated", "matches", "quantifiers"]
 
 _MAX_INSTANCES = 12  # of one hypothesis, in one round
 _MAX_CANDIDATES = 80  # from which those are chosen
@@ -57,16 +57,21 @@ def applications(*terms: Term) -> list[Term]:
     return [part for part in subterms(*terms, bodies=False) if part.op == "entry" or part.op in BINDERS]
 
 
+def _memory(state: BinderProof) -> _Memory:
+    return _memories.setdefault(state.solver.scalar, _Memory())
+
+
+def hypotheses_of(state: BinderProof) -> list[Term]:
+    """The quantified facts, other than instances of others and claims of existence."""
+    found = [
+        f.term for f in state.facts if kind_of(f.term) == "quantifier" and f not in _memory(state).derived
+    ]
+    return [term for term in dict.fromkeys(found) if quantifiers(term)[1].op != "exists"]
+
+
 def instantiated(state: BinderProof) -> BinderProof:
     """Add instances at the applications in the goal and the facts, and then at those that this brings in."""
-    memory = _memories.setdefault(state.solver.scalar, _Memory())
-    hypotheses = [
-        fact.term
-        for fact in dict.fromkeys(state.facts)
-        if kind_of(fact.term) == "quantifier"
-        and fact not in memory.derived
-        and quantifiers(fact.term)[1].op != "exists"
-    ]
+    memory, hypotheses = _memory(state), hypotheses_of(state)
     if memory.busy or not hypotheses:
         return state
     memory.busy = True
@@ -78,7 +83,7 @@ def instantiated(state: BinderProof) -> BinderProof:
 
 def at_points(state: BinderProof, hypothesis: Term, points: Sequence[Term]) -> BinderProof:
     """Add an instance of a quantified hypothesis, unless it is there."""
-    inner, memory = state.within(-1), _memories.setdefault(state.solver.scalar, _Memory())
+    inner, memory = state.within(-1), _memory(state)
     for point in points:
         body, in_range = enter(hypothesis, point)
         if not set(facts_of(body)) <= set(inner.context.facts):

@@ -1,6 +1,15 @@
 """The tactics, in the order in which they are tried. Each offers moves for a goal that is defined."""
 
-from symbounds.search.binders.tactics import cases, concentration, factoring, induction, linearity, suprema
+from symbounds.search.binders.tactics import (
+    cases,
+    concentration,
+    factoring,
+    induction,
+    linearity,
+    minimising,
+    suprema,
+    vectors,
+)
 from symbounds.search.binders.tactics.moves import Tactic
 
 TACTICS: list[Tactic] = [
@@ -12,10 +21,12 @@ TACTICS: list[Tactic] = [
     factoring.products,
     cases.on_a_backward_range,
     suprema.from_above,
+    vectors.in_an_inner_product_space,
     cases.at_a_kink,
     linearity.term_by_term,
     linearity.by_expanding,
     linearity.with_hypotheses,
     suprema.where_attained,
+    minimising.at_the_best_point,
     induction.on_a_length,
 ]
