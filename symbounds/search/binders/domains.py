@@ -10,6 +10,7 @@ from symbounds.kernel.intervals import is_finite as is_number
 from symbounds.kernel.ranges import is_finite, order
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, call, num, var
+from symbounds.search.binders.domination import dominated
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.prove.partial_proof import Stuck
@@ -76,4 +77,4 @@ def _by_existence(state: BinderProof, claim: Term, points: list[Term]) -> Binder
 
 
 # The ways to show that a series, an integral, a mean or a supremum is finite, in order.
-CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [bounded, assumed]
+CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [bounded, dominated, assumed]

@@ -2,11 +2,14 @@
 
 from symbounds.search.binders.tactics import (
     cases,
+    chernoff,
     concentration,
+    events,
     factoring,
     induction,
     linearity,
     minimising,
+    multipliers,
     suprema,
     vectors,
 )
@@ -23,9 +26,12 @@ TACTICS: list[Tactic] = [
     suprema.from_above,
     vectors.in_an_inner_product_space,
     cases.at_a_kink,
+    chernoff.by_chernoff,
     linearity.term_by_term,
     linearity.by_expanding,
+    multipliers.by_an_estimate,
     linearity.with_hypotheses,
+    events.by_events,
     suprema.where_attained,
     minimising.at_the_best_point,
     induction.on_a_length,

@@ -1,0 +1,203 @@
+"""The sums, series, integrals or means over one range, and the bodies that are combinations of theirs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from symbounds.kernel.algebra import Algebra, with_algebra
+from symbounds.kernel.binder_rules import Combination, Termwise, combined, fresh_point, kind_of
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.fractions import Ratio
+from symbounds.kernel.limits import cached_property
+from symbounds.kernel.ranges import enter, nonempty
+from symbounds.kernel.rules import Obligation, Proof, definedness
+from symbounds.kernel.sorts import OUTCOME
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, ZERO, Term, add, fresh_name, subterms, var
+from symbounds.search.binders.closing import informative
+from symbounds.search.binders.expansion import linear_binders, mass
+from symbounds.search.binders.instances import at_points, instantiated, matches, quantifiers
+from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.prove.partial_proof import BOUND, Stuck
+from symbounds.search.prove.prover import DEAD_ENDS
+
+_MAX_MEMBERS = 10
+_Row = dict[object, Ratio]  # by the powers of a product that varies, or by the place of a member
+
+
+class Span(NamedTuple):
+    """A body as multiples of the members' bodies, and a constant."""
+
+    parts: Combination
+    constant: Term
+
+
+class Family:
+    """The defined binders that share a range with one of them. Bodies are written at one fresh point."""
+
+    def __init__(self, state: BinderProof, binder: Term) -> None:
+        self.binder, self.mass = binder, mass(state.context, binder)
+        stated = [state.goal.term, *[fact.term for fact in informative(state)]]
+        for inner in nested(binder, *stated):
+            with suppress(*DEAD_ENDS):
+                state = state.defining(inner)
+        found = linear_binders(*stated, *nested(binder, *stated), *[fact.term for fact in state.facts])
+        members = [b for b in found if (b.op, b.args[1:]) == (binder.op, binder.args[1:])]
+        self.state = state
+        self.name = fresh_name(binder.data + "_", state.context.variables.union(_names(binder, *stated)))
+        self.bodies = {
+            b: self.body(b) for b in [b for b in members if state.context.defines(b)][:_MAX_MEMBERS]
+        }
+        self._spans: dict[Term, Span | None] = {}
+
+    def body(self, binder: Term) -> Term:
+        return enter(binder, var(self.name))[0]
+
+    def varies(self, term: Term) -> bool:
+        return self.name in term.variables
+
+    @cached_property
+    def inside(self) -> BinderProof:
+        """A proof at the point, which has the members' bodies defined and the hypotheses about them."""
+        context, own = fresh_point(self.state.context, self.binder, self.name)
+        context = context.assume(*map(definedness, self.bodies.values()))
+        goal = Fact(add(*[definedness(body).term for body in (own, *self.bodies.values())]))
+        return instantiated(self.state.at(Obligation(context, goal, BOUND)))
+
+    def learn_signs(self) -> None:
+        """Give each member the sign that its body plainly has."""
+        for binder, body in self.bodies.items():
+            strict = self.inside.context.shows(Fact(body, True)) and all(
+                map(self.state.context.shows, nonempty(binder))
+            )
+            if self.inside.context.shows(Fact(body)) and not self.state.context.shows(Fact(binder, strict)):
+                self.state = self.state.termwise(
+                    ((ONE, binder),), ZERO, strict, lambda inner: instantiated(inner).close()
+                )
+
+    def normal(self, term: Term) -> Term:
+        return self.inside.form(term).term
+
+    def span(self, body: Term) -> Span | None:
+        if body not in self._spans:
+            same = [Span(((ONE, binder),), ZERO) for binder, own in self.bodies.items() if own is body]
+            found = same[0] if same else with_algebra(self.inside.context, partial(self._solved, body))
+            self._spans[body] = found
+        return self._spans[body]
+
+    def value(self, body: Term) -> Term:
+        """The sum, integral or mean of a body, in terms of the members. Raises Stuck if there is none."""
+        span = self.span(body)
+        if span is None:
+            raise Stuck
+        return combined([*span.parts, (span.constant, self.mass or ZERO)])
+
+    def total(self, terms: Combination) -> Term:
+        return combined([(weight, self.value(body)) for weight, body in terms])
+
+    def averaged(self, state: BinderProof, terms: Combination, method: Method) -> BinderProof:
+        """Add that the `total` of weights and bodies is >= 0. The method proves the same at the point."""
+        total, parts, constants = self.total(terms), list[tuple[Term, Term]](), list[tuple[Term, Term]]()
+        for weight, body in terms:
+            span = self.span(body)
+            assert span is not None
+            parts += [(combined([(weight, c)]), binder) for c, binder in span.parts]
+            constants += [] if span.constant is ZERO else [(weight, span.constant)]
+        constant, pointwise = combined(constants), combined(terms)
+        state = state.defining(total, constant, *[weight for weight, _ in parts])
+
+        def at_the_point(inner: BinderProof) -> Proof:
+            wide = Fact(add(inner.goal.term, pointwise))
+            return method(retargeted(instantiated(retargeted(inner, wide)), inner.goal).ring(pointwise))
+
+        rule = partial(Termwise, tuple(parts), constant, False, self.name)
+        state = state.apply(rule, at_the_point)
+        return state.have_as(Fact(total), state.facts[-1].term)
+
+    def _solved(self, body: Term, algebra: Algebra) -> Span | None:
+        """Gaussian elimination. The coefficients are rational in the atoms that do not vary."""
+        field, sources = algebra.field, [*([] if self.mass is None else [ONE]), *self.bodies]
+        ratios = [algebra.of(term) for term in (*[self.bodies.get(s, s) for s in sources], body)]
+        moving = {slot for slot, atom in field.atoms.items() if self.varies(atom)}
+        common = field.constant(1).top
+        for _, bottom in ratios:
+            common *= bottom / common.gcd(bottom)
+        rows: list[_Row] = []
+        for place, (top, bottom) in enumerate(ratios):
+            row: _Row = {place: field.constant(1)}
+            for powers, c in field.whole(top * (common / bottom)).top.terms():
+                key = tuple([n if slot in moving else 0 for slot, n in enumerate(powers)])
+                part = field.whole(field.ring.term(c, [n - k for n, k in zip(powers, key)]))
+                row[key] = field.plus(row.get(key, field.constant(0)), part)
+            for earlier in rows:
+                pivot = _pivot(earlier)
+                if pivot in row:
+                    factor = field.scaled(field.times(row[pivot], field.power(earlier[pivot], -1)), -1)
+                    for at, entry in earlier.items():
+                        row[at] = field.plus(row.get(at, field.constant(0)), field.times(factor, entry))
+                    row = {at: entry for at, entry in row.items() if not entry.top.is_zero()}
+            rows.append(row)
+        if _pivot(rows[-1]) is not None:
+            return None
+        weights = {
+            s: field.term(field.scaled(rows[-1][i], -1)) for i, s in enumerate(sources) if i in rows[-1]
+        }
+        return Span(tuple([(c, s) for s, c in weights.items() if s is not ONE]), weights.get(ONE, ZERO))
+
+
+def _pivot(row: _Row) -> object:
+    return max([key for key in row if isinstance(key, tuple)], key=lambda key: (sum(key), key), default=None)
+
+
+def _names(*terms: Term) -> set[str]:
+    return {part.data for part in subterms(*terms) if part.op == "var" or part.op in BINDERS}
+
+
+def retargeted(state: BinderProof, goal: Fact) -> BinderProof:
+    """The same steps towards another goal. They must only have added facts."""
+    return BinderProof(state.solver, state.context, state.facts, goal, state.budget, state.steps)
+
+
+def nested(*terms: Term) -> list[Term]:
+    """The linear binders within the bodies of others that do not depend on those, as E[X] in Var(X)."""
+    found: list[Term] = []
+    for outer in linear_binders(*terms):
+        inner = [*linear_binders(outer.args[0]), *nested(outer.args[0])]
+        found += [binder for binder in inner if outer.data not in binder.variables]
+    return list(dict.fromkeys(found))
+
+
+def random_variables(term: Term) -> list[Term]:
+    return [part for part in subterms(term) if part.op == "entry" and part.args[0].sort == OUTCOME]
+
+
+def indexes(hypothesis: Term, goal: Term) -> Iterator[dict[str, Term]]:
+    """Values of a hypothesis's names at which it speaks of one of the goal's random variables."""
+    names, claim = quantifiers(hypothesis)
+    for pattern in random_variables(claim):
+        for term in random_variables(goal):
+            if (
+                term.args[0].data not in goal.variables
+                and term.variables - {term.args[0].data} <= goal.variables
+            ):
+                moved = Term("entry", (pattern.args[0], *term.args[1:]), term.data)
+                yield from matches(pattern, moved, names, {})
+
+
+def with_moments(state: BinderProof) -> BinderProof:
+    """Take the hypotheses on the means of a family's members at those that the goal has."""
+    for hypothesis in [fact.term for fact in state.facts if kind_of(fact.term) == "quantifier"]:
+        names, claim = quantifiers(hypothesis)
+        if claim.op != "exists" and linear_binders(claim):
+            found: list[Sequence[Term]] = [
+                tuple([values[name] for name in names])
+                for values in indexes(hypothesis, state.goal.term)
+                if len(values) == len(names)
+            ]
+            for points in dict.fromkeys(found):
+                with suppress(*DEAD_ENDS):
+                    state = at_points(state, hypothesis, points)
+    return state

@@ -1,0 +1,116 @@
+"""Probabilities of compound events: complements, unions, and a bound shared among several."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import permutations
+from typing import NamedTuple
+
+from symbounds.kernel.binder_rules import Combination, combined
+from symbounds.kernel.ranges import with_body
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.signatures import COMPARISONS
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num
+from symbounds.search.binders.expansion import linear_binders
+from symbounds.search.binders.pointwise import slope
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.forms import negated, quotient, replace, summands
+
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "=", "and": "or", "or": "and"}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_MAX_SHARES = 3
+
+
+class Tail(NamedTuple):
+    """A goal that is scale * (bound - probability), with scale > 0."""
+
+    probability: Term
+    bound: Term
+    scale: Term
+
+    @property
+    def event(self) -> Term:
+        return self.probability.args[0]
+
+
+def probabilities(*terms: Term) -> list[Term]:
+    return [b for b in linear_binders(*terms) if b.op == "mean" and b.args[0].op in _OPPOSITES]
+
+
+def _weights(state: BinderProof) -> tuple[dict[Term, Term], Term]:
+    """The goal's probabilities with their coefficients, and the rest; or none if it is not linear in them."""
+    goal, found = state.goal.term, probabilities(state.goal.term)
+    weights = {p: state.form(slope(state.context, goal, p)).term for p in found}
+    if not found or probabilities(*weights.values()):
+        return {}, goal
+    rest = [part for part in summands(goal) if not probabilities(part)]
+    if state.form(goal - add(*rest) - combined([(w, p) for p, w in weights.items()])).term is not ZERO:
+        rest = [state.form(replace(goal, dict.fromkeys(found, ZERO))).term]
+    return {p: weight for p, weight in weights.items() if weight is not ZERO}, add(*rest)
+
+
+def tail_of(state: BinderProof) -> Tail | None:
+    weights, rest = _weights(state)
+    for probability, weight in weights.items():
+        if len(weights) == 1 and state.context.shows(Fact(-weight, True)):
+            return Tail(probability, quotient(rest, negated(weight)), negated(weight))
+    return None
+
+
+def opposite(event: Term) -> Term:
+    return call(_OPPOSITES[event.op], *(event.args if event.op in COMPARISONS else map(opposite, event.args)))
+
+
+def alternatives(event: Term, name: str) -> list[Term]:
+    """Simpler events, one of which holds wherever this one does."""
+    if event.op == "or":
+        return [part for arg in event.args for part in alternatives(arg, name)]
+    if event.op in _MIRRORED:
+        large, small = event.args if event.op in (">", ">=") else event.args[::-1]
+        op = event.op if event.op in (">", ">=") else _MIRRORED[event.op]
+        if large.op == "abs" and name in large.variables:
+            return [call(op, large.args[0], small), call(_MIRRORED[op], large.args[0], negated(small))]
+        if large.op == "max" and name in large.variables:
+            return [part for arg in large.args for part in alternatives(call(op, arg, small), name)]
+        if small.op == "min" and name in small.variables:
+            return [
+                part for arg in small.args for part in alternatives(call(_MIRRORED[op], arg, large), name)
+            ]
+    return [event]
+
+
+def by_events(state: BinderProof) -> Iterator[Move]:
+    weights, rest = _weights(state)
+    signs = {p: state.context.enclose(weight).sign(strict=True) for p, weight in weights.items()}
+    if len(weights) == 1:
+        ((probability, side),) = signs.items()
+        event = probability.args[0]
+        if side > 0:
+            other = with_body(probability, opposite(event))
+            yield Move(0, partial(_replacing, probability, side, ((num(-1), other),), ONE))
+        elif side < 0 and len(parts := alternatives(event, probability.data)) > 1:
+            union = tuple([(ONE, with_body(probability, part)) for part in parts])
+            yield Move(0, partial(_replacing, probability, side, union, ZERO))
+    elif 1 < len(weights) <= _MAX_SHARES and set(signs.values()) == {-1}:
+        written = summands(rest)
+        orders = list(permutations(written)) if len(written) == len(weights) else []
+        for shares in dict.fromkeys([*orders, (state.form(rest / len(weights)).term,) * len(weights)]):
+            claims = [share + weight * p for share, (p, weight) in zip(shares, weights.items())]
+            yield Move(0, partial(_separately, claims))
+
+
+def _replacing(probability: Term, side: int, parts: Combination, constant: Term, state: BinderProof) -> Proof:
+    """Put for a probability a combination of others, which is below it if the side is 1, and else above."""
+    value = combined([(constant, ONE), *parts])
+    terms = ((num(side), probability), *[(num(-side) * c, other) for c, other in parts])
+    state = state.within(state.budget + 1).termwise(terms, num(-side) * constant).within(state.budget)
+    gain, weight = state.facts[-1].term, _weights(state)[0][probability]
+    goal = replace(state.goal.term, {probability: value})
+    return state.suffices(
+        Fact(goal, state.goal.strict), lambda last: last.adding_up(goal, side * weight * gain)
+    ).prove()
+
+
+def _separately(claims: list[Term], state: BinderProof) -> Proof:
+    return state.having([Fact(claim, state.goal.strict) for claim in claims]).adding_up(*claims)

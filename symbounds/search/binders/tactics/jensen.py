@@ -1,0 +1,186 @@
+"""Jensen's inequality from a tangent at the mean, and its converse from a chord."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import permutations
+
+from symbounds.kernel.binder_rules import Combination, kind_of
+from symbounds.kernel.derivative import derivative
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.signatures import CONDITIONS
+from symbounds.kernel.statements import Fact, facts_of
+from symbounds.kernel.terms import ONE, ZERO, Term, add, num, substitute, subterms, var
+from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.family import Family
+from symbounds.search.binders.instances import at_points, quantifiers
+from symbounds.search.binders.pointwise import ends, factors, leaves, stand_in, where_equal
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.scalar_lemmas import positive
+from symbounds.search.binders.tactics.estimates import Estimate, termwise
+from symbounds.search.forms import Form, negated, quotient, replace, signed
+from symbounds.search.prove.partial_proof import Stuck
+from symbounds.search.prove.prover import DEAD_ENDS
+
+_KINKS = ("abs", "max", "min")
+
+
+class Composition:
+    """A member's body as a function of the bodies of others, each of which has a variable."""
+
+    def __init__(self, family: Family, target: Term, bodies: list[Term]) -> None:
+        self.family, self.target, self.context = family, target, family.inside.context
+        self.function, self.arguments = family.bodies[target], dict[str, Term]()
+        pending = list(bodies)
+        for place, body in enumerate(bodies):
+            if family.varies(self.function) and family.varies(pending[place]):
+                self.context, x = stand_in(self.context, body, *family.bodies.values())
+                terms = [self.function, *pending]
+                if solved := next(where_equal(family, terms, pending[place], x, self.context), None):
+                    self.function, *pending = solved
+                    self.arguments[x.data] = body
+        if family.varies(self.function):
+            self.function = self._normal(self.function)
+        self.arguments = {x: body for x, body in self.arguments.items() if x in self.function.variables}
+
+    def _normal(self, term: Term) -> Term:
+        return Form(term, self.context).term
+
+    def _slopes(self, function: Term) -> tuple[dict[str, Term], Term]:
+        """The partial derivatives, and the tangent's value at the origin."""
+        slopes = {x: self._normal(derivative(function, x)[0]) for x in self.arguments}
+        return slopes, self._normal(function - add(*[c * var(x) for x, c in slopes.items()]))
+
+    def estimate(self, side: int) -> Estimate:
+        family, kinks = self.family, self._kinks(self.function)
+        # A homogeneous function has one tangent along each ray, so the mass does not matter.
+        scale = ONE if not kinks and self._slopes(self.function)[1] is ZERO else family.value(ONE)
+        centre = {x: quotient(_settled(family, family.value(h)), scale) for x, h in self.arguments.items()}
+        value = substitute(self.function, centre)
+        claim = signed(self.target - (value if scale is ONE else scale * value), side)
+        return Estimate(claim, partial(self._by_branches, side, centre, self.function))
+
+    def _kinks(self, function: Term) -> list[Term]:
+        parts = subterms(function, bodies=False)
+        return [part for part in parts if part.op in _KINKS and not part.variables.isdisjoint(self.arguments)]
+
+    def _tangent(self, side: int, function: Term, point: dict[str, Term]) -> Combination:
+        slopes, level = self._slopes(function)
+        line = [(c, self.arguments[x]) for x, c in slopes.items()] + ([] if level is ZERO else [(level, ONE)])
+        return (num(side), self.family.bodies[self.target]), *[
+            (signed(substitute(c, point), -side), h) for c, h in line
+        ]
+
+    def _by_branches(self, side: int, centre: dict[str, Term], function: Term, state: BinderProof) -> Proof:
+        """At a kink, the tangent to either branch will do."""
+        for kink in self._kinks(function)[:1]:
+            a, b = (kink.args[0], negated(kink.args[0])) if kink.op == "abs" else kink.args
+            gap = substitute(a if kink.op == "abs" else a - b if kink.op == "max" else b - a, centre)
+            return state.split(
+                gap, *[partial(self._by_branches, side, centre, replace(function, {kink: u})) for u in (a, b)]
+            )
+        state, terms = self._within_the_ends(state, centre), self._tangent(side, function, centre)
+        with suppress(*DEAD_ENDS):
+            return by_numbers(self.family.averaged(state, terms, BinderProof.prove))
+        return self._off_the_ends(side, centre, function, state)
+
+    def _margins(self, centre: dict[str, Term]) -> Iterator[tuple[str, int, Term]]:
+        for x, body in self.arguments.items() if len(centre) == 1 else ():
+            yield from [
+                (x, way, end) for way, end in zip((1, -1), ends(self.family, body)) if end is not None
+            ]
+
+    def _within_the_ends(self, state: BinderProof, centre: dict[str, Term]) -> BinderProof:
+        for x, way, end in self._margins(centre):
+            if not state.context.shows(Fact(signed(centre[x] - end, way))):
+                with suppress(*DEAD_ENDS):
+                    terms = ((num(way), self.arguments[x]), (signed(end, -way), ONE))
+                    state = self.family.averaged(state, terms, BinderProof.prove)
+        return state
+
+    def _off_the_ends(self, side: int, centre: dict[str, Term], function: Term, state: BinderProof) -> Proof:
+        """Where the mean is at an end with a vertical tangent, one nearby refutes any shortfall."""
+        for x, way, end in self._margins(centre):
+            margin, shortfall = signed(centre[x] - end, way), -state.goal.term
+            if not state.context.shows(positive(margin)) and not _has_a_slope(state, function, x, end):
+                near = self._tangent(side, function, {x: end + way * shortfall / (2 + 2 * shortfall)})
+
+                def absurd(state: BinderProof, near: Combination = near) -> Proof:
+                    return by_numbers(self.family.averaged(state, near, BinderProof.prove))
+
+                return state.split(
+                    -margin,
+                    lambda edge: edge.split(edge.goal.term, BinderProof.close, absurd),
+                    partial(self._by_branches, side, centre, function),
+                )
+        raise Stuck
+
+
+def _has_a_slope(state: BinderProof, function: Term, name: str, point: Term) -> bool:
+    with suppress(*DEAD_ENDS):
+        return bool(state.within(-1).defining(substitute(derivative(function, name)[0], {name: point})))
+    return False
+
+
+def _settled(family: Family, value: Term) -> Term:
+    known = family.state.context.enclose(value)
+    return num(known.lo) if known.lo == known.hi else value
+
+
+def tangent(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    own = family.bodies[target]
+    others = sorted(
+        [h for h in family.bodies.values() if h is not own and h.op not in CONDITIONS], key=lambda h: h.size
+    )
+    inner = [
+        p for p in subterms(own, bodies=False) if family.varies(p) and p is not own and p.sort == own.sort
+    ]
+    spanned = [
+        [part] for part in reversed(inner) if part not in others and _is_of_others(family, part, target)
+    ]
+    for bodies in [*[[h] for h in others], *spanned[:1], others] if own.op not in CONDITIONS else ():
+        with suppress(*DEAD_ENDS):
+            composition = Composition(family, target, bodies)
+            if composition.arguments and not family.varies(composition.function):
+                yield composition.estimate(side)
+
+
+def _is_of_others(family: Family, body: Term, target: Term) -> bool:
+    span = family.span(body)
+    return span is not None and all(member is not target for _, member in span.parts)
+
+
+def chord(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    own = family.bodies[target]
+    inner = [h for h in family.bodies.values() if h is not own and h in subterms(own, bodies=False)]
+    for z in dict.fromkeys([*inner, *leaves(family, own)]) if own.op not in CONDITIONS else ():
+        low, high = ends(family, z) if z is not own else (None, None)
+        if low is not None and high is not None:
+            with suppress(*DEAD_ENDS):
+                start, finish = [replace(own, {z: end}) for end in (low, high)]
+                line = start + family.normal((finish - start) / (high - low)) * (z - low)
+                if _is_of_others(family, line, target):
+                    yield termwise(family, ((num(side), own), (num(-side), line)))
+
+
+def supporting_line(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    """A hypothesis about any two points of an unknown function, taken at its argument and at the mean."""
+    own = family.bodies[target]
+    for value in [f for f in factors(own) if f.op == "entry" and len(f.args) == 1 and family.varies(f)]:
+        (z,), weight = value.args, replace(own, {value: ONE})
+        for hypothesis in [fact.term for fact in family.state.facts if kind_of(fact.term) == "quantifier"]:
+            names, claim = quantifiers(hypothesis)
+            is_about = any(part.op == "entry" and part.data == value.data for part in subterms(claim))
+            if len(names) == 2 and is_about and family.span(weight * z) and family.span(weight):
+                total = _settled(family, family.state.form(family.value(weight)).term)
+                centre = quotient(family.state.form(family.value(weight * z)).term, total)
+                for points in permutations((z, centre)):
+                    gap = facts_of(substitute(claim, dict(zip(names, points))))[0].term
+                    if family.span(weight * gap):
+                        yield termwise(
+                            family, ((ONE, weight * gap),), partial(_instance, hypothesis, points, weight)
+                        )
+
+
+def _instance(hypothesis: Term, points: tuple[Term, ...], weight: Term, state: BinderProof) -> Proof:
+    return at_points(state, hypothesis, points).have(Fact(weight)).close()
