@@ -5,21 +5,29 @@ from typing import Any
 import click
 
 from symbounds.cli.framework import Answer, answer, subcommand
-from symbounds.cli.options import claim_options, explain_option, output_option, timeout_option
+from symbounds.cli.options import (
+    claim_options,
+    explain_option,
+    output_option,
+    timeout_option,
+    unknown_options,
+)
 from symbounds.cli.progress import progress
 
 
 @subcommand(
     'symbounds check "ln(1+x) <= x" --given "x > -1" --explain',
     'symbounds check "n^2 <= 2^n" --given "n >= 1" --int n',
+    'symbounds check "E[X]^2 <= E[X^2]" --random X',
 )
 @click.argument("claim")
 @claim_options()
+@unknown_options()
 @timeout_option(10)
 @explain_option()
 @output_option("--certificate", "path", help="Save the proof or refutation, for `verify`.")
 def command(claim: str, explain: bool, path: str | None, **options: Any) -> Answer:
-    """Prove CLAIM, or refute it at an exact point.
+    """Prove CLAIM, or refute it with an exact counterexample.
 
     The claim is that wherever each hypothesis is defined and true, CLAIM is defined and true.
     """

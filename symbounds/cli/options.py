@@ -93,20 +93,38 @@ def log_base_option() -> Callable[[F], F]:
     return click.option("--log-base", metavar="BASE", help="The base of a bare log, such as 2 or e.")
 
 
+def names_option(flag: str, keyword: str, help: str) -> Callable[[F], F]:
+    def split(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+        return [name.strip() for text in texts for name in text.split(",")]
+
+    return click.option(flag, keyword, multiple=True, metavar="NAME", callback=split, help=help)
+
+
+def unknown_options() -> Callable[[F], F]:
+    """Passes `functions`, `vectors`, `random` and `independent`, as the Python functions take them."""
+    return together(
+        names_option(
+            "--function", "functions", "Declare an unknown function, as in f(x) or a(i). Repeatable."
+        ),
+        names_option(
+            "--vector", "vectors", "Declare a vector, or a function with vector values. Repeatable."
+        ),
+        names_option("--random", "random", "Declare a random variable, or a family X(i). Repeatable."),
+        click.option(
+            "--independent",
+            multiple=True,
+            metavar="X,Y",
+            callback=lambda context, option, texts: [text.split(",") for text in texts],
+            help="Declare one group of mutually independent variables or families. Repeatable.",
+        ),
+    )
+
+
 def claim_options() -> Callable[[F], F]:
     """Passes `given`, `integers`, `let` and `log_base`, as the Python functions take them."""
     return together(
         click.option("--given", multiple=True, metavar="HYPOTHESIS", help="Assume a relation. Repeatable."),
-        click.option(
-            "--int",
-            "integers",
-            multiple=True,
-            metavar="NAME",
-            callback=lambda context, option, texts: [
-                name.strip() for text in texts for name in text.split(",")
-            ],
-            help="Restrict a variable to the integers. Repeatable.",
-        ),
+        names_option("--int", "integers", "Restrict a variable to the integers. Repeatable."),
         click.option(
             "--let",
             multiple=True,

@@ -5,7 +5,14 @@ from typing import Any
 import click
 
 from symbounds.cli.framework import Answer, answer, subcommand
-from symbounds.cli.options import claim_options, digits_option, explain_option, output_option, timeout_option
+from symbounds.cli.options import (
+    claim_options,
+    digits_option,
+    explain_option,
+    output_option,
+    timeout_option,
+    unknown_options,
+)
 from symbounds.cli.progress import progress
 
 
@@ -13,6 +20,7 @@ from symbounds.cli.progress import progress
 @click.argument("claim")
 @click.option("--constant", required=True, metavar="NAME", help="The name whose best value is wanted.")
 @claim_options()
+@unknown_options()
 @digits_option(6)
 @timeout_option(60)
 @explain_option()

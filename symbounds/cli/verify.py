@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from symbounds.cli.framework import Answer, answer, subcommand
-from symbounds.cli.options import claim_options, explain_option, timeout_option
+from symbounds.cli.options import claim_options, explain_option, timeout_option, unknown_options
 from symbounds.cli.progress import progress
 from symbounds.errors import InputError
 from symbounds.kernel.limits import OutOfTime, time_limit
@@ -18,6 +18,7 @@ from symbounds.kernel.limits import OutOfTime, time_limit
 @click.argument("file")
 @click.option("--claim", metavar="CLAIM", help="Accept the certificate only if it is about this claim.")
 @claim_options()
+@unknown_options()
 @timeout_option(120, "Reject a certificate whose replay takes longer.")
 @explain_option()
 def command(file: str, claim: str | None, timeout: float, explain: bool, **options: Any) -> Answer:
@@ -25,7 +26,7 @@ def command(file: str, claim: str | None, timeout: float, explain: bool, **optio
     from symbounds.proving import verify
 
     if claim is None and any(options.values()):
-        raise InputError("--given, --int, --let and --log-base describe a claim: add --claim.")
+        raise InputError("Hypotheses, declarations and definitions describe a claim: add --claim.")
     try:
         with progress("Replaying"), time_limit(timeout):
             verdict = verify(file, claim=claim, **options)

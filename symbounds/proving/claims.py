@@ -7,20 +7,24 @@ from dataclasses import replace
 from typing import Any
 
 from symbounds.display import Displayed
-from symbounds.errors import InputError, check_timeout, several, suggestion
+from symbounds.errors import InputError, check_timeout, several
 from symbounds.files import PathLike
-from symbounds.kernel.sorts import VECTOR, marked
-from symbounds.kernel.statements import Statement, asserted, sides
-from symbounds.kernel.terms import Term, subterms
+from symbounds.kernel.statements import Statement, sides
 from symbounds.proving.certificates import Certificate, DamagedCertificate
 from symbounds.proving.decide import decide, replay
 from symbounds.proving.verdicts import Verdict
-from symbounds.syntax import Formula, as_name, as_relations, declared_by, show, show_quantified, vocabulary
-from symbounds.syntax.names import Declarations, refuse_infinite_sides
+from symbounds.syntax import Formula, as_relations, declared_by, show, show_quantified, vocabulary
+from symbounds.syntax.declarations import (
+    Names,
+    check_conclusions,
+    completed,
+    independence,
+    read_declarations,
+    require_used,
+)
 from symbounds.syntax.sympy_domains import as_sympy_means
 
 MAX_HYPOTHESES = 200
-Names = str | Iterable[str]
 
 
 class Claim(Displayed):
@@ -34,6 +38,10 @@ class Claim(Displayed):
         integers: The variables that are integers. The others are real.
         let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
         log_base: The base of a bare `log`. `ln` and `log2` need none.
+        functions: The names of unknown real functions and sequences, as in `f(x)` or `a(i)`.
+        vectors: The names of vectors in a real inner product space, or of functions with such values.
+        random: The names of random variables, or of families such as `X(i)`.
+        independent: Groups of mutually independent random variables or families, such as `[["X", "Y"]]`.
 
     >>> sb.Claim("f(n) >= n", given="n >= 0", integers="n", let={"f(x)": "x^2"})
     <Claim n^2 >= n, given n >= 0 and integer n>
@@ -52,35 +60,23 @@ class Claim(Displayed):
         random: Names = (),
         independent: Iterable[Names] = (),
     ) -> None:
-        kinds = Declarations(
-            *[frozenset(map(as_name, several(n))) for n in (functions, vectors, random, integers)]
-        )
+        kinds = read_declarations(functions, vectors, random, integers, independent)
         words, given = vocabulary(let or {}, log_base, declared=kinds), several(given)
         if len(given) > MAX_HYPOTHESES:
             raise InputError(f"A claim may have at most {MAX_HYPOTHESES} hypotheses.")
         conclusions = as_relations(statement, words)
-        refuse_infinite_sides(conclusions)
-        if any(relation.op == "!=" for relation in conclusions):
-            raise InputError("'!=' is for hypotheses. To claim a != b, write abs(a - b) > 0.")
+        check_conclusions(conclusions)
         hypotheses = tuple([relation for text in given for relation in as_relations(text, words)])
-        declared, declared_integers = declared_by(words, Statement(conclusions, hypotheses).variables)
-        for group in several(independent):
-            members = [
-                marked(n, VECTOR) if n in kinds.vectors else n for n in sorted(map(as_name, several(group)))
-            ]
-            declared += asserted(Term("independent", tuple([Term("family", (), name) for name in members])))
-        variables = Statement(conclusions, hypotheses + declared).variables
-        self._statement = Statement(
-            conclusions, hypotheses + declared, (kinds.integers | declared_integers) & variables
+        assumed, more_integers = declared_by(words, Statement(conclusions, hypotheses).variables)
+        terms = sides(conclusions + hypotheses + assumed)
+        require_used(
+            kinds, terms, [name for named in words.definitions.values() for name in named.parameters]
         )
-        bound = {
-            term.data for term in subterms(*sides(hypotheses + conclusions)) if term.op == "all_integers"
-        }
-        for name in sorted(kinds.integers - variables - kinds.functions - kinds.random - bound):
-            hint = suggestion(name, self._statement.variables)
-            raise InputError(f"'{name}' is declared an integer, but the claim has no such variable.{hint}")
+        read = Statement(conclusions, hypotheses + assumed + independence(kinds, terms))
+        read = replace(read, integers=(kinds.integers | more_integers) & read.variables)
         if words.spellings and words.spellings.has_sympy:
-            self._statement = as_sympy_means(self._statement)
+            read = as_sympy_means(read)
+        self._statement = completed(read)
 
     def __str__(self) -> str:
         return show(self._statement)
@@ -99,7 +95,13 @@ def statement_of(
 ) -> Statement:
     if not isinstance(claim, Claim):
         return Claim(claim, given=given, integers=integers, let=let, log_base=log_base, **unknowns)._statement
-    if several(given) or several(integers) or let or log_base is not None or any(unknowns.values()):
+    if (
+        several(given)
+        or several(integers)
+        or let
+        or log_base is not None
+        or any(map(several, unknowns.values()))
+    ):
         raise InputError("A Claim already holds its hypotheses and definitions: pass them to Claim(...).")
     return claim._statement
 
@@ -120,11 +122,15 @@ def prove(
     """Prove a claim, or refute it at an exact point.
 
     Args:
-        claim: A relation or a chain, as text or SymPy. Or a `Claim`, which holds the next four itself.
+        claim: A relation or a chain, as text or SymPy. Or a `Claim`, which holds the next eight itself.
         given: A hypothesis, or several.
         integers: The variables that are integers. The others are real.
         let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
         log_base: The base of a bare `log`. `ln` and `log2` need none.
+        functions: The names of unknown real functions and sequences, as in `f(x)` or `a(i)`.
+        vectors: The names of vectors in a real inner product space, or of functions with such values.
+        random: The names of random variables, or of families such as `X(i)`.
+        independent: Groups of mutually independent random variables or families, such as `[["X", "Y"]]`.
         timeout: The seconds after which the answer is "unknown".
 
     Returns:
@@ -152,6 +158,10 @@ def verify(
     integers: str | Iterable[str] = (),
     let: Mapping[str, Formula] | None = None,
     log_base: Formula | None = None,
+    functions: Names = (),
+    vectors: Names = (),
+    random: Names = (),
+    independent: Iterable[Names] = (),
 ) -> Verdict:
     """Replay a certificate, with no search.
 
@@ -162,6 +172,10 @@ def verify(
         integers: Its variables that are integers.
         let: Its definitions.
         log_base: The base of a bare `log` in it.
+        functions: Its unknown functions.
+        vectors: Its vectors.
+        random: Its random variables.
+        independent: Its groups of independent variables.
 
     Returns:
         A `Verdict`: "proved", "refuted", or "rejected" if the certificate is damaged, does not hold or is
@@ -173,7 +187,8 @@ def verify(
     >>> sb.verify(certificate, claim="exp(x) >= 2 + x").status
     'rejected'
     """
-    statement = None if claim is None else statement_of(claim, given, integers, let, log_base)
+    unknowns = {"functions": functions, "vectors": vectors, "random": random, "independent": independent}
+    statement = None if claim is None else statement_of(claim, given, integers, let, log_base, **unknowns)
     if not isinstance(certificate, Certificate):
         if not isinstance(certificate, str) and not hasattr(certificate, "__fspath__"):
             raise InputError(f"Expected a Certificate or the path of one, not {type(certificate).__name__}.")

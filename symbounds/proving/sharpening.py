@@ -24,6 +24,7 @@ from symbounds.proving.verdicts import Verdict
 from symbounds.search.numbers import closed_forms
 from symbounds.search.refute.thresholds import Threshold
 from symbounds.syntax import Formula, as_name, show, tidy
+from symbounds.syntax.declarations import Names
 from symbounds.syntax.numerals import decimal_digits
 
 MAX_DIGITS = 30
@@ -77,6 +78,10 @@ def sharpen(
     integers: str | Iterable[str] = (),
     let: Mapping[str, Formula] | None = None,
     log_base: Formula | None = None,
+    functions: Names = (),
+    vectors: Names = (),
+    random: Names = (),
+    independent: Iterable[Names] = (),
     digits: int = 6,
     timeout: float = 60,
 ) -> Sharpened:
@@ -89,6 +94,10 @@ def sharpen(
         integers: The variables that are integers.
         let: Definitions, such as `{"f(x)": "x^2"}`.
         log_base: The base of a bare `log`.
+        functions: The names of unknown real functions and sequences, as in `f(x)` or `a(i)`.
+        vectors: The names of vectors in a real inner product space, or of functions with such values.
+        random: The names of random variables, or of families such as `X(i)`.
+        independent: Groups of mutually independent random variables or families, such as `[["X", "Y"]]`.
         digits: The bracket is to have a relative width of 10^-digits. From 1 to 30.
         timeout: Seconds for the whole search.
 
@@ -96,7 +105,8 @@ def sharpen(
     >>> best.refuted_at, best.proved_at
     ('0.4999', '0.5')
     """
-    statement = statement_of(claim, given, integers, let, log_base)
+    unknowns = {"functions": functions, "vectors": vectors, "random": random, "independent": independent}
+    statement = statement_of(claim, given, integers, let, log_base, **unknowns)
     return sharpen_statement(statement, as_name(constant), digits=digits, timeout=check_timeout(timeout))
 
 

@@ -1,9 +1,9 @@
 """The part of the grammar that binds names: ranges, conditions and quantifiers.
 
-statement   = (condition | sum "exists") ("for" quantifiers)?
+statement   = (condition | sum "exists" | "(" statement ")") ("for" quantifiers)?
 condition   = conjunction ("or" conjunction)*
 conjunction = ("(" condition ")" | sum (RELATION sum)+) ("and" conjunction)?
-quantifiers = (range | "all" NAME ("," NAME)*) ("," quantifiers)? ("where" condition)?
+quantifiers = (range | "all" "integers"? NAME ("," NAME)*) ("," quantifiers)? ("where" condition)?
 range       = NAME "=" end ".." end | NAME "in" ("[" | "(") end "," end ("]" | ")")
 """
 
@@ -16,15 +16,14 @@ from typing import NamedTuple
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.ranges import is_finite
-from symbounds.kernel.sorts import OUTCOME, VECTOR, marked
+from symbounds.kernel.sorts import VECTOR
 from symbounds.kernel.statements import RELATIONS
 from symbounds.kernel.terms import INFINITY, Term, call, fresh_name, var
+from symbounds.syntax.advice import COMPARED, takes_numbers
 from symbounds.syntax.cursor import BRACKETS, Cursor
-from symbounds.syntax.names import CONSTANTS, USAGE, Vocabulary, alike, is_infinite
+from symbounds.syntax.names import CONSTANTS, OMEGA, USAGE, Vocabulary, alike, is_infinite
 from symbounds.syntax.tokens import Token
 
-# Every random variable is read at this outcome, and each expectation binds it anew.
-OMEGA = var(marked("w", OUTCOME))
 RANGE_USAGE = {
     "sum": "sum(term, i = 1..n) or sum(term, i, from, to)",
     "prod": "prod(term, i = 1..n) or prod(term, i, from, to)",
@@ -56,8 +55,8 @@ def _conjunction(conditions: list[Term], op: str = "and") -> Term:
     return reduce(lambda left, right: call(op, left, right), conditions)
 
 
-def _conjuncts(condition: Term) -> list[Term]:
-    return [c for arg in condition.args for c in _conjuncts(arg)] if condition.op == "and" else [condition]
+def conjuncts(condition: Term) -> list[Term]:
+    return [c for arg in condition.args for c in conjuncts(arg)] if condition.op == "and" else [condition]
 
 
 class BinderGrammar(Cursor):
@@ -85,7 +84,7 @@ class BinderGrammar(Cursor):
         start = self.index
         keyword = self.keyword_for(start)
         if keyword is not None:
-            return [self.quantified(keyword)]
+            return [surely(self.quantified(keyword))]
         conditions: list[Term] = []
         while not conditions or self.take("and"):
             if self.opens_assertion(self.index):
@@ -99,7 +98,7 @@ class BinderGrammar(Cursor):
             has_or = any(token.text == "or" for token, _ in self.outermost(first))
             if has_or and (conditions or self.next.kind == "and"):
                 raise self.error("Beside a quantifier, put the 'or' in brackets.")
-            conditions += map(surely, _conjuncts(condition))
+            conditions += map(surely, conjuncts(condition))
         return conditions
 
     def keyword_for(self, start: int) -> Token | None:
@@ -127,18 +126,30 @@ class BinderGrammar(Cursor):
         # The names are written after the body, but must be known inside it.
         self.index = self.tokens.index(keyword) + 1
         ranges = self.quantifiers()
-        guards = _conjuncts(self.condition()) if self.take_word("where") else []
+        guards = conjuncts(self.condition()) if self.take_word("where") else []
         if any(guard.op == "or" and not Context().defines(guard) for guard in guards):
             raise self.error("After 'where', each side of an 'or' must be defined everywhere.", keyword)
         end, self.index = self.index, start
-        body = self.existence() or self.condition()
+        body = self.inner_quantifier() or self.existence() or self.condition()
         if self.next is not keyword:
             raise self.unexpected()
         self.index = end
         del self.bound[-len(ranges) :]
         for name, integer, low, high in reversed(ranges):
             body, guards = Term("all_integers" if integer else "all", (body, low, high, *guards), name), []
-        return surely(body)
+        return body
+
+    def inner_quantifier(self) -> Term | None:
+        """The bracket in `(... for j = 1..i) for i = 1..n`."""
+        opener = self.next
+        keyword = self.keyword_for(self.index + 1) if opener.kind == "(" else None
+        if keyword is None:
+            return None
+        self.index += 1
+        with self.inside(opener):
+            body = self.quantified(keyword)
+        self.close(opener)
+        return body
 
     def existence(self) -> Term | None:
         """`E[X] exists`, as a proof that leans on it prints it."""
@@ -154,16 +165,18 @@ class BinderGrammar(Cursor):
 
     def quantifiers(self) -> list[Range]:
         ranges: list[Range] = []
-        after_all = False
+        after_all = are_integers = False
         while not ranges or self.take(","):
             if self.next.text == "all" and self.tokens[self.index + 1].kind == "name":
-                after_all = bool(self.take("name"))
+                after_all, following = bool(self.take("name")), self.tokens[self.index + 1]
+                is_word = following.kind == "name" and following.text not in ("in", "where")
+                are_integers = is_word and bool(self.take_word("integers") or self.take_word("integer"))
             following = self.tokens[min(self.index + 1, len(self.tokens) - 1)]
             if after_all and following.kind != "=" and following.text != "in":
-                name = self.bound_name()
-                sorted_name = marked(name, VECTOR) if name in self.vocabulary.declared.vectors else name
+                name, declared = self.bound_name(), self.vocabulary.declared
+                is_integer = are_integers or name in declared.integers
                 ranges.append(
-                    Range(sorted_name, name in self.vocabulary.declared.integers, INFINITY, INFINITY)
+                    Range(name if is_integer else declared.marked(name), is_integer, INFINITY, INFINITY)
                 )
             else:
                 ranges.append(self.range("Write 'for i = 1..n', 'for x in [a, b]' or 'for all x'."))
@@ -201,6 +214,8 @@ class BinderGrammar(Cursor):
     def end(self, side: int) -> Term:
         """The lower or upper end of a range."""
         start, term = self.next, self.sum()
+        if term.sort == VECTOR:
+            raise self.error("The end of a range is a number, not a vector.", start)
         if not is_infinite(term) or not term.variables.isdisjoint(self.bound):
             return term
         if term is not (var(*term.variables) if side > 0 else -var(*term.variables)):
@@ -229,7 +244,8 @@ class BinderGrammar(Cursor):
                 raise self.error(misuse)
             span = self.range(misuse) if has_range else self.listed_range(word, misuse)
         self.close(opener)
-        return self.over(token, body, span, misuse)
+        with self.sorts_checked(token, takes_numbers(word)):
+            return self.over(token, body, span, misuse)
 
     def listed_range(self, word: str, misuse: str) -> Range:
         name = self.bound_name()
@@ -269,20 +285,19 @@ class BinderGrammar(Cursor):
         while not parts or self.next.kind == "and" and not self.opens_assertion(self.index + 1):
             if parts:
                 self.take("and")
-            parts += (
-                _conjuncts(self.grouped_condition()) if self.opens_condition(self.index) else self.links()
-            )
+            parts += conjuncts(self.grouped_condition()) if self.opens_condition(self.index) else self.links()
         return _conjunction(parts)
 
     def links(self) -> list[Term]:
-        chain = self.chain(self.sum())
+        start, chain = self.next, self.chain(self.sum())
         if not chain and (
             self.next.kind in ("end", "and", *BRACKETS.values()) or self.next.text in ("or", "for")
         ):
             raise self.error("Expected a relation: <, <=, >, >=, = or !=.")
         if not chain:
             raise self.unexpected()
-        return [call(op, *alike([left, right])) for left, op, right in chain]
+        with self.sorts_checked(start, COMPARED):
+            return [call(op, *alike([left, right])) for left, op, right in chain]
 
     def opens_condition(self, place: int) -> bool:
         if self.tokens[place].kind not in BRACKETS:

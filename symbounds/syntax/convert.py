@@ -55,6 +55,8 @@ def as_relations(value: Formula, vocabulary: Vocabulary = BUILT_IN) -> tuple[Rel
 
 def as_name(value: Formula, *, dotted: bool = False) -> str:
     """A variable's name as formulas spell it (`λ₂` is `λ_2`), from text or a SymPy symbol."""
+    if _is_sympy(value) and hasattr(value, "label"):  # an IndexedBase
+        value = value.label
     if _is_sympy(value) and value.is_Symbol:
         from symbounds.syntax.sympy_symbols import spelt
 
@@ -78,6 +80,7 @@ def declared_by(
     A symbol counts if it is one of `variables`, or if a definition stands for it.
     """
     symbols = vocabulary.spellings.symbols if vocabulary.spellings else {}
+    symbols = {name: symbol for name, symbol in symbols.items() if not isinstance(symbol, type)}
     given, integers = [], set()
     for name in sorted(name for name in symbols if name in variables or name in vocabulary.definitions):
         from symbounds.syntax.sympy_symbols import assumptions, whole

@@ -10,7 +10,8 @@ from symbounds.errors import InputError
 from symbounds.kernel.limits import TooLarge
 from symbounds.kernel.sorts import IllSorted
 from symbounds.kernel.statements import RELATIONS, Relation
-from symbounds.kernel.terms import Term, add, call
+from symbounds.kernel.terms import ZERO, Term, add, call
+from symbounds.syntax.advice import ADDED, takes_numbers
 from symbounds.syntax.names import alike, within_size
 from symbounds.syntax.tokens import MAX_NESTING, Token, ambiguity, error_at
 
@@ -62,6 +63,14 @@ class Cursor(ABC):
         yield
         self.open.pop()
 
+    @contextmanager
+    def sorts_checked(self, token: Token, message: str) -> Iterator[None]:
+        """Says what is wrong, and where, if the term that is made inside mixes up vectors and numbers."""
+        try:
+            yield
+        except IllSorted:
+            raise self.error(message, token) from None
+
     def whole(self, rule: Callable[[], T]) -> T:
         if self.next.kind == "end":
             raise InputError("The formula is empty.")
@@ -69,8 +78,6 @@ class Cursor(ABC):
             result = rule()
         except TooLarge as error:
             raise self.error(f"Past the limit: {error}.", self.last) from None
-        except IllSorted as error:
-            raise self.error(f"Vectors and numbers are mixed up: {error}.", self.last) from None
         if self.next.kind != "end":
             raise self.unexpected()
         return result
@@ -115,6 +122,8 @@ class Cursor(ABC):
         terms = [self.signed(self.product)]
         while sign := self.take("+", "-"):
             self.add_summand(terms, sign)
+            if terms[-1].sort != terms[0].sort and len({t.sort for t in terms if t is not ZERO}) > 1:
+                raise self.error(ADDED, sign)
         return within_size(add(*alike(terms)))
 
     def add_summand(self, terms: list[Term], sign: Token) -> None:
@@ -132,13 +141,17 @@ class Cursor(ABC):
     def factorial(self, term: Term) -> Term:
         if self.next.kind == "!":
             raise self.error("There is no double factorial. For a factorial's factorial, write (n!)!.")
-        return call("factorial", term)
+        with self.sorts_checked(self.last, takes_numbers("!")):
+            return call("factorial", term)
 
     def bracketed(self, opener: Token) -> Term:
         with self.inside(opener):
             term = self.sum()
         self.close(opener)
-        return call(_BRACKET_FUNCTIONS[opener.kind], term) if opener.kind in _BRACKET_FUNCTIONS else term
+        if opener.kind not in _BRACKET_FUNCTIONS:
+            return term
+        with self.sorts_checked(opener, takes_numbers(_BRACKET_FUNCTIONS[opener.kind])):
+            return call(_BRACKET_FUNCTIONS[opener.kind], term)
 
     def listed(self, opener: Token, *, single: bool = False) -> list[Term]:
         """A function's arguments, up to the bracket that closes `opener`."""

@@ -7,11 +7,13 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from symbounds.errors import InputError
+from symbounds.kernel.sorts import unmarked
 from symbounds.kernel.terms import ONE, ZERO, Term
 from symbounds.syntax.convert import Formula, as_name, as_term
 from symbounds.syntax.names import BUILT_IN, Declarations, Definition, Vocabulary
 from symbounds.syntax.printer import show
 from symbounds.syntax.spellings import Spellings
+from symbounds.syntax.tokens import tokenize
 
 
 class _Placeholders(dict[str, Definition]):
@@ -37,6 +39,9 @@ def vocabulary(
     if not isinstance(let, Mapping):
         raise InputError("Definitions map names to formulas, as in {'f(x)': 'x^2'}.")
     sequence_names = frozenset(map(as_name, sequences))
+    declared = declared or base.declared
+    for name in sorted(declared.unknowns & (sequence_names | base.sequences)):
+        raise InputError(f"'{name}' is a sequence, and cannot be declared as something else too.")
     written: dict[str, tuple[tuple[str, ...], Formula]] = {}
     spellings = Spellings(base.spellings)
     for head, formula in let.items():
@@ -44,7 +49,9 @@ def vocabulary(
         spellings.note(name, str(head).partition("(")[0].strip())
         if name in written or name in sequence_names:
             raise InputError(f"'{name}' is defined twice.")
-        written[name] = parameters, formula
+        if declared.has_unknown(name):
+            raise InputError(f"'{name}' is both declared as an unknown and defined.")
+        written[name] = tuple(map(declared.marked, parameters)), formula
 
     definitions: dict[str, Definition] = {}
     extended = Vocabulary(
@@ -52,7 +59,7 @@ def vocabulary(
         ChainMap(definitions, base.definitions),  # type: ignore[arg-type]
         base.sequences | sequence_names,
         spellings,
-        declared or base.declared,
+        declared,
     )
     placeholders = _Placeholders({name: Definition(head[0], ONE) for name, head in written.items()})
     trial = replace(extended, definitions=ChainMap(placeholders, base.definitions))  # type: ignore[arg-type]
@@ -61,10 +68,15 @@ def vocabulary(
         uses: dict[str, list[str]] = {}
         for name, (parameters, formula) in written.items():
             placeholders.asked = uses[name] = []
-            as_term(formula, trial, bound=parameters)
+            if declared.vectors and isinstance(formula, str):  # a placeholder would have to guess its sort
+                words = {token.text for token in tokenize(formula)} - set(map(unmarked, parameters))
+                uses[name] += sorted(words.intersection(written))
+            else:
+                as_term(formula, trial, bound=parameters)
         for name in TopologicalSorter(uses).static_order():
             parameters, formula = written[name]
-            definitions[name] = Definition(parameters, as_term(formula, extended, bound=parameters))
+            random = frozenset([p for p in parameters if unmarked(p) in declared.random])
+            definitions[name] = Definition(parameters, as_term(formula, extended, bound=parameters), random)
     except CycleError as cycle:
         raise InputError(f"The definitions are circular: {' uses '.join(reversed(cycle.args[1]))}.") from None
     except InputError as error:

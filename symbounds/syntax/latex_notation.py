@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 
 from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.sorts import OUTCOME, REAL, unmarked
 from symbounds.kernel.terms import NAMED, Term, subterms
-from symbounds.syntax.names import USAGE
+from symbounds.syntax.names import OMEGA, USAGE
 
 GREEK = dict(
     zip(
@@ -20,6 +21,7 @@ GREEK = dict(
 )
 _COMMANDS = GREEK | {"ℓ": "ell", "ϑ": "vartheta", "ϱ": "varrho"}
 _TYPEFACES = {"SCRIPT": "mathcal", "DOUBLE-STRUCK": "mathbb", "FRAKTUR": "mathfrak"}
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "phi", "psi")
 _MARKS = {"prime": "'", "star": "^{*}"}
 
 
@@ -31,23 +33,46 @@ class Notation:
     """
 
     def __init__(self, terms: Iterable[Term]) -> None:
-        named = [term for term in subterms(*terms) if term.op in NAMED]
-        sequences = {_look(term.data) for term in named if term.op == "entry"}
-        indices = {_look(term.data) for term in named if term.op in BINDERS}
+        parts = list(subterms(*terms))
+        named = [
+            term for term in parts if term.op in NAMED and term.op != "exists" and term.data != OMEGA.data
+        ]
+        sequences = {_look(unmarked(term.data)) for term in named if term.op == "entry"}
+        indices = {_look(unmarked(term.data)) for term in named if term.op in BINDERS}
+        # A function that is ever applied to more than a whole index is set as f(x), and no longer as f_x.
+        reals = {term.data for term in named if term.op in BINDERS and not BINDERS[term.op].integer}
+        whole = {term.data for term in named if term.op in BINDERS and BINDERS[term.op].integer}
+        entries = [term for term in named if term.op == "entry"]
+        self.applied = {term.data for term in entries if not all(_is_index(arg, reals) for arg in term.args)}
+        counted = {term.data for term in entries if term.variables & whole}
+        self.applied |= {term.data for term in entries if unmarked(term.data) in _FUNCTION_LETTERS} - counted
         owners: dict[str, str] = {}
         self._spelt_out: set[str] = set()
         # The name that is nearest to its typeset form keeps it.
-        for name in sorted({term.data for term in named}, key=lambda n: (n.isascii(), "_" not in n, n)):
+        for name in sorted(
+            {unmarked(term.data) for term in named}, key=lambda n: (n.isascii(), "_" not in n, n)
+        ):
             head, tail = _parts(name.rstrip("'"))
             is_like_entry = tail and (_look(head) in sequences or _look(tail) in indices)
             if is_like_entry or head in USAGE or owners.setdefault(_look(name), name) != name:
                 self._spelt_out.add(name)
 
     def __call__(self, name: str) -> str:
+        name = unmarked(name)
         if name not in self._spelt_out:
             return _customary(name)
         stem = name.rstrip("'")
         return rf"\mathtt{{{_letters(stem)}}}{name[len(stem) :]}"
+
+
+def _is_index(argument: Term, reals: set[str]) -> bool:
+    is_plain = all(part.op not in ("entry", "inv") for part in subterms(argument))
+    return (
+        argument.sort == OUTCOME
+        or argument.sort == REAL
+        and is_plain
+        and argument.variables.isdisjoint(reals)
+    )
 
 
 def _look(name: str) -> str:

@@ -1,23 +1,61 @@
 """Terms to LaTeX, for maths mode with amsmath."""
 
 import re
+from collections.abc import Sequence
 
-from symbounds.kernel.binders import ITERATED
+from symbounds.kernel.binders import BINDERS, ITERATED
+from symbounds.kernel.ranges import ends, is_finite
+from symbounds.kernel.signatures import CONDITIONS
+from symbounds.kernel.sorts import LABEL, OUTCOME
 from symbounds.kernel.statements import Relation, Statement, sides
-from symbounds.kernel.terms import ONE, Term, mul, var
+from symbounds.kernel.terms import ONE, ORIGIN, Term, mul, var
 from symbounds.syntax.latex_notation import GREEK, Notation
 from symbounds.syntax.notation import NOTATION
 from symbounds.syntax.numerals import write_number
-from symbounds.syntax.printer import ATOM, POWER, PRODUCT, SIGNED, SUM, chains, spread, without_minus
+from symbounds.syntax.printer import (
+    ATOM,
+    POWER,
+    PRODUCT,
+    SIGNED,
+    SUM,
+    as_written,
+    chains,
+    clauses,
+    clauses_of,
+    declarations,
+    has_no_ends,
+    is_compound,
+    is_least,
+    quantifiers,
+    spread,
+    variance_of,
+    without_minus,
+)
 
-__all__ = ["GREEK", "latex", "terms_of"]
+__all__ = ["GREEK", "latex", "latex_clauses", "latex_declarations", "terms_of"]
 
 RELATION_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_DECLARED = {
+    "integer": r" \in \mathbb{Z}",
+    "vector": r" \text{ in an inner product space}",
+    "random": r" \text{ random}",
+    "independent": r" \text{ independent}",
+}
 
 
 def latex(item: Term | Relation | Statement, notation: Notation | None = None) -> str:
     """`notation` is that of the document that the item stands in. By default it stands alone."""
     return _Writer(notation or Notation(terms_of(item))).write(item)
+
+
+def latex_clauses(links: Sequence[Relation], notation: Notation) -> list[str]:
+    """Each chain or other condition. Independence is among the declarations."""
+    links = [link for link in links if link.left.op != "independent"]
+    return _Writer(notation).joined(clauses_of(links), alone=False)
+
+
+def latex_declarations(statement: Statement, notation: Notation) -> list[str]:
+    return [", ".join(map(notation, names)) + _DECLARED[kind] for kind, names in declarations(statement)]
 
 
 def terms_of(item: Term | Relation | Statement) -> list[Term]:
@@ -37,13 +75,91 @@ class _Writer:
         if isinstance(item, Term):
             return self.text(item, SUM).strip()
         if isinstance(item, Relation):
+            if is_compound(item):
+                return self.condition(item.left)
             return f"{self.write(item.left)} {_relation(item.op)} {self.write(item.right)}"
-        conditions = chains(item.given, self.write, _relation)
-        if item.integers:
-            conditions.append(", ".join(map(self.name, sorted(item.integers))) + r" \in \mathbb{Z}")
+        conditions = latex_clauses(item.given, self.name) + latex_declarations(item, self.name)
         conditions += [_fenced(self.quantifier(law) + self.write(law)) for law in item.laws]
-        claim = r" \quad\text{and}\quad ".join(chains(item.conclusions, self.write, _relation))
+        claim = r" \quad\text{and}\quad ".join(
+            self.joined(clauses_of(item.conclusions), alone=not conditions)
+        )
         return claim + r" \quad\text{for } " + r",\; ".join(conditions) if conditions else claim
+
+    def joined(self, parts: Sequence[Term | list[Relation]], *, alone: bool) -> list[str]:
+        texts = []
+        for part in parts:
+            if isinstance(part, list):
+                texts += chains(part, self.write, _relation)
+            else:
+                is_clear = alone and len(parts) == 1 or part.op == "exists"
+                texts.append(self.clause(part) if is_clear else _fenced(self.clause(part)))
+        return texts
+
+    def condition(self, *terms: Term) -> str:
+        return r" \text{ and } ".join(self.joined(clauses(terms), alone=True))
+
+    def clause(self, term: Term) -> str:
+        if term.op == "or":
+            sides = [
+                _fenced(self.condition(arg)) if arg.op == "and" else self.condition(arg) for arg in term.args
+            ]
+            return r" \text{ or } ".join(sides)
+        if term.op == "exists":
+            return self.write(as_written(term.args[0])) + r" \text{ exists}"
+        if term.op == "independent":
+            return ", ".join(self.name(member.data) for member in term.args) + _DECLARED[term.op]
+        binders, body = quantifiers(term)
+        text = _fenced(self.clause(body)) if body.op in ("all", "all_integers") else self.condition(body)
+        guards = binders[-1].args[3:]
+        where = rf" \text{{ with }} {self.condition(*guards)}" if guards else ""
+        return rf"{text} \text{{ for all }} " + r",\, ".join(map(self.range, binders)) + where
+
+    def range(self, binder: Term) -> str:
+        name, (low, high), is_integer = self.name(binder.data), ends(binder), BINDERS[binder.op].integer
+        if has_no_ends(binder):
+            return name + (
+                r" \in \mathbb{Z}" if is_integer else "" if binder.op == "all" else r" \in \mathbb{R}"
+            )
+        if is_integer:
+            parts = [
+                *([] if low is None else [self.write(low)]),
+                r"\dots",
+                *([] if high is None else [self.write(high)]),
+            ]
+            return rf"{name} \in \{{{', '.join(parts)}\}}"
+        opener, closer = [end.sort == LABEL for end in binder.args[1:3]]
+        return rf"{name} \in " + _fenced(
+            ", ".join(self.limits(binder)), "(" if opener else "[", ")" if closer else "]"
+        )
+
+    def limits(self, binder: Term) -> tuple[str, str]:
+        low, high = ends(binder)
+        return r"-\infty" if low is None else self.write(low), r"\infty" if high is None else self.write(high)
+
+    def binder(self, term: Term) -> tuple[str, int]:
+        least = is_least(term)
+        term = term.args[0] if least else term
+        op, body = term.op, term.args[0].args[0] if least else term.args[0]
+        if op == "mean":
+            if spread_of := variance_of(term):
+                return r"\operatorname{Var}" + _fenced(self.write(spread_of)), POWER
+            if body.op in CONDITIONS:
+                return r"\mathbb{P}" + _fenced(self.condition(body)), POWER
+            return r"\mathbb{E}" + _fenced(self.write(body), "[", "]"), POWER
+        name, (low, high) = self.name(term.data), self.limits(term)
+        if op == "integral":
+            return rf"\int_{{{low}}}^{{{high}}} {self.closed(body)} \, \mathrm{{d}}{name}", PRODUCT
+        # Nothing else would show that a product sign or a supremum reaches the last of several factors.
+        is_sum = BINDERS[op].kind == "linear"
+        text = self.text(body, POWER if not is_sum and body.op == "mul" else PRODUCT)
+        if is_sum or op in ITERATED:
+            return rf"\{'sum' if is_sum else op}_{{{name}={low}}}^{{{high}}} {text}", PRODUCT
+        word = ("min" if least else "max") if is_finite(term) else "inf" if least else "sup"
+        return rf"\{word}_{{{self.range(term)}}} {text}", PRODUCT
+
+    def closed(self, term: Term) -> str:
+        """A factor that does not take in what is written after it."""
+        return _fenced(self.write(term)) if _reaches_right(term) else self.text(term, PRODUCT)
 
     def quantifier(self, law: Statement) -> str:
         names = ", ".join(map(self.name, sorted(law.variables)))
@@ -60,7 +176,9 @@ class _Writer:
         if op == "num":
             return _number(write_number(term.data))
         if not args:
-            return self.name(term.data or op), ATOM
+            return "0" if term is ORIGIN else self.name(term.data or op), ATOM
+        if op in CONDITIONS:
+            return r"\mathbf{1}" + _fenced(self.condition(term), "[", "]"), POWER
         if op == "add":
             return self.text(args[0], SUM) + "".join(map(self.summand, args[1:])), SUM
         if op in ("mul", "inv"):
@@ -69,11 +187,8 @@ class _Writer:
             base = self.text(args[0], ATOM)
             is_marked = base.endswith(("^{*}", "'"))  # that is a superscript already
             return f"{_fenced(base) if is_marked else base}^{{{self.exponent(args[1])}}}", POWER
-        if op in ITERATED:
-            limits = f"_{{{self.name(term.data)}={self.write(args[1])}}}^{{{self.write(args[2])}}}"
-            # Nothing else would show that a product sign reaches the last of several factors.
-            body = self.text(args[0], POWER if op == "prod" and args[0].op == "mul" else PRODUCT)
-            return f"\\{op}{limits} {body}", PRODUCT
+        if op in BINDERS or op == "neg":
+            return self.binder(term)
         return self.function(term)
 
     def summand(self, term: Term) -> str:
@@ -118,15 +233,23 @@ class _Writer:
         return text, PRODUCT
 
     def function(self, term: Term) -> tuple[str, int]:
-        op, parts = term.op, [self.write(arg) for arg in spread(term) if term.op != "factorial"]
-        if op == "factorial":
+        if term.op == "factorial":
             return self.text(term.args[0], ATOM) + "!", POWER
+        op, parts = term.op, [self.write(arg) for arg in spread(term) if arg.sort != OUTCOME]
         if op == "entry":
             name = self.name(term.data)
-            return f"{name if name.lstrip(chr(92)).isalpha() else f'{{{name}}}'}_{{{parts[0]}}}", ATOM
+            if not parts:
+                return name, ATOM
+            if term.data in self.name.applied:
+                return name + _fenced(", ".join(parts)), ATOM
+            return f"{name if name.lstrip(chr(92)).isalpha() else f'{{{name}}}'}_{{{', '.join(parts)}}}", ATOM
         if op == "log":
             return rf"\log_{{{parts[1]}}}{_fenced(parts[0])}", POWER
-        form = NOTATION[op].latex or r"\operatorname{" + op.replace("_", r"\_") + "}"
+        if op == "dot":
+            return _fenced(", ".join(parts), r"\langle ", r"\rangle "), ATOM
+        if op == "norm":
+            return _fenced(parts[0], r"\lVert ", r"\rVert "), ATOM
+        form = op in NOTATION and NOTATION[op].latex or r"\operatorname{" + op.replace("_", r"\_") + "}"
         if "#" not in form:
             return form + _fenced(", ".join(parts)), POWER
         return re.sub(r"#(\d)", lambda place: parts[int(place[1]) - 1], form), POWER if op == "sqrt" else ATOM
@@ -137,7 +260,7 @@ def _relation(op: str) -> str:
 
 
 def _fenced(text: str, opener: str = "(", closer: str = ")") -> str:
-    is_tall = re.search(r"\\(frac|sum|prod|binom|sqrt|left)", text)
+    is_tall = re.search(r"\\(frac|sum|prod|int|binom|sqrt|left)", text)
     return rf"\left{opener}{text}\right{closer}" if is_tall else opener + text + closer
 
 
@@ -163,8 +286,14 @@ def _factors(term: Term) -> list[Term]:
 
 
 def _reaches_right(term: Term) -> bool:
-    """Whether a sum or product sign in the term would take in a factor written after it."""
-    return term.op in ITERATED or term.op == "mul" and _reaches_right(term.args[-1])
+    """Whether a sign such as that of a sum would take in a factor written after it."""
+    return (
+        term.op in BINDERS
+        and term.op != "mean"
+        or is_least(term)
+        or term.op == "mul"
+        and _reaches_right(term.args[-1])
+    )
 
 
 def _ends_in_name(term: Term) -> bool:

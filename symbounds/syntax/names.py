@@ -1,19 +1,23 @@
 """What a name in a formula can mean: a constant, a built-in function, a definition or a sequence."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symbounds.errors import InputError, option, suggestion
 from symbounds.kernel.limits import MAX_TERM_DEPTH, TooLarge
-from symbounds.kernel.sorts import VECTOR
-from symbounds.kernel.statements import Relation
+from symbounds.kernel.sorts import OUTCOME, VECTOR, marked, sort_of_name, unmarked
 from symbounds.kernel.terms import ARITY, ORIGIN, PI, ZERO, E, Term, call, num, substitute, subterms, var
-from symbounds.syntax.notation import NOTATION, UNRESERVED, usage
+from symbounds.syntax.advice import DERIVATIVES, declare, outside_language
+from symbounds.syntax.notation import NOTATION, OPERATOR_WORDS, UNRESERVED, usage
 from symbounds.syntax.spellings import Spellings
 
 MAX_EXPANDED_SIZE = 200_000
 MAX_EXPANDED_LENGTH = 2_000_000
+
+# Every random variable is read at this outcome, and each expectation binds it anew.
+OMEGA = var(marked("w", OUTCOME))
+_OTHER_OUTCOME = var(marked("v", OUTCOME))
 
 CONSTANTS = {"e": E, "pi": PI}
 INFINITIES = frozenset(("oo", "inf", "Inf", "infty", "infinity", "Infinity"))
@@ -30,11 +34,49 @@ OTHER_SPELLINGS = {other: name for name, written in NOTATION.items() for other i
 class Definition(NamedTuple):
     parameters: tuple[str, ...]
     body: Term
+    random: frozenset[str] = frozenset()  # the parameters that are named like random variables
 
     def applied(self, name: str, arguments: list[Term]) -> Term:
+        usage = f"{name}({', '.join(map(unmarked, self.parameters))})"
         if len(arguments) != len(self.parameters):
-            raise InputError(f"'{name}' is used as {name}({', '.join(self.parameters)}).")
-        return instantiate(self.body, dict(zip(self.parameters, arguments)))
+            raise InputError(f"'{name}' is used as {usage}.")
+        values = {}
+        for parameter, argument in zip(self.parameters, arguments):
+            values[parameter] = as_vector(argument) if sort_of_name(parameter) == VECTOR else argument
+            if values[parameter].sort != sort_of_name(parameter):
+                word = unmarked(parameter)
+                raise InputError(
+                    f"In {usage}, '{word}' is not a vector. Declare it with {declare('vectors', word)}."
+                    if argument.sort == VECTOR
+                    else f"In {usage}, '{word}' is a vector, but it is given a number."
+                )
+        random = {parameter for parameter, value in values.items() if OMEGA.data in value.variables}
+        if not random:
+            return instantiate(self.body, values)
+        self._check_averaged(usage, random - self.random)
+        # The body's means are to capture the arguments' outcome, so it enters under another name.
+        apart = {OMEGA.data: _OTHER_OUTCOME}
+        body = instantiate(self.body, {key: substitute(value, apart) for key, value in values.items()})
+        return _with_one_outcome(body)
+
+    def _check_averaged(self, usage: str, parameters: set[str]) -> None:
+        """With M(t) = E[exp(t*X)], M(Y) may or may not average over Y. With m(t) = E[t], it must."""
+        for mean in subterms(self.body):
+            inside = mean.args[0].variables if mean.op == "mean" else frozenset[str]()
+            if OMEGA.data in inside or not inside.isdisjoint(self.random):
+                for word in sorted(map(unmarked, parameters & inside)):
+                    raise InputError(
+                        f"In {usage}, '{word}' stands in an expectation and is given a random value. "
+                        f"If the expectation is over that too, declare it with {declare('random', word)}."
+                    )
+
+
+def _with_one_outcome(root: Term) -> Term:
+    done = {_OTHER_OUTCOME: OMEGA}
+    for term in subterms(root):
+        if term not in done:
+            done[term] = Term(term.op, tuple([done[arg] for arg in term.args]), term.data)
+    return done[root]
 
 
 class Declarations(NamedTuple):
@@ -44,6 +86,20 @@ class Declarations(NamedTuple):
     vectors: frozenset[str] = frozenset()
     random: frozenset[str] = frozenset()
     integers: frozenset[str] = frozenset()
+    independent: tuple[frozenset[str], ...] = ()
+
+    @property
+    def unknowns(self) -> frozenset[str]:
+        return self.functions | self.vectors | self.random
+
+    def changes_from(self, other: "Declarations") -> frozenset[str]:
+        """The names that a formula's terms read differently under the other declarations."""
+        integers = (self.integers ^ other.integers) & self.unknowns
+        kinds = self.functions ^ other.functions, self.vectors ^ other.vectors, self.random ^ other.random
+        return integers.union(*kinds)
+
+    def marked(self, name: str) -> str:
+        return marked(name, VECTOR) if name in self.vectors else name
 
     def has_unknown(self, name: str) -> bool:
         return name in self.functions or name in self.vectors or name in self.random
@@ -71,6 +127,21 @@ class Vocabulary:
 
     def has(self, name: str) -> bool:
         return name in self.definitions or name in self.sequences or self.declared.has_unknown(name)
+
+    def unknown(self, name: str, arguments: list[Term], spellings: Spellings) -> Term:
+        """A vector, or the value of an unknown function or a random variable."""
+        declared = self.declared
+        if not arguments and name in declared.functions:
+            raise InputError(f"'{name}' is a function, and is used as {name}(...).")
+        sorts = spellings.note_signature(name, tuple([None if a is ZERO else a.sort for a in arguments]))
+        arguments = [as_vector(part) if sort == VECTOR else part for part, sort in zip(arguments, sorts)]
+        arguments = [OMEGA, *arguments] if name in declared.random else arguments
+        value = (
+            Term("entry", tuple(arguments), declared.marked(name))
+            if arguments
+            else var(declared.marked(name))
+        )
+        return call("floor", value) if name in declared.integers and declared.has_unknown(name) else value
 
     def built_in(self, name: str, arguments: list[Term]) -> Term:
         count = len(arguments)
@@ -108,15 +179,19 @@ class Vocabulary:
         raise InputError(self.unknown_function(name))
 
     def unknown_function(self, name: str) -> str:
+        if reason := outside_language(name):
+            return reason
+        if name.rstrip("'") != name and self.declared.has_unknown(name.rstrip("'")):
+            return DERIVATIVES
         if other := OTHER_SPELLINGS.get(name.lower()):
             product = "" if other in USAGE else f" For a product, write {name}*(...)."
             return f"Unknown function '{name}'. Did you mean '{other}'?{product}"
-        hint = (
-            suggestion(name, [*USAGE, *sorted(UNRESERVED), *self.definitions, *self.sequences])
-            if len(name) > 1
-            else ""
+        known = [*USAGE, *sorted(UNRESERVED | OPERATOR_WORDS), *self.definitions, *self.sequences]
+        hint = suggestion(name, [*known, *sorted(self.declared.unknowns)]) if len(name) > 1 else ""
+        return (
+            f"Unknown function '{name}'.{hint or f' For a product, write {name}*(...).'} "
+            f"A claim declares an unknown function with {declare('functions', name)}."
         )
-        return f"Unknown function '{name}'.{hint or f' For a product, write {name}*(...).'}"
 
 
 BUILT_IN = Vocabulary()
@@ -135,15 +210,6 @@ def alike(terms: list[Term]) -> list[Term]:
 def is_infinite(term: Term) -> bool:
     """Whether this is what people write for an infinite end."""
     return is_infinite(term.args[0]) if term.op == "neg" else term.op == "var" and term.data in INFINITIES
-
-
-def refuse_infinite_sides(conclusions: Iterable[Relation]) -> None:
-    """With `oo` for a variable, `1/x < oo` would be refuted. But `inf <= x` is about an infimum."""
-    for left, op, right in conclusions:
-        lesser, greater = (left, right) if op.startswith("<") else (right, left)
-        ends = [side for side in (lesser, greater) if is_infinite(side)]
-        if any(end is not var("inf") for end in ends) or greater in ends and op in ("<", ">"):
-            raise InputError("Values are real numbers, so a claim cannot compare one with infinity.")
 
 
 def logarithm(argument: Term, base: Term) -> Term:

@@ -68,6 +68,9 @@ NOTATION = {
     "kl_inv": _unreserved(parameters="q, c", latex=r"\operatorname{kl}^{-1}"),
 }
 UNRESERVED = frozenset(name for name, written in NOTATION.items() if not written.reserved)
+# Like the unreserved functions, these are operators only where they are applied.
+RANDOM_WORDS = ("E", "P", "Var")
+OPERATOR_WORDS = frozenset(("integral", "sup", "inf", "ind", "dot", "norm", *RANDOM_WORDS))
 
 
 def usage(name: str) -> str:

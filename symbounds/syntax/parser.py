@@ -12,10 +12,12 @@ from itertools import pairwise
 
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.binders import ITERATED
-from symbounds.kernel.sorts import VECTOR, marked
+from symbounds.kernel.sorts import VECTOR, IllSorted, unmarked
 from symbounds.kernel.statements import Relation, asserted, sides
 from symbounds.kernel.terms import Term, call, mul, var
-from symbounds.syntax.binder_grammar import OMEGA, RANGE_USAGE, BinderGrammar, mean
+from symbounds.syntax import advice
+from symbounds.syntax.advice import declare
+from symbounds.syntax.binder_grammar import RANGE_USAGE, BinderGrammar, mean
 from symbounds.syntax.cursor import BRACKETS, CLOSERS
 from symbounds.syntax.names import (
     CONSTANTS,
@@ -27,6 +29,7 @@ from symbounds.syntax.names import (
     check_printable,
     logarithm,
 )
+from symbounds.syntax.notation import OPERATOR_WORDS, RANDOM_WORDS
 from symbounds.syntax.numerals import read_decimal
 from symbounds.syntax.spellings import Spellings
 from symbounds.syntax.tokens import Token, ambiguity, tokenize
@@ -34,8 +37,6 @@ from symbounds.syntax.tokens import Token, ambiguity, tokenize
 _OPERAND_STARTS = {"name", "number", "fraction", "√", *CLOSERS}
 # Read as factors, these would silently change a claim's meaning.
 _PROSE = {"or", "not", "if", "iff", "then", "for", "given", "where", "when", "implies", "in", "is", "mod"}
-_RANDOM_WORDS = ("E", "P", "Var")
-_OPERATOR_WORDS = ("integral", "sup", "inf", "ind", "dot", "norm", *_RANDOM_WORDS)
 _OPERATORS = re.compile(r"(?:[EP𝔼ℙ𝐄𝐏𝖤𝖯𝕍]|Pr|Prob|Var|Cov)(?:_\w+)?")
 
 
@@ -56,10 +57,16 @@ def parse_relations(text: str, vocabulary: Vocabulary) -> tuple[Relation, ...]:
     return links
 
 
-def _advice(name: str) -> str:
-    if _OPERATORS.fullmatch(name):
-        return f"No variable is declared random. For a product, write {name}*(...)."
-    return f"For a product, write {name}*(...). For one of several numbers, write {name}_1."
+def _advice(name: str, vocabulary: Vocabulary) -> str:
+    product = f"For a product, write {name}*(...)."
+    if not _OPERATORS.fullmatch(name):
+        indexed = f"{name}(i) with {declare('functions', name)}"
+        return f"{product} For one of several numbers, write {name}_1, or {indexed}."
+    if name not in RANDOM_WORDS:
+        return f"{advice.PROBABILITY} {product}"
+    if vocabulary.declared.random:
+        return f"It is an operator only before a bracket, and if nothing else is called {name}. {product}"
+    return f"No variable is declared random: name them, as in {declare('random', 'X')}. {product}"
 
 
 def _is_applied(name: Token, following: Token) -> bool:
@@ -88,15 +95,19 @@ class _Parser(BinderGrammar):
                 factors.append(self.signed(self.power))
             elif self.take("/"):
                 starts, numerator = [self.next], self.since(first)
-                factors.append(call("inv", self.signed(self.power)))
+                with self.sorts_checked(starts[0], "A vector cannot be a divisor."):
+                    factors.append(call("inv", self.signed(self.power)))
                 if self.adjacent_factor():
                     divisor = self.since(starts[0])
                     raise self.ambiguous(f"{numerator}({divisor}*", ")", f"({numerator}{divisor})*")
             elif self.adjacent_factor(starts):
                 starts.append(self.next)
                 factors.append(self.power())
+            elif len(factors) == 1:
+                return factors[0]
             else:
-                return mul(*factors)
+                with self.sorts_checked(first, advice.MULTIPLIED):
+                    return mul(*factors)
 
     def adjacent_factor(self, starts: Sequence[Token] = ()) -> bool:
         """Whether a factor follows with no operator before it."""
@@ -125,13 +136,16 @@ class _Parser(BinderGrammar):
         first = self.next
         base = self.atom()
         while mark := self.take("!", "raised"):
-            base = base ** self.pasted(mark) if mark.kind == "raised" else self.factorial(base)
+            with self.sorts_checked(mark, advice.RAISED):
+                base = base ** self.pasted(mark) if mark.kind == "raised" else self.factorial(base)
         caret = self.take("^")
         if caret is None:
             return base
         head, start = self.since(first), self.next
         with self.inside(caret):
             exponent = self.signed(self.power)
+        if VECTOR in (base.sort, exponent.sort):
+            raise self.error(advice.RAISED, caret)
         touching = self.last.end == self.next.start and self.last.kind in ("number", "name")
         if touching and self.adjacent_factor():
             raise self.ambiguous(f"{head}({self.since(start)}*", ")", f"{self.since(first)}*")
@@ -153,9 +167,13 @@ class _Parser(BinderGrammar):
         if token.kind == "fraction":
             return self.pasted(token)
         if token.kind == "name":
-            return self.named(token)
+            try:
+                return self.named(token)
+            except IllSorted:
+                raise self.error(advice.takes_numbers(token.text), token) from None
         if token.kind == "√":
-            return call("sqrt", *self.arguments(token))
+            with self.sorts_checked(token, advice.takes_numbers("sqrt")):
+                return call("sqrt", *self.arguments(token))
         return self.bracketed(token)
 
     def named(self, token: Token) -> Term:
@@ -165,12 +183,16 @@ class _Parser(BinderGrammar):
         except InputError as error:
             raise self.error(str(error), token) from None
         if self.next.kind == "[" and self.is_index_ahead() and not self.is_operator(name):
-            raise self.error(f"A name takes no [...]. {_advice(name)}", token)
-        if name in self.bound:
-            return var(name)
-        if marked(name, VECTOR) in self.bound:
-            return var(marked(name, VECTOR))
-        if vocabulary.declared.has_unknown(name):
+            if vocabulary.declared.has_unknown(name):
+                raise self.error(f"A name takes no [...]. Write {name}(...).", token)
+            raise self.error(f"A name takes no [...]. {_advice(name, vocabulary)}", token)
+        if bound := next((other for other in reversed(self.bound) if unmarked(other) == name), None):
+            if self.next.kind == "(" and vocabulary.declared.has_unknown(name):
+                raise self.error(
+                    f"Here '{name}' is the bound variable, and takes no arguments. Rename it.", token
+                )
+            return var(bound)
+        if vocabulary.has(name) and vocabulary.declared.has_unknown(name):
             return self.unknown(token)
         if self.is_operator(name):
             return self.operator(token)
@@ -197,8 +219,9 @@ class _Parser(BinderGrammar):
         if joined := re.fullmatch(r"(ln|sqrt)([0-9]+)", name):
             raise self.error(f"Write {joined[1]}({joined[2]}).", token)
         called = _is_applied(token, self.next) and name not in self.standing_alone
-        if called and self.next.kind != "(" and name not in CONSTANTS and not self.closes_bars():
-            raise self.error(f"'{name}' is written like a function. {_advice(name)}", token)
+        is_odd = self.next.kind != "(" or bool(_OPERATORS.fullmatch(name))
+        if called and is_odd and name not in CONSTANTS and not self.closes_bars():
+            raise self.error(f"'{name}' is written like a function. {_advice(name, vocabulary)}", token)
         misspelt = OTHER_SPELLINGS.get(name) in USAGE and self.next.kind == "name"
         if called and self.next.kind == "(" or misspelt:
             raise self.error(vocabulary.unknown_function(name), token)
@@ -255,36 +278,30 @@ class _Parser(BinderGrammar):
         raise ambiguity(self.text, mark.start, f"{head}{self.since(mark)})", f"{head}){self.since(mark)}")
 
     def unknown(self, token: Token) -> Term:
-        """A vector, or the value of an unknown function or a random variable."""
-        name, declared = token.text, self.vocabulary.declared
-        is_vector, is_random = name in declared.vectors, name in declared.random
         opener = self.take("(")
-        if opener is None and not (is_vector or is_random):
-            raise self.error(f"'{name}' is a function, and is used as {name}(...).", token)
         arguments = self.listed(opener) if opener else []
         try:
-            self.spellings.note_signature(name, tuple([argument.sort for argument in arguments]))
+            return self.vocabulary.unknown(token.text, arguments, self.spellings)
         except InputError as error:
             raise self.error(str(error), token) from None
-        name = marked(name, VECTOR) if is_vector else name
-        arguments = [OMEGA, *arguments] if is_random else arguments
-        value = Term("entry", tuple(arguments), name) if arguments else var(name)
-        return call("floor", value) if token.text in declared.integers else value
 
     def is_operator(self, name: str) -> bool:
         """Whether the name stands here for one of the language's operators, which reserve no names."""
-        if name not in _OPERATOR_WORDS or self.vocabulary.has(name) or self.next.kind not in BRACKETS:
+        if name not in OPERATOR_WORDS or self.vocabulary.has(name) or self.next.kind not in BRACKETS:
             return False
         if name in ("sup", "inf") and self.has_range_ahead():
             return True
         return name not in self.standing_alone and (
-            name not in _RANDOM_WORDS or bool(self.vocabulary.declared.random)
+            name not in RANDOM_WORDS or bool(self.vocabulary.declared.random)
         )
 
     def operator(self, token: Token) -> Term:
         name = token.text
         if name in RANGE_USAGE:
             return self.binder(token)
+        marks = [mark.text for mark, _ in self.outermost(self.index + 1)] if name in RANDOM_WORDS else []
+        if marks.count("|") % 2 or "given" in marks[1:-1]:
+            raise self.error(advice.CONDITIONAL, token)
         if name in ("ind", "P"):
             condition = self.grouped_condition()
             return mean(condition) if name == "P" else condition
@@ -292,5 +309,8 @@ class _Parser(BinderGrammar):
         if name == "dot" and len(arguments) != 2:
             raise self.error("'dot' is used as dot(u, v).", token)
         if name in ("dot", "norm"):
-            return call(name, *map(as_vector, arguments))
+            with self.sorts_checked(
+                token, f"'{name}' takes vectors. Declare them, as in {declare('vectors', 'u')}."
+            ):
+                return call(name, *map(as_vector, arguments))
         return mean(arguments[0] if name == "E" else (arguments[0] - mean(arguments[0])) ** 2)

@@ -1,7 +1,6 @@
 """Terms to text. What the parser made reads back as the very same term."""
 
-from collections.abc import Callable, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
 
 from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.ranges import ends, is_finite, with_body
@@ -9,7 +8,7 @@ from symbounds.kernel.signatures import ASSERTIONS, COMPARISONS, CONDITIONS
 from symbounds.kernel.sorts import LABEL, OUTCOME, VECTOR, sort_of_name, unmarked
 from symbounds.kernel.statements import Relation, Statement, as_condition, asserted, sides
 from symbounds.kernel.terms import INFINITY, NAMED, ONE, ORIGIN, ZERO, Term, add, call, mul, num, subterms
-from symbounds.syntax.notation import UNRESERVED
+from symbounds.syntax.notation import OPERATOR_WORDS, UNRESERVED
 from symbounds.syntax.numerals import write_number
 
 # How tightly a piece of text holds together.
@@ -24,17 +23,20 @@ def show(item: Term | Relation | Statement) -> str:
             _condition(item.left) if is_compound(item) else f"{show(item.left)} {item.op} {show(item.right)}"
         )
     hypotheses = [link for link in item.given if link.left.op != "independent"]
-    conditions = _joined(hypotheses, alone=False) + declarations(item)
-    conditions += [f"a sequence {name}" for name in sequences_like_functions(item)]
+    conditions = _joined(clauses_of(hypotheses), alone=False)
+    conditions += [f"{kind} {', '.join(names)}" for kind, names in declarations(item)]
+    conditions += [f"a sequence {name}" for name in doubtful_sequences(item)]
     conditions += [f"({show_quantified(law)})" for law in item.laws]
-    claim = " and ".join(_joined(item.conclusions, alone=len(item.conclusions) == 1))
+    claim = " and ".join(_joined(clauses_of(item.conclusions), alone=True))
     return f"{claim}, given {' and '.join(conditions)}" if conditions else claim
 
 
-def sequences_like_functions(statement: Statement) -> list[str]:
-    """The sequences that would be taken for built-in functions, unless the statement says what they are."""
-    terms = subterms(*sides([*statement.conclusions, *statement.given]))
-    return sorted(UNRESERVED & {term.data for term in terms if term.op == "entry"})
+def doubtful_sequences(statement: Statement) -> list[str]:
+    """The sequences that would be taken for something else, unless the statement says what they are."""
+    terms = list(subterms(*sides([*statement.conclusions, *statement.given])))
+    plain = {term.data for term in terms if term.op == "entry" and term.args[0].sort != OUTCOME}
+    bound = {term.data for term in terms if term.op in BINDERS and term.op != "exists"}
+    return sorted(name for name in plain & (UNRESERVED | OPERATOR_WORDS | bound) if name == unmarked(name))
 
 
 def is_compound(relation: Relation) -> bool:
@@ -42,67 +44,113 @@ def is_compound(relation: Relation) -> bool:
     return relation.left.op in ("or", *ASSERTIONS) and as_condition(relation) is relation.left
 
 
-def declarations(statement: Statement) -> list[str]:
+def declarations(statement: Statement) -> list[tuple[str, list[str]]]:
     """What the names are, where a formula alone does not show it."""
     terms = list(subterms(*sides(statement.conclusions + statement.given)))
     kinds = {
-        "integer": statement.integers | {t.data for t in terms if t.op == "all_integers" and _has_no_ends(t)},
+        "integer": statement.integers,
         "vector": {t.data for t in terms if t.op in NAMED and sort_of_name(t.data) == VECTOR},
         "random": {t.data for t in terms if t.op == "entry" and t.args[0].sort == OUTCOME},
     }
-    texts = [f"{kind} {', '.join(sorted(map(unmarked, names)))}" for kind, names in kinds.items() if names]
-    return texts + [_condition(link.left) for link in statement.given if link.left.op == "independent"]
+    groups = [link.left.args for link in statement.given if link.left.op == "independent"]
+    found = [*kinds.items(), *[("independent", {member.data for member in group}) for group in groups]]
+    return [(kind, sorted(map(unmarked, names))) for kind, names in found if names]
 
 
-def _joined(links: Sequence[Relation], *, alone: bool) -> list[str]:
+def is_sure(condition: Term) -> bool:
+    """Whether this says that its body holds at every outcome, which goes without saying."""
+    return condition.op == "all" and sort_of_name(condition.data) == OUTCOME and len(condition.args) == 3
+
+
+def clauses(conditions: Iterable[Term]) -> list[Term | list[Relation]]:
+    """What `and` joins: each run of comparisons, which may form chains, and each other condition."""
+    found: list[Term | list[Relation]] = []
+    waiting = list(conditions)[::-1]
+    while waiting:
+        term = waiting.pop()
+        if term.op == "and" or is_sure(term):
+            waiting += term.args[::-1] if term.op == "and" else term.args[:1]
+        elif term.op not in COMPARISONS:
+            found.append(term)
+        elif found and isinstance(found[-1], list):
+            found[-1] += asserted(term)
+        else:
+            found.append(list(asserted(term)))
+    return found
+
+
+def clauses_of(links: Iterable[Relation]) -> list[Term | list[Relation]]:
+    found: list[Term | list[Relation]] = []
+    for link in links:
+        for clause in clauses([link.left]) if is_compound(link) else [[link]]:
+            if found and isinstance(found[-1], list) and isinstance(clause, list):
+                found[-1] += clause
+            else:
+                found.append(clause)
+    return found
+
+
+def _joined(parts: Sequence[Term | list[Relation]], *, alone: bool) -> list[str]:
     """The texts to put `and` between."""
     texts = []
-    for compound, run in groupby(links, is_compound):
-        if not compound:
-            texts += chains(list(run), show, str)
-            continue
-        for link in run:
-            body = _every_outcome(link.left)
-            texts.append(show(link) if alone or body.op in (*COMPARISONS, "and") else f"({show(link)})")
+    for part in parts:
+        if isinstance(part, list):
+            texts += chains(part, show, str)
+        else:
+            texts.append(_clause(part) if alone and len(parts) == 1 else f"({_clause(part)})")
     return texts
 
 
-def _every_outcome(condition: Term) -> Term:
-    """That a condition on random variables holds at every outcome goes without saying."""
-    is_sure = condition.op == "all" and sort_of_name(condition.data) == OUTCOME and len(condition.args) == 3
-    return condition.args[0] if is_sure else condition
+def _condition(*terms: Term) -> str:
+    return " and ".join(_joined(clauses(terms), alone=True))
 
 
-def _condition(term: Term) -> str:
-    term = _every_outcome(term)
+def _clause(term: Term) -> str:
     op, args = term.op, term.args
     if op == "or":
         left, right = map(_condition, args)
         return f"{left} or ({right})" if args[1].op == op else f"{left} or {right}"
     if op == "exists":
-        return f"{show(args[0])} exists"
+        return f"{show(as_written(args[0]))} exists"
     if op == "independent":
         return f"independent {', '.join(unmarked(member.data) for member in args)}"
-    if op in ASSERTIONS:
-        return _quantified(term)
-    links = asserted(term)
-    return " and ".join(_joined(links, alone=False))
+    binders, body = quantifiers(term)
+    ranges, opened = [], ""
+    for binder in binders:
+        words = ("all integers " if BINDERS[binder.op].integer else "all ") if has_no_ends(binder) else ""
+        ranges.append(("" if words == opened else words) + unmarked(binder.data) if words else _range(binder))
+        opened = words
+    text = f"({_clause(body)})" if body.op in ("all", "all_integers") else _condition(body)
+    guards = binders[-1].args[3:]
+    return f"{text} for {', '.join(ranges)}{f' where {_condition(*guards)}' if guards else ''}"
 
 
-def _quantified(term: Term) -> str:
-    ranges, guards, after_all = [], tuple[Term, ...](), False
-    while term.op in ("all", "all_integers") and not guards:
-        if _has_no_ends(term):
-            ranges.append(unmarked(term.data) if after_all else f"all {unmarked(term.data)}")
-        else:
-            ranges.append(_range(term))
-        term, guards, after_all = term.args[0], term.args[3:], _has_no_ends(term)
-    where = " and ".join(_joined([link for guard in guards for link in asserted(guard)], alone=False))
-    return f"{_condition(term)} for {', '.join(ranges)}{f' where {where}' if where else ''}"
+def quantifiers(term: Term) -> tuple[list[Term], Term]:
+    """The quantifiers that one `for` can list, of which only the last has guards, and their body."""
+    binders: list[Term] = []
+    while term.op in ("all", "all_integers") and (is_sure(term) or not (binders and binders[-1].args[3:])):
+        binders += [] if is_sure(term) else [term]
+        term = term.args[0]
+    return binders, term
 
 
-def _has_no_ends(binder: Term) -> bool:
+def has_no_ends(binder: Term) -> bool:
     return binder.args[1] is binder.args[2] is INFINITY
+
+
+def as_written(binder: Term) -> Term:
+    """An infimum in place of the supremum that stands for it."""
+    return -binder if is_least(-binder) else binder
+
+
+def operator_word(term: Term) -> str:
+    """The unreserved word that this node is printed with, if any."""
+    if term.op == "mean":
+        return "Var" if variance_of(term) else "P" if term.args[0].op in CONDITIONS else "E"
+    if term.op in ("sup", "sup_integers") or is_least(term):
+        is_low = is_least(term)
+        return "" if is_finite(term.args[0] if is_low else term) else "inf" if is_low else "sup"
+    return term.op if term.op in ("dot", "norm", "integral") else ""
 
 
 def _range(binder: Term) -> str:

@@ -59,7 +59,7 @@ class Spellings:
         self.symbols: dict[str, Any] = {}  # the SymPy symbol behind each name that has one
         self.has_sympy = False
         self._is_function: dict[str, bool] = {}
-        self.signatures: dict[str, tuple[str, ...]] = {}  # the sorts of each unknown's arguments
+        self.signatures: dict[str, tuple[str | None, ...]] = {}  # the sorts of each unknown's arguments
 
     def note(self, name: str, written: str) -> None:
         look, variants = name, ""
@@ -98,10 +98,18 @@ class Spellings:
             self._earlier and self._earlier._used_as(name, is_function)
         )
 
-    def note_signature(self, name: str, sorts: tuple[str, ...]) -> None:
-        if (first := self.signatures.setdefault(name, sorts)) != sorts:
-            uses = [f"{name}({', '.join(use)})" if use else name for use in (first, sorts)]
-            raise InputError(f"'{name}' is used both as {uses[0]} and as {uses[1]}.")
+    def note_signature(self, name: str, sorts: tuple[str | None, ...]) -> tuple[str | None, ...]:
+        """The sorts of the arguments, as far as all uses show them. None stands for 0, which has either."""
+        first = self.signatures.get(name, sorts)
+        if len(first) != len(sorts) or any(a and b and a != b for a, b in zip(first, sorts)):
+            uses = [
+                f"{name}({', '.join(s or 'real' for s in use)})" if use else name for use in (first, sorts)
+            ]
+            raise InputError(
+                f"'{name}' is used both as {uses[0]} and as {uses[1]}. A name has one signature."
+            )
+        self.signatures[name] = tuple([a or b for a, b in zip(first, sorts)])
+        return self.signatures[name]
 
     def note_symbol(self, name: str, symbol: Any) -> None:
         if self.symbols.setdefault(name, symbol) != symbol:

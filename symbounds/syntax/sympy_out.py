@@ -7,12 +7,15 @@ from typing import Any
 import sympy
 from flint import arb
 
-from symbounds.kernel.binders import ITERATED
+from symbounds.errors import InputError
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, evaluate
+from symbounds.kernel.signatures import COMPARISONS, CONNECTIVES
+from symbounds.kernel.sorts import OUTCOME, VECTOR
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import Term, call, num, subterms
+from symbounds.kernel.terms import INFINITY, Term, call, num, subterms
 from symbounds.syntax.notation import NOTATION
+from symbounds.syntax.printer import is_compound
 
 # SymPy multiplies exact powers and factorials out, so larger ones are held unevaluated.
 _MAX_EXACT_BITS = 100_000
@@ -82,31 +85,49 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "pow": sympy.Pow,
     "neg": lambda x: -x,
     "inv": lambda x: 1 / x,
+    "infinity": lambda: sympy.oo,
 }
+_BINDERS = {"sum": sympy.Sum, "series": sympy.Sum, "prod": sympy.Product, "integral": sympy.Integral}
+_WRITTEN = frozenset(("num", "var", "entry", *COMPARISONS, *CONNECTIVES, *_BINDERS, *_BUILDERS))
 
 
 def write(item: Term | Relation, symbols: Mapping[str, Any]) -> Any:
     if isinstance(item, Relation):
-        op = "==" if item.op == "=" else item.op
-        return sympy.Rel(write(item.left, symbols), write(item.right, symbols), op, evaluate=False)
+        condition = item.left if is_compound(item) else call(item.op, item.left, item.right)
+        return _condition(condition, symbols, decided=False)
     done: dict[Term, Any] = {}
     for term in subterms(item, bodies=False):
+        if term.sort in (VECTOR, OUTCOME) or term.op not in _WRITTEN:
+            raise InputError(
+                "SymPy has nothing exact for vectors, random variables, suprema and quantifiers."
+            )
         if term.op == "num":
             done[term] = sympy.Rational(int(term.data.p), int(term.data.q))
         elif term.op == "var":
             done[term] = symbols.get(term.data, sympy.Symbol(term.data))
         elif term.op == "entry":
-            done[term] = sympy.IndexedBase(sympy.Symbol(term.data))[done[term.args[0]]]
-        elif term.op in ITERATED:
+            done[term] = sympy.IndexedBase(sympy.Symbol(term.data))[tuple([done[arg] for arg in term.args])]
+        elif term.op in _BINDERS:
             body, first, last = term.args
-            index = sympy.Symbol(term.data, integer=True)
-            binder = sympy.Sum if term.op == "sum" else sympy.Product
-            done[term] = binder(write(body, {**symbols, term.data: index}), (index, done[first], done[last]))
+            index = sympy.Symbol(term.data, **{"real" if term.op == "integral" else "integer": True})
+            limits = index, -sympy.oo if first is INFINITY else done[first], done[last]
+            done[term] = _BINDERS[term.op](write(body, {**symbols, term.data: index}), limits)
+        elif term.op in (*COMPARISONS, *CONNECTIVES):
+            done[term] = sympy.Piecewise((1, _condition(term, symbols)), (0, True))
         else:
             args, build = [done[arg] for arg in term.args], _BUILDERS[term.op]
             held = _is_huge(term.op, args)
             done[term] = sympy.UnevaluatedExpr(build(*args, evaluate=False)) if held else build(*args)
     return done[item]
+
+
+def _condition(term: Term, symbols: Mapping[str, Any], decided: bool = True) -> Any:
+    if term.op in CONNECTIVES:
+        return (sympy.And if term.op == "and" else sympy.Or)(*[_condition(arg, symbols) for arg in term.args])
+    if term.op not in COMPARISONS:
+        return write(term, symbols)  # which refuses it
+    left, right = [write(side, symbols) for side in term.args]
+    return sympy.Rel(left, right, "==" if term.op == "=" else term.op, evaluate=decided)
 
 
 def _is_huge(op: str, args: list[Any]) -> bool:

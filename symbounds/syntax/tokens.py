@@ -5,6 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from symbounds.errors import InputError
+from symbounds.syntax.advice import DERIVATIVES, LIMITS, MATRICES
 from symbounds.syntax.spellings import not_a_letter, plain_letters
 
 MAX_LENGTH = 20_000
@@ -34,6 +35,15 @@ _ADVICE = {
     "=>": "Write >= for 'at least', and give hypotheses separately.",
     "=<": "Write <= for 'at most'.",
     "<>": "Write != for 'not equal'.",
+    **dict.fromkeys(("...", "…"), "A range has two dots, as in i = 1..n. A long sum is sum(term, i = 1..n)."),
+    **dict.fromkeys("‖∥", "The length of a vector is norm(u)."),
+    **dict.fromkeys("⟨⟩", "An inner product is dot(u, v)."),
+    **dict.fromkeys("∇∂", DERIVATIVES),
+    **dict.fromkeys("@⊤", MATRICES),
+    **dict.fromkeys(("→", "->"), LIMITS),
+    "∀": "Put the quantifier last, as in 'f(x) >= 0 for all x'.",
+    "∑": "A sum is sum(term, i = 1..n).",
+    "∫": "An integral is integral(term, x in [a, b]).",
 }
 _WORDS = {"∞": "oo", "∈": "in", "∨": "or"}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖᵗˣʸ"

@@ -49,7 +49,8 @@ def value(term, at):
         first, last = (int(value(end, at)) for end in term.args[1:])
         parts = [value(term.args[0], {**at, term.data: i}) for i in range(first, last + 1)]
         return mpmath.fsum(parts) if term.op == "sum" else mpmath.fprod(parts)
-    result = FUNCTIONS[term.op](*[value(arg, at) for arg in term.args])
+    function = mpmath.gamma if term.op == "Gamma" else FUNCTIONS[term.op]  # SymPy writes some binomials so
+    result = function(*[value(arg, at) for arg in term.args])
     if isinstance(result, mpmath.mpc) or not abs(result) < 1000:
         raise ArithmeticError
     return mpmath.mpf(result)

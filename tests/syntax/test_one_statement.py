@@ -12,6 +12,7 @@ from symbounds.kernel.rules import Bound
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ONE, ZERO, Term, call, num, subterms, var
 from symbounds.syntax import as_relations, as_term, misreading, show, vocabulary
+from symbounds.syntax.printer import doubtful_sequences
 
 
 @pytest.mark.parametrize("formula", ["2ⁿ", "log_n(27) + 7", "sum(2, i, 0, n)", "f(n) - 1", "2^𝑛"])
@@ -128,7 +129,8 @@ def test_a_certified_statement_reads_back_as_itself_or_is_not_accepted(left, rig
     if misreading([Statement((relation,))]):
         return
     sequences = {term.data for term in subterms(left, right) if term.op == "entry"}
-    for words in (vocabulary(), vocabulary(sequences=sequences)):
+    said = doubtful_sequences(Statement((relation,)))
+    for words in (vocabulary(sequences=said), vocabulary(sequences=sequences)):
         try:
             assert as_relations(show(relation), words) == (relation,)
         except sb.InputError:

@@ -33,13 +33,13 @@ def _definitions() -> dict[str, Definition]:
     """With each derived constant that is rational as its exact value: 1382, not a nest of ceilings."""
     from symbounds.catalogue.formulas import definitions, roots, standard_definitions  # brings in SymPy
 
-    constants = [body for _, body in definitions().values() if not body.variables]
+    constants = [found.body for found in definitions().values() if not found.body.variables]
     numbers = {body: num(value) for body in constants if (value := exact_value(body)) is not None}
 
     def folded(term: Term) -> Term:
         return numbers.get(term) or Term(term.op, tuple(map(folded, term.args)), term.data)
 
-    found = {name: Definition(parameters, folded(body)) for name, (parameters, body) in definitions().items()}
+    found = {name: given._replace(body=folded(given.body)) for name, given in definitions().items()}
     found |= {_joined(name): definition for name, definition in standard_definitions().items()}
     # No term stands for a root. An entry under its listed name holds its arguments until `without_roots`.
     for name, root in roots().items():

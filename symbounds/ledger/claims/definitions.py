@@ -14,6 +14,7 @@ from symbounds.kernel.terms import Term
 from symbounds.ledger.claims.catalogued import respelt
 from symbounds.ledger.claims.tables import Table
 from symbounds.syntax import Definition, Vocabulary, as_name, as_relations, as_term, vocabulary
+from symbounds.syntax.names import Declarations
 
 
 class Place(NamedTuple):
@@ -71,17 +72,25 @@ class ClaimDefinitions(Mapping[str, Definition]):
         own: Mapping[str, Place],
         sequences: Collection[str],
         values: Mapping[str, Term],
+        declared: Declarations,
     ) -> None:
         """`values` stand in the place of what is written for these names."""
         self._file, self._claim, self._values = file, claim, values
-        self._changed = [found for name in (*own, *sequences) if (found := file.dependants(name))]
+        redeclared = declared.changes_from(file.vocabulary.declared)
+        self._changed = [
+            found for name in (*own, *sequences, *redeclared) if (found := file.dependants(name))
+        ]
+        for name in sorted(declared.unknowns.intersection(file.places)):
+            raise claim.error("", f"'{name}' is both declared as an unknown and defined in [let].")
         self._read: dict[str, Definition] = {}
         self._known = ChainMap(self._read, file.vocabulary.definitions)  # type: ignore[arg-type]
         for name in (*own, *sequences):
             if name in file.vocabulary.sequences and name in own or name in file.places and name in sequences:
                 raise claim.error("let" if name in own else "sequences", f"'{name}' is defined twice.")
         trial = _Recording(file.vocabulary.definitions)
-        words = _read(own, replace(file.vocabulary, definitions=trial), claim, sequences, values)
+        words = _read(
+            own, replace(file.vocabulary, definitions=trial, declared=declared), claim, sequences, values
+        )
         self._words = replace(words, definitions=self._known)
         self.vocabulary = replace(words, definitions=self)
         self._read_with(own, trial.asked)

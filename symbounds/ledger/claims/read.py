@@ -13,7 +13,7 @@ from symbounds.kernel.terms import Term
 from symbounds.ledger.bundled import find_check, ledger_at
 from symbounds.ledger.claims.errata import ERRATUM_KEYS, read_erratum, read_slips
 from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
-from symbounds.ledger.claims.scopes import Scope, Shared
+from symbounds.ledger.claims.scopes import DECLARATION_KEYS, Scope, Shared
 from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_point, read_term, read_variable
 from symbounds.ledger.claims.tables import Table
 from symbounds.ledger.results import Paper
@@ -28,9 +28,19 @@ MAX_ID_LENGTH = 100
 MAX_TIMEOUT = 86_400
 DEFAULT_TIMEOUT = 10
 
-_SETTINGS = ("format", "title", "source", "log_base", "timeout", "given", "integers", "sequences", "laws")
+_SETTINGS = (
+    "format",
+    "title",
+    "source",
+    "log_base",
+    "timeout",
+    "given",
+    "sequences",
+    "laws",
+    *DECLARATION_KEYS,
+)
 _SEARCH_KEYS = ("expect", "uses", "hints", "sharpen", "timeout")
-_STATEMENT_KEYS = ("given", "integers", "let", "sequences", "laws", "shared")
+_STATEMENT_KEYS = ("given", "let", "sequences", "laws", "shared", *DECLARATION_KEYS)
 _CLAIM_KEYS = (
     *("id", "where", "note", "text", "cited", "tested", "range", "transcription"),
     *CONCLUSION_KEYS + _STATEMENT_KEYS + _SEARCH_KEYS + ERRATUM_KEYS,
@@ -71,7 +81,9 @@ def _check_top(top: Table) -> None:
     top.allow((*_SETTINGS, "let", "claim", "slip"))
     let = top.table("let")
     for key in let.values:
-        if key in _SETTINGS:
+        # A name such as `random` may be defined, but a list under it is the setting.
+        is_formula = key in DECLARATION_KEYS and key != "integers" and not isinstance(let.values[key], list)
+        if key in _SETTINGS and not is_formula:
             raise let.error(key, f"'{key}' is a setting of the file. Move it above [let].")
     if not top.tables("claim"):
         raise top.error("claim", "There is no [[claim]] in this file. `symbounds init` writes a starter.")

@@ -1,4 +1,4 @@
-"""What a claim inherits from the top of its file: definitions, hypotheses, integers and sequences."""
+"""What a claim inherits from the top of its file: definitions, hypotheses and declarations."""
 
 from __future__ import annotations
 
@@ -8,13 +8,25 @@ from dataclasses import replace
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
+from symbounds.kernel.sorts import unmarked
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import Term, call, subterms, var
 from symbounds.ledger.claims.catalogued import definitions_for, respelt, without_roots
 from symbounds.ledger.claims.definitions import ClaimDefinitions, FileDefinitions, Place, places_in
 from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_conclusion, read_variable, relations_at
 from symbounds.ledger.claims.tables import Table
-from symbounds.syntax import Vocabulary, as_name, as_relations, vocabulary
+from symbounds.syntax import Vocabulary, as_relations, show, vocabulary
+from symbounds.syntax.declarations import (
+    completed,
+    independence,
+    names_in,
+    read_declarations,
+    read_names,
+    require_used,
+)
+from symbounds.syntax.names import OMEGA, Declarations
+
+DECLARATION_KEYS = ("integers", "functions", "vectors", "random", "independent")
 
 Hypotheses = dict[str, tuple[Relation, ...]]  # by their text
 Laws = list[tuple[str, Statement]]  # each with its text
@@ -27,15 +39,18 @@ class Shared:
         log_base = top.text("log_base") or None
         with top.blame("log_base"):
             base = replace(vocabulary(log_base=log_base), definitions=definitions_for(text))
-        self.top = top
-        self.definitions = FileDefinitions(top, base, _declared(top, "sequences"))
+        self.top, self.declared = top, _declarations(top, Declarations())
+        self.definitions = FileDefinitions(
+            top, replace(base, declared=self.declared), _declared(top, "sequences")
+        )
         self.given = _hypotheses(top, "given", top.texts("given"), self.definitions.vocabulary)
         self.order = {written: place for place, written in enumerate(self.given)}
         self.given_on: dict[str, list[str]] = defaultdict(list)
         for written, chain in self.given.items():
             for name in _names(sides(chain)):
                 self.given_on[name].append(written)
-        self.integers = _declared(top, "integers")
+        self.integers = self.declared.integers
+        self.quantified = {term.data for term in subterms(*sides(_joined(self.given))) if term.op == "all"}
         self.laws = _laws(top, self.definitions.vocabulary)
 
 
@@ -50,9 +65,15 @@ class Scope:
         self._free = f"{freed} " if freed else ""
         values = {freed: var(self._free)} if freed else {}
         self._own = {**self._own, **{name: self.definitions[name] for name in values}}
-        self.vocabulary = file.vocabulary
-        if self._own or sequences:
-            self.vocabulary = ClaimDefinitions(file, claim, self._own, sequences, values).vocabulary
+        inherited = shared.declared
+        if not claim.flag("shared", True):
+            inherited = inherited._replace(integers=frozenset(), independent=())
+        self._declared = declared = _declarations(claim, inherited)
+        reads_otherwise = declared.changes_from(shared.declared) or declared.integers & shared.quantified
+        self._is_plain = not (self._own or sequences or reads_otherwise)
+        self.vocabulary = replace(file.vocabulary, declared=declared)
+        if not self._is_plain:
+            self.vocabulary = ClaimDefinitions(file, claim, self._own, sequences, values, declared).vocabulary
 
     def relations(self, table: Table, key: str) -> Hypotheses:
         return _hypotheses(table, key, table.texts(key), self.vocabulary)
@@ -67,15 +88,21 @@ class Scope:
         inherits = claim.flag("shared", True)
         given = {**(self._bearing_on(names) if inherits else {}), **own}
         names |= _names(sides(_joined(given)))
-        laws = self._shared_laws() if inherits and not names.isdisjoint(self.vocabulary.sequences) else []
+        laws = self._shared_laws() if inherits and not names.isdisjoint(_functions(self.vocabulary)) else []
         laws = laws + _laws(claim, self.vocabulary)
-        integers = _integers(claim, names) | (names & self._shared.integers if inherits else set())
+        terms = [*conclusion.mentions, *sides(_joined(given))]
+        self._require_used(terms)
+        integers = names & self._declared.integers - self._declared.unknowns.difference(
+            *[t.variables for t in terms]
+        )
+        groups = independence(self._declared, terms)
+        given |= {show(group): (group,) for group in groups}
         frame = Statement((), _joined(given), integers, tuple(law for _, law in laws))
         if inherits:
             given |= self._still_integers(frame, names)
             frame = replace(frame, given=_joined(given))
         with claim.blame(key):
-            statement = without_roots(conclusion.complete(frame))
+            statement = completed(without_roots(conclusion.complete(frame)))
         return statement, conclusion.written, (*[text for text, _ in laws], *given)
 
     def statement_in(self, constant: str) -> Statement:
@@ -92,9 +119,18 @@ class Scope:
             integers=statement.integers | ({constant} if is_integer else set()),
         )
 
-    @property
-    def _is_plain(self) -> bool:
-        return self.vocabulary is self._shared.definitions.vocabulary
+    def _require_used(self, terms: list[Term]) -> None:
+        """Each of the claim's own declarations is about one of its names."""
+        claim, present = self._claim, names_in(terms) if "integers" in self._claim else frozenset[str]()
+        for name in _declared(claim, "integers"):
+            read_variable(claim, "integers", name, present)
+        for key in ("functions", "vectors", "random", "independent"):
+            if key in claim:
+                parameters = [
+                    name for own in self.definitions for name in self.vocabulary.definitions[own].parameters
+                ]
+                with claim.blame(key):
+                    require_used(_under(claim, key, self._declared), terms, parameters)
 
     def _shared_laws(self) -> Laws:
         return self._shared.laws if self._is_plain else _laws(self.top, self.vocabulary)
@@ -135,7 +171,7 @@ class Scope:
         """A shared integer stays one where the claim defines it by a formula in the claim's variables."""
         found: Hypotheses = {}
         for name in sorted(self._shared.integers.intersection(self._own)):
-            parameters, body = self.vocabulary.definitions[name]
+            parameters, body, _ = self.vocabulary.definitions[name]
             applies = not parameters and body.variables - {self._free} and body.variables <= names
             if applies and not Context(frame.integers, frame.premises()).is_integer(body):
                 found[f"{name} = floor({name})"] = (Relation(body, "=", call("floor", body)),)
@@ -157,7 +193,7 @@ def _law(law: Table, words: Vocabulary) -> tuple[str, Statement]:
     given = _joined(_hypotheses(law, "given", law.texts("given"), words))
     terms = [*conclusion.mentions, *sides(given)]
     names = _names(terms)
-    if names.isdisjoint(words.sequences):
+    if names.isdisjoint(_functions(words)):
         raise law.error("statement", "A law must be about a sequence. Other hypotheses go in 'given'.")
     statement = conclusion.complete(Statement((), given, _integers(law, names)))
     # Written as if fixed, such a variable would range over all values, and the law might fit no sequence.
@@ -169,7 +205,7 @@ def _law(law: Table, words: Vocabulary) -> tuple[str, Statement]:
         )
     integers = [f"integer {', '.join(sorted(statement.integers))}"] if statement.integers else []
     conditions = " and ".join([*law.texts("given"), *integers])
-    scope = f" for all {', '.join(sorted(statement.variables))}" if statement.variables else ""
+    scope = f" for all {', '.join(sorted(map(unmarked, statement.variables)))}" if statement.variables else ""
     return conclusion.written + scope + (f" with {conditions}" if conditions else ""), statement
 
 
@@ -182,7 +218,12 @@ def _names(terms: Iterable[Term]) -> frozenset[str]:
     """The variables and sequences in these terms."""
     roots = list(terms)
     sequences = frozenset(term.data for term in subterms(*roots) if term.op == "entry")
-    return sequences.union(*[root.variables for root in roots])
+    return frozenset(map(unmarked, sequences.union(*[root.variables for root in roots]) - {OMEGA.data}))
+
+
+def _functions(words: Vocabulary) -> frozenset[str]:
+    """What a law may be about."""
+    return words.sequences | words.declared.functions
 
 
 def _indices(terms: Iterable[Term]) -> frozenset[str]:
@@ -203,4 +244,22 @@ def _integers(table: Table, names: frozenset[str]) -> frozenset[str]:
 def _declared(table: Table, key: str) -> frozenset[str]:
     texts = table.texts(key)
     with table.blame(key):
-        return frozenset(map(as_name, texts))
+        return frozenset(read_names(texts))
+
+
+def _declarations(table: Table, base: Declarations) -> Declarations:
+    """`base` with the table's own, which are added key by key, so that a fault is placed at its key."""
+    for key in DECLARATION_KEYS:
+        if key in table:
+            written = table.groups(key) if key == "independent" else table.texts(key)
+            with table.blame(key):
+                base = read_declarations(**{key: written}, base=base)
+    return base
+
+
+def _under(table: Table, key: str, declared: Declarations) -> Declarations:
+    """What the table declares under this key alone."""
+    if key != "independent":
+        return read_declarations(**{key: table.texts(key)})  # type: ignore[arg-type]
+    groups = read_declarations(random=declared.random, independent=table.groups(key)).independent
+    return Declarations(random=frozenset().union(*groups), independent=groups)

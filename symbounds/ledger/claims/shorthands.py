@@ -7,11 +7,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symbounds.errors import suggestion
+from symbounds.kernel.sorts import VECTOR, sort_of_name, unmarked
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ONE, ZERO, Term, fresh_name, substitute, var
 from symbounds.ledger.claims.catalogued import respelt
 from symbounds.ledger.claims.tables import Table
 from symbounds.syntax import Vocabulary, as_name, as_relations, as_term, show
+from symbounds.syntax.advice import COMPARED
+from symbounds.syntax.names import as_vector
 
 
 class Conclusion(NamedTuple):
@@ -23,6 +26,10 @@ class Conclusion(NamedTuple):
 def read_conclusion(claim: Table, key: str, vocabulary: Vocabulary) -> Conclusion:
     if key == "statement":
         return _plain(claim.require(key), _relations(claim, key, vocabulary))
+    if vocabulary.declared.vectors and key != "invariant":
+        for part in ("formula", "from", "to"):
+            if part in claim.table(key) and read_term(claim.table(key), part, vocabulary).sort == VECTOR:
+                raise claim.table(key).error(part, COMPARED)
     return _SHORTHANDS[key](claim.table(key), key, vocabulary)
 
 
@@ -34,6 +41,8 @@ def _monotone(table: Table, direction: str, vocabulary: Vocabulary) -> Conclusio
     table.allow(("formula", "in", "strictly"))
     formula = read_term(table, "formula", vocabulary)
     name = read_variable(table, "in", table.require("in"), formula.variables)
+    if sort_of_name(name) == VECTOR:
+        raise table.error("in", "Vectors have no order, so nothing is monotone in one.")
     strictly = table.flag("strictly", False)
     op = ("<" if direction == "increasing" else ">") + ("" if strictly else "=")
 
@@ -70,7 +79,12 @@ def _invariant(table: Table, _: str, vocabulary: Vocabulary) -> Conclusion:
     condition = _relations(table, "condition", vocabulary) if "condition" in table else ()
     mentions = sides(condition) or (read_term(table, "formula", vocabulary),)
     inputs = frozenset().union(*[term.variables for term in mentions])
-    powers = read_point(table.table("scale"), inputs, vocabulary)
+    scale = table.table("scale")
+    powers = {
+        read_variable(scale, key, key, inputs): read_term(scale, key, vocabulary) for key in scale.values
+    }
+    if len(powers) < len(scale.values) or any(power.sort == VECTOR for power in powers.values()):
+        raise table.error("scale", "Each input is given one power, which is a number.")
     if not powers:
         raise table.error(
             "scale", "'invariant' needs the power of each input, as in scale = { x = 1, y = 2 }."
@@ -87,7 +101,7 @@ def _invariant(table: Table, _: str, vocabulary: Vocabulary) -> Conclusion:
         return replace(frame, conclusions=same, given=(*frame.given, *condition, Relation(factor, ">", ZERO)))
 
     shown = var(fresh_name("scale", taken))
-    changes = [f"{name} by {show(_power(shown, power))}" for name, power in powers.items()]
+    changes = [f"{unmarked(name)} by {show(_power(shown, power))}" for name, power in powers.items()]
     subject = table.text("formula") or table.text("condition")
     written = f"{subject} is unchanged on multiplying {', '.join(changes)}"
     return Conclusion(written, (*mentions, *powers.values()), complete)
@@ -119,9 +133,10 @@ def _relations(table: Table, key: str, vocabulary: Vocabulary) -> tuple[Relation
 def read_variable(table: Table, key: str, text: str, variables: frozenset[str]) -> str:
     with table.blame(key):
         name = as_name(text)
-    if name not in variables:
-        raise table.error(key, f"There is no variable '{name}' here.{suggestion(name, variables)}")
-    return name
+    written = {unmarked(variable): variable for variable in variables}
+    if name not in written:
+        raise table.error(key, f"There is no variable '{name}' here.{suggestion(name, written)}")
+    return written[name]
 
 
 def read_point(table: Table, variables: frozenset[str], vocabulary: Vocabulary) -> dict[str, Term]:
@@ -131,7 +146,10 @@ def read_point(table: Table, variables: frozenset[str], vocabulary: Vocabulary) 
         name = read_variable(table, key, key, variables)
         if name in point:
             raise table.error(key, f"'{name}' is given twice.")
-        point[name] = read_term(table, key, vocabulary)
+        value = read_term(table, key, vocabulary)
+        point[name] = as_vector(value) if sort_of_name(name) == VECTOR else value
+        if point[name].sort != sort_of_name(name):
+            raise table.error(key, f"'{unmarked(name)}' and its value are not both numbers or both vectors.")
     return point
 
 

@@ -15,6 +15,7 @@ from symbounds.ledger.claims.toml_text import Section, locate, parse_toml, place
 _OTHER_KEYS = {
     **dict.fromkeys(("hypothesis", "hypotheses", "assume", "assumes", "assumptions", "if"), "given"),
     **dict.fromkeys(("int", "ints"), "integers"),
+    **dict.fromkeys(("iid", "independence"), "independent"),
     **dict.fromkeys(("claim", "formula"), "statement"),
     **dict.fromkeys(("status", "verdict"), "expect"),
     **dict.fromkeys(("name", "label"), "id"),
@@ -75,6 +76,16 @@ class Table:
         """A list of strings. A single string counts as a list of one."""
         value = self.values.get(key, [])
         return tuple(self._as_text(key, item) for item in (value if isinstance(value, list) else [value]))
+
+    def groups(self, key: str) -> list[str | list[str]]:
+        """A list of which each item is a string, or a list of strings."""
+        value = self.values.get(key, [])
+        return [
+            [self._as_text(key, name) for name in item]
+            if isinstance(item, list)
+            else self._as_text(key, item)
+            for item in (value if isinstance(value, list) else [value])
+        ]
 
     def _as_text(self, key: str, value: Any) -> str:
         if isinstance(value, str):

@@ -11,13 +11,14 @@ from symbounds.kernel.terms import ZERO, Term, add, var
 from symbounds.render.documents.model import Block, Code, Formula, Line, Math, joined, spans
 from symbounds.syntax import latex, show
 from symbounds.syntax.latex_notation import Notation
-from symbounds.syntax.latex_writer import RELATION_SIGNS, terms_of
-from symbounds.syntax.printer import chains
+from symbounds.syntax.latex_writer import RELATION_SIGNS, latex_clauses, latex_declarations, terms_of
+from symbounds.syntax.printer import is_compound
 
 # Beyond these a typeset formula is too wide to read, and TeX's boxes overflow. Text can wrap.
 _MAX_SIZE, _MAX_DEPTH, _MAX_GLYPHS = 500, 30, 1200
 _UNBROKEN_SIZE = 30
 _GAP = ";\xa0 "  # a comma would run into a list of integers
+_AND = r" \quad\text{and}\quad "
 _DECIMAL = re.compile(r"(-?\d{1,60}(?:\.\d{1,60})?)(?:e\+?(-?\d{1,20}))?")
 
 
@@ -77,11 +78,7 @@ def number(value: object) -> Line:
 def relations(links: Sequence[Relation]) -> Line:
     if not _fits(sides(links)):
         return Code(show(Statement(tuple(links))))
-
-    def write(notation: Notation) -> list[str]:
-        return chains(links, partial(latex, notation=notation), lambda op: RELATION_SIGNS.get(op, op))
-
-    return joined(_resettables(sides(links), write), _GAP)
+    return joined(_resettables(sides(links), partial(latex_clauses, links)), _GAP)
 
 
 def point(values: Mapping[str, Term]) -> Line:
@@ -102,10 +99,12 @@ def conclusion(statement: Statement) -> Line:
 
 def _pieces(links: Sequence[Relation], notation: Notation) -> list[str]:
     pieces: list[str] = []
+    if any(map(is_compound, links)):
+        return [latex(links[0], notation)] if len(links) == 1 else [_AND.join(latex_clauses(links, notation))]
     for place, link in enumerate(links):
         if place == 0 or link.left is not links[place - 1].right:
             if place:
-                pieces.append(r"\quad\text{and}\quad")
+                pieces.append(_AND.strip())
             pieces += _summands(link.left, notation)
         first, *rest = _summands(link.right, notation)
         pieces += [f"{RELATION_SIGNS.get(link.op, link.op)} {first}", *rest]
@@ -113,9 +112,9 @@ def _pieces(links: Sequence[Relation], notation: Notation) -> list[str]:
 
 
 def conditions(statement: Statement) -> Line:
-    integers = _names(statement.integers, r" \in \mathbb{Z}")
-    laws = map(_law, statement.laws)
-    return joined([relations(statement.given), integers, *laws], _GAP)
+    given = [link for link in statement.given if link.left.op != "independent"]
+    declared = _resettables(terms_of(statement), partial(latex_declarations, statement))
+    return joined([relations(given), *declared, *map(_law, statement.laws)], _GAP)
 
 
 def _law(law: Statement) -> Line:
@@ -124,10 +123,10 @@ def _law(law: Statement) -> Line:
     return ["(", relations(law.conclusions), scope, " with " if given else "", given, ")"]
 
 
-def _names(names: frozenset[str], suffix: str = "") -> Line:
+def _names(names: frozenset[str]) -> Line:
     if not names:
         return ""
-    return _resettable([*map(var, names)], lambda notation: ", ".join(map(notation, sorted(names))) + suffix)
+    return _resettable([*map(var, names)], lambda notation: ", ".join(map(notation, sorted(names))))
 
 
 def _fits(terms: Sequence[Term]) -> bool:
