@@ -7,26 +7,25 @@ from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from symbounds.kernel.algebra import Algebra, with_algebra
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import ASSERTIONS
-from symbounds.kernel.sorts import VECTOR
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import ZERO, Term, call, fresh_name, num, subterms, var
+from symbounds.kernel.terms import ZERO, Term, fresh_name, num, var
 from symbounds.search.binders.combinations import Combinations
 from symbounds.search.binders.elimination import Elimination, Falsified
+from symbounds.search.binders.lengths import tidied
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.rewriting import NO_OFFERS, Offers, rewritten, supplied
+from symbounds.search.binders.rewriting import NO_OFFERS, Offers, rewritten, supplied, with_radicands
 from symbounds.search.forms import difference, replace
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 
 T = TypeVar("T")
 
-OPAQUE = frozenset(("entry", "dot", "step", *BINDERS))
+OPAQUE = frozenset(("entry", "dot", "norm", "step", *BINDERS))
 # The scalar prover's budget, and the subgoals that it may try for each unit of ours.
 _SCALAR_BUDGET, _SUBGOALS = 4, 15
 _MAX_VARIABLES = 9  # of a lemma that goes to the scalar prover whole
@@ -35,21 +34,13 @@ _MAX_VARIABLES = 9  # of a lemma that goes to the scalar prover whole
 _failures: WeakKeyDictionary[Prover, dict[object, float]] = WeakKeyDictionary()
 
 
-def _is_norm(term: Term) -> bool:
-    """Whether the term is a norm in normal form: the root of a polynomial in inner products."""
-    if term.op != "pow" or term.args[1] is not num(1, 2):
-        return False
-    parts = term.args[0].args if term.args[0].op == "add" else term.args[:1]
-    return all(p.op == "dot" or p.op == "mul" and "dot" in [a.op for a in p.args] for p in parts)
-
-
 def atoms(*terms: Term) -> list[Term]:
     """The outermost parts that the scalar prover cannot look into."""
     found: dict[Term, None] = {}
     seen, pending = set[Term](), list(reversed(terms))
     while pending:
         term = pending.pop()
-        if term.op in OPAQUE or _is_norm(term):
+        if term.op in OPAQUE:
             found[term] = None
         elif term not in seen:
             seen.add(term)
@@ -78,7 +69,9 @@ def by_numbers(state: BinderProof, offers: Offers = NO_OFFERS) -> Proof:
             ready, known = rewritten(ready, known)  # type: ignore[assignment]
         return from_offers(ready.within(state.budget), known)
 
-    return once(state, (state.context.facts, state.context.integers, state.goal, *offers), attempt)
+    return once(
+        state, (state.context.facts, state.facts, state.context.integers, state.goal, *offers), attempt
+    )
 
 
 def once(state: BinderProof, key: object, attempt: Callable[[], T]) -> T:
@@ -96,10 +89,8 @@ def once(state: BinderProof, key: object, attempt: Callable[[], T]) -> T:
 
 def from_offers(state: BinderProof, offers: Offers) -> Proof:
     """As `by_numbers`, from the offers alone and without rewriting."""
-    terms = [state.goal.term, *[fact.term for fact in offers]]
-    squares = _squares(state.context, terms)
-    context = state.context.assume(*squares) if squares else state.context
-    goal, *others = with_algebra(context, lambda algebra: [algebra.normal(term) for term in terms])
+    context = state.context
+    goal, *others = tidied([state.goal.term, *[fact.term for fact in offers]], context)
     # Each fact in normal form, with a term of plain sign that it equals and the offer that gives that sign.
     normal = {Fact(term, f.strict): f for term, f in zip(others, offers) if term is not ZERO or f.strict}
     lemma, premises, swaps = _abstracted(context, Fact(goal, state.goal.strict), normal)
@@ -109,30 +100,12 @@ def from_offers(state: BinderProof, offers: Offers) -> Proof:
     values = {name.data: atom for atom, name in swaps.items() if name.data in names}
     state, used = state.within(-1), [premises[fact] for fact in lemma.premises]
     sources = [normal[fact] for fact in used if fact in normal]
-    needed = [state.goal.term, *[fact.term for fact in sources]]
-    for fact, square in (
-        squares if any(map(_is_norm, values.values())) else _squares(state.context, needed)
-    ).items():
-        state = state.have_as(fact, square)
     state = supplied(state, offers, *sources)
+    state = with_radicands(state, state.goal.term, *[fact.term for fact in sources], *values.values())
     for fact in used:
         state = state.have_as(fact, normal[fact].term if fact in normal else ZERO)
     lemma = lemma._replace(integers=lemma.integers & names)
     return state.ring(goal).use(lemma, proof, values).close()
-
-
-def _squares(context: Context, terms: list[Term]) -> dict[Fact, Term]:
-    """The normal form expands what is under the root of a norm, and must be told that it is not negative."""
-
-    def expanded(algebra: Algebra) -> dict[Fact, Term]:
-        ratios = [ratio for ratio in map(algebra.of, vectors) if len(ratio.top) > 1]
-        factors = [algebra.field.whole(p) for ratio in ratios for p, _ in algebra.field.factors(ratio)[1]]
-        squares = [call("dot", u, u) for u in map(algebra.field.term, factors) if u.sort == VECTOR]
-        return {Fact(algebra.normal(square)): square for square in squares}
-
-    vectors = [part.args[0] for part in subterms(*terms, bodies=False) if part.op == "norm"]
-    found = with_algebra(context, expanded) if vectors else {}
-    return {fact: square for fact, square in found.items() if not context.has_sign(fact)}
 
 
 def _rank(context: Context, atom: Term) -> tuple[bool, bool, bool]:
@@ -155,8 +128,10 @@ def _abstracted(
             facts.append(Fact(difference(atom, num(values.lo)), values.lo_open))
         if is_finite(values.hi) and values.hi.height_bits() < 64:
             facts.append(Fact(difference(num(values.hi), atom), values.hi_open))
-        if _is_norm(atom) and set(atoms(atom.args[0])) <= set(found):
-            facts += [Fact(atom * atom - atom.args[0]), Fact(atom.args[0] - atom * atom)]
+    for length in [atom for atom in found if atom.op == "norm"]:
+        (square,) = tidied([length**2], context)
+        if set(atoms(square)) <= set(found):
+            facts += [Fact(length**2 - square), Fact(square - length**2)]
     premises = {Fact(replace(fact.term, swaps), fact.strict): fact for fact in reversed(facts)}
     abstract = Fact(replace(goal.term, swaps), goal.strict)
     return Sequent(tuple(reversed(premises)), frozenset(integers), abstract), premises, swaps

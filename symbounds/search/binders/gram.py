@@ -1,20 +1,19 @@
 """Quadratic forms in vectors: the squares that may complete them, and inequalities between norms, squared."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
-from symbounds.kernel.algebra import Algebra, with_algebra
+from symbounds.kernel.algebra import Algebra
 from symbounds.kernel.context import Context
 from symbounds.kernel.fractions import Field, Ratio
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ZERO, Term, add, num, subterms
-from symbounds.search.binders.norms import directions, dot
+from symbounds.kernel.terms import ZERO, Term, add, subterms
+from symbounds.search.binders.lengths import directions, tidied, with_norms
+from symbounds.search.binders.norms import dot
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.rewriting import Offers, Supply, supplied, tidied
+from symbounds.search.binders.rewriting import Offers, Supply, supplied, with_radicands
 from symbounds.search.forms import negated, summands
-from symbounds.search.prove.prover import DEAD_ENDS
 
 Matrix = dict[Term, dict[Term, Ratio]]  # symmetric, by vector atoms, without its zeros
 
@@ -57,15 +56,12 @@ def squares(terms: Sequence[Term], lengths: Sequence[Term], context: Context) ->
         return atoms + [add(*[algebra.field.term(entry) * u for u, entry in row.items()]) for row in found]
 
     mixed = [u + w for u, v in combinations(lengths, 2) for w in (v, -v)]
-    vectors = directions([*lengths, *with_algebra(context, rows), *mixed], context)
+    vectors = directions([*lengths, *with_norms(context, rows), *mixed], context)
     return {Fact(dot(u, u)): lambda state: state for u in vectors[:_MAX_SQUARES] if context.defines(u)}
 
 
 def has_length(term: Term) -> bool:
-    """Whether a norm occurs other than in an even power."""
-    parts = list(subterms(term, bodies=False))
-    even = [p for p in parts if p.op == "pow" and p.args[1].op == "num" and (p.args[1].data / 2).q == 1]
-    return any(part.op == "norm" for part in [term, *[a for p in parts if p not in even for a in p.args]])
+    return any(part.op == "norm" for part in subterms(term, bodies=False))
 
 
 def balance(term: Term, context: Context) -> tuple[Term, Term]:
@@ -86,16 +82,18 @@ def _over_one_bottom(term: Term) -> list[Term]:
 
 
 def squared(offers: Offers, context: Context) -> Offers:
-    """From a >= b >= 0, where either has a norm, a^2 >= b^2."""
+    """The facts in which each norm is squared; and a^2 >= b^2, for any other that says a >= b >= 0."""
     found: dict[Fact, Supply] = {}
-    for fact in [fact for fact in offers if has_length(fact.term)]:
-        with suppress(*DEAD_ENDS):
-            a, b = balance(tidied([fact.term], context)[0], context)
-            if b is not ZERO and context.shows(Fact(b)):
-                square = Fact(a**2 - b**2, fact.strict)
-                found[square] = partial(_square, offers, fact, square, fact.term * (fact.term + num(2) * b))
+    for fact, term in zip(offers, tidied([fact.term for fact in offers], context)):
+        if not has_length(term):
+            found[fact] = offers[fact]
+            continue
+        a, b = balance(term, context)
+        if b is not ZERO and context.shows(Fact(b)) and not has_length(tidied([a**2 - b**2], context)[0]):
+            square = Fact(a**2 - b**2, fact.strict)
+            found[square] = partial(_square, offers, fact, square, fact.term * (fact.term + 2 * b))
     return found
 
 
 def _square(offers: Offers, fact: Fact, square: Fact, product: Term, state: BinderProof) -> BinderProof:
-    return supplied(state, offers, fact).have_as(square, product)
+    return with_radicands(supplied(state, offers, fact), fact.term).have_as(square, product)

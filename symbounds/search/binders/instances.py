@@ -18,10 +18,10 @@ from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.sorts import OUTCOME, VECTOR, sort_of_name
 from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import ZERO, Term, substitute, subterms, var
-from symbounds.search.binders.closing import by_numbers, informative
+from symbounds.search.binders.closing import atoms, by_numbers, informative
+from symbounds.search.binders.lengths import tidied
 from symbounds.search.binders.matching import Values, matches
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.rewriting import tidied
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Prover
 
@@ -101,6 +101,8 @@ def at_points(state: BinderProof, hypothesis: Term, points: Sequence[Term]) -> B
 def _in_range(state: BinderProof, fact: Fact) -> Proof:
     if state.context.has_sign(fact.opposite()):
         raise Stuck
+    if not atoms(fact.term) and state.context.is_integer(fact.term):
+        state = state.keeping([other for other in state.facts if not atoms(other.term)])
     return by_numbers(state.towards(fact))
 
 
@@ -114,6 +116,8 @@ class _Rounds:
         self.taken: set[tuple[Term, ...]] = set()
         self._normal: dict[Term, Term] = {}
         found = applications(*self.roots)
+        for names, body in map(quantifiers, hypotheses):
+            found += [p for p in applications(body) if p.op == "entry" and p.variables.isdisjoint(names)]
         if any(part.op in BINDERS for part in found):  # the normal form takes the last terms out of sums
             with suppress(*DEAD_ENDS):
                 found += applications(*tidied(self.roots, state.context))

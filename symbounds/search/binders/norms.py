@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
 
-from symbounds.kernel.algebra import Algebra, with_algebra
+from symbounds.kernel.algebra import Algebra
 from symbounds.kernel.context import Context
 from symbounds.kernel.function_rules import Congruence
 from symbounds.kernel.rules import Have, Proof, Ring, Split, Use
 from symbounds.kernel.sorts import VECTOR, marked
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import ORIGIN, Term, add, call, substitute, subterms, var
+from symbounds.search.binders.lengths import directions, tidied, with_norms
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.rewriting import Offers, Supply
+from symbounds.search.binders.rewriting import Offers, Supply, with_radicands
 from symbounds.search.binders.simplex import weights
 from symbounds.search.prove.lemmas import from_squares
 from symbounds.search.prove.partial_proof import BOUND
@@ -66,21 +67,17 @@ def normed(terms: Sequence[Term], context: Context) -> list[Term]:
     return directions(found, context)[:_MAX_NORMS]
 
 
-def directions(vectors: Sequence[Term], context: Context) -> list[Term]:
-    """The vectors without their scalar factors, in normal form, each once."""
-
-    def primitive(algebra: Algebra) -> list[Term]:
-        field, ratios = algebra.field, [algebra.of(u) for u in vectors]
-        factors = [p for ratio in ratios if not ratio.top.is_zero() for p, _ in field.factors(ratio)[1]]
-        return [u for p in factors if (u := field.term(field.whole(p))).sort == VECTOR]
-
-    return list(dict.fromkeys(with_algebra(context, primitive)))
-
-
-def angles(vectors: Sequence[Term]) -> Offers:
-    """Cauchy-Schwarz for each pair, with both signs."""
-    pairs = [(u, w) for u, v in combinations(vectors, 2) for w in (v, -v)]
-    return {Fact(norm(u) * norm(v) - dot(u, v)): partial(applied, CAUCHY_SCHWARZ, u, v) for u, v in pairs}
+def angles(vectors: Sequence[Term], terms: Sequence[Term], context: Context) -> Offers:
+    """Cauchy-Schwarz, with both signs, for each pair whose inner product bears on the terms."""
+    pairs = list(combinations(vectors, 2))
+    normal = tidied([*[dot(u, v) for u, v in pairs], *terms], context)
+    present = {part for part in subterms(*normal[len(pairs) :], bodies=False) if part.op == "dot"}
+    return {
+        Fact(norm(u) * norm(w) - dot(u, w)): partial(applied, CAUCHY_SCHWARZ, u, w)
+        for (u, v), product in zip(pairs, normal)
+        if present.intersection(subterms(product, bodies=False))
+        for w in (v, -v)
+    }
 
 
 def polygons(vectors: Sequence[Term], context: Context) -> Offers:
@@ -97,7 +94,7 @@ def polygons(vectors: Sequence[Term], context: Context) -> Offers:
         return found
 
     offers: dict[Fact, Supply] = {}
-    for base, sides in with_algebra(context, relations):
+    for base, sides in with_norms(context, relations):
         fact = Fact(add(*[call("abs", scale) * norm(u) for scale, u in sides]) - norm(base))
         if context.defines(fact.term):
             offers[fact] = partial(_polygon, fact, [scale * u for scale, u in sides])
@@ -110,4 +107,4 @@ def _polygon(fact: Fact, sides: list[Term], state: BinderProof) -> BinderProof:
         state = applied(TRIANGLE, total, side, state)
         slacks.append(norm(total) + norm(side) - norm(total + side))
         total += side
-    return state.have_as(fact, add(*slacks))
+    return with_radicands(state, fact.term, *slacks).have_as(fact, add(*slacks))

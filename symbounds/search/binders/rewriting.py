@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace as changed
 from functools import partial
 
-from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.algebra import Algebra
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.function_rules import Congruence
 from symbounds.kernel.rules import Have, equation
 from symbounds.kernel.sorts import VECTOR, marked
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ORIGIN, ZERO, Term, call, substitute, subterms, var
+from symbounds.kernel.terms import ORIGIN, ZERO, Term, substitute, subterms, var
+from symbounds.search.binders.lengths import radicands, tidied, with_norms
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.forms import Form, replace, signed, summands
+from symbounds.search.forms import replace, signed, summands
 from symbounds.search.prove.partial_proof import Stuck
 
 Supply = Callable[[BinderProof], BinderProof]
@@ -23,7 +24,6 @@ Supply = Callable[[BinderProof], BinderProof]
 Offers = Mapping[Fact, Supply]
 NO_OFFERS: Offers = {}
 
-_NORM = "‖"  # stands for the norm as an unknown function, which the normal form does not open
 _MAX_EQUATIONS = 8
 
 
@@ -33,19 +33,11 @@ def supplied(state: BinderProof, offers: Offers, *facts: Fact) -> BinderProof:
     return state
 
 
-def tidied(terms: Sequence[Term], context: Context) -> list[Term]:
-    """Normal forms with atoms in common, in which norms stay norms."""
-    closed = [_with_norms(term, lambda u: Term("entry", (u,), _NORM)) for term in terms]
-    normal = with_algebra(context, lambda algebra: [algebra.normal(term) for term in closed])
-    return [_with_norms(term, lambda u: call("norm", u)) for term in normal]
-
-
-def _with_norms(term: Term, written: Callable[[Term], Term]) -> Term:
-    swaps: dict[Term, Term] = {}
-    for part in subterms(term, bodies=False):
-        if part.op == "norm" or part.op == "entry" and part.data == _NORM:
-            swaps[part] = written(replace(part.args[0], swaps))
-    return replace(term, swaps) if swaps else term
+def with_radicands(state: BinderProof, *terms: Term) -> BinderProof:
+    """Ready the kernel to see that the terms equal their tidied forms."""
+    for fact, square in radicands(terms, state.context).items():
+        state = state.have_as(fact, square)
+    return state
 
 
 def vector_gap(fact: Fact) -> Term | None:
@@ -71,7 +63,7 @@ def rewritten(state: BinderProof, offers: Offers) -> tuple[BinderProof, Offers]:
     pairs = [(Fact(tidy[fact.term], fact.strict), fact) for fact in facts]
     pairs += [pair for gap in gaps for pair in zip(_vanishing(tidy[gap]), _vanishing(gap))]
     offers = {new: partial(_restated, offers, old, new) for new, old in pairs}
-    state = state.ring(tidy[state.goal.term]).defining(tidy[state.goal.term])
+    state = with_radicands(state, state.goal.term).ring(tidy[state.goal.term]).defining(tidy[state.goal.term])
     waiting = [(tidy[gap], [tidy[atom] for atom in atoms]) for gap, atoms in zip(gaps, heads)]
     while waiting:
         gap, atoms = waiting.pop(0)
@@ -84,7 +76,7 @@ def rewritten(state: BinderProof, offers: Offers) -> tuple[BinderProof, Offers]:
 
 
 def _restated(offers: Offers, old: Fact, new: Fact, state: BinderProof) -> BinderProof:
-    return supplied(state, offers, old).have_as(new, old.term)
+    return with_radicands(supplied(state, offers, old), old.term).have_as(new, old.term)
 
 
 def _equations(state: BinderProof, offers: Offers) -> list[Term]:
@@ -115,6 +107,19 @@ def _heads(gap: Term) -> list[Term]:
     return [atom for arg in gap.args if arg.sort == VECTOR for atom in _heads(arg)]
 
 
+def _line(term: Term, unknown: Term, context: Context) -> tuple[Term, Term] | None:
+    """(a, b) with term = a * unknown + b."""
+    zero = ORIGIN if unknown.sort == VECTOR else ZERO
+
+    def parts(algebra: Algebra) -> tuple[Term, Term] | None:
+        field, (top, bottom), (generator, _) = algebra.field, algebra.of(term), algebra.of(unknown)
+        slope, rest = [field.term(field.ratio(part, bottom)) for part in divmod(top, generator)]
+        is_linear = unknown.data not in slope.variables | rest.variables
+        return (slope, zero if rest is ZERO else rest) if is_linear else None
+
+    return with_norms(context, parts)
+
+
 class _Rule:
     """atom = value, because gap = weight * (atom - value) is zero."""
 
@@ -126,12 +131,10 @@ class _Rule:
         if atom.op not in ("var", "entry", *BINDERS):
             return None
         unknown = var(marked("?", atom.sort))
-        closed = _with_norms(cls(atom, unknown, gap, gap, {}).of(gap), lambda u: Term("entry", (u,), _NORM))
-        line = Form(closed, context).linear(unknown)
+        line = _line(cls(atom, unknown, gap, gap, {}).of(gap), unknown, context)
         if not line or not context.enclose(line[0]).sign(strict=True):
             return None
-        zero = ORIGIN if atom.sort == VECTOR else ZERO
-        value, weight = tidied([zero if line[1] is ZERO else -line[1] / line[0], line[0]], context)
+        value, weight = tidied([-line[1] / line[0], line[0]], context)
         if context.is_integer(atom) and not context.is_integer(value):
             return None
         return cls(atom, value, gap, weight, offers)

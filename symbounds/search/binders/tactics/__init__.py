@@ -34,5 +34,6 @@ TACTICS: list[Tactic] = [
     events.by_events,
     suprema.where_attained,
     minimising.at_the_best_point,
+    vectors.along_a_direction,
     induction.on_a_length,
 ]
