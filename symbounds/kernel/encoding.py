@@ -14,6 +14,7 @@ from flint import fmpq, fmpz
 
 from symbounds.kernel.checker import RULES, subproofs
 from symbounds.kernel.evidence import Evidence
+from symbounds.kernel.expansion import Model, Table
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.limits import MAX_TERM_SIZE, TooLarge, check_time
 from symbounds.kernel.rules import Proof, Rejected, require
@@ -69,13 +70,15 @@ def dumps(evidence: Evidence) -> str:
                 ]
                 steps[value] = rows.setdefault(_compact(row), len(rows))
             return steps[value]
-        if isinstance(value, Statement):
+        if isinstance(value, Statement | Model):
             return {field.name: write(getattr(value, field.name)) for field in fields(value)}
         if isinstance(value, frozenset):
             return sorted(value)
         return [write(item) for item in value] if isinstance(value, tuple) else value
 
     body = {field.name: write(getattr(evidence, field.name)) for field in fields(evidence)}
+    if evidence.model is None:
+        del body["model"]  # format 1 has no such key
     document = {"format": _least_format(evidence, terms, steps), **body, "terms": term_rows}
     lines = [f'"{key}":{_compact(value)}' for key, value in document.items()]
     return "{" + ",\n".join([*lines, f'"steps":[{",".join(rows)}]']) + "}\n"
@@ -89,7 +92,7 @@ def _least_format(evidence: Evidence, terms: Iterable[Term], steps: Iterable[Pro
         for term in terms
     )
     has_new_rule = any(type(step).__module__ != Proof.__module__ for step in steps)
-    return 2 if has_laws or has_new_term or has_new_rule else 1
+    return 2 if has_laws or has_new_term or has_new_rule or evidence.model else 1
 
 
 def _compact(value: Any) -> str:
@@ -170,6 +173,7 @@ class _Reader:
 
     def evidence(self, document: Any) -> Evidence:
         keys = ("format", "statement", "proofs", "assumptions", "witness", "terms", "steps")
+        stated = document.pop("model", None) if document["format"] > 1 else None
         _, statement, proofs, assumptions, witness, terms, steps = _record(document, *keys)
         for row in _typed(terms, list):
             self.terms.append(self.new_term(row))
@@ -179,8 +183,24 @@ class _Reader:
         names = {name for name, _ in cited if name and name.isprintable()}
         require(len(names) == len(cited), "an assumption has no name of its own")
         point = None if witness is None else self.values(witness, self.shown_term)
+        model = None if stated is None else self.model(stated)
         require(point is None or not (proofs or cited), "it holds both a proof and a counterexample")
-        return Evidence(self.statement(statement), _each(self.proof)(proofs), cited, point)
+        require(model is None or point is None and bool(proofs or not cited), "its model has no one purpose")
+        return Evidence(self.statement(statement), _each(self.proof)(proofs), cited, point, model)
+
+    def model(self, record: Any) -> Model:
+        values, functions, weights, dimension, point, proofs = _record(record, *dict(_kinds(Model)))
+        coordinates = _each(self.shown_term)
+        rows = _each(lambda row: _row(row, coordinates, coordinates))
+        tables = _each(lambda row: Table(*_row(row, _each(_name), rows, coordinates)))
+        return Model(
+            self.values(values, coordinates),
+            self.values(functions, tables),
+            coordinates(weights),
+            _typed(dimension, int),
+            self.values(point, self.shown_term),
+            _each(lambda row: _row(row, self.statement, _each(self.proof)))(proofs),
+        )
 
     def term(self, index: Any) -> Term:
         return _earlier(self.terms, index)

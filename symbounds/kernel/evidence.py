@@ -3,30 +3,33 @@
 from dataclasses import dataclass
 
 from symbounds.kernel.checker import check
+from symbounds.kernel.expansion import Model
 from symbounds.kernel.hypotheses import obligations
 from symbounds.kernel.limits import Undecided
+from symbounds.kernel.models import Failure as Failure
+from symbounds.kernel.models import check_counterexample, check_example
 from symbounds.kernel.points import Undefined, exact_value, holds, sign
 from symbounds.kernel.rules import Proof, Rejected, Values, require
 from symbounds.kernel.sorts import REAL, IllSorted, sort_of_name
-from symbounds.kernel.statements import Relation, Statement
+from symbounds.kernel.statements import Statement
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """A proof of each goal of the statement or, if `witness` is not None, a counterexample."""
+    """A proof of each goal of the statement, or a counterexample: a `witness`, or a `model` alone.
+
+    Beside proofs, a model is an example: it shows that the hypotheses can all hold.
+    """
 
     statement: Statement
     proofs: tuple[Proof, ...] = ()
     assumptions: tuple[tuple[str, Statement], ...] = ()
     witness: Values | None = None
+    model: Model | None = None
 
-
-@dataclass(frozen=True)
-class Failure:
-    """The conclusion that fails at a witness, and why if it is undefined there."""
-
-    relation: Relation
-    undefined: Undefined | None
+    @property
+    def refutes(self) -> bool:
+        return self.witness is not None or self.model is not None and not self.proofs
 
 
 def accept(evidence: Evidence) -> Failure | None:
@@ -35,6 +38,10 @@ def accept(evidence: Evidence) -> Failure | None:
         if evidence.witness is not None:
             return _refutation(evidence.statement, evidence.witness)
         statement = evidence.statement
+        if evidence.model is not None:
+            if not evidence.proofs:
+                return check_counterexample(statement, evidence.model)
+            check_example(statement, evidence.model)
         require(not any(law.laws for law in statement.laws), "a law has laws of its own")
         for name, assumed in evidence.assumptions:
             require(applies(assumed, statement), f"{name} is assumed of sequences that obey other laws")

@@ -61,4 +61,4 @@ class Certificate:
         return Certificate.loads, (self.dumps(),)
 
     def __repr__(self) -> str:
-        return f"<Certificate of a {'proof' if self._evidence.witness is None else 'counterexample'}>"
+        return f"<Certificate of a {'counterexample' if self._evidence.refutes else 'proof'}>"

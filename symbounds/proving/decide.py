@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from symbounds.kernel.checker import steps_of
 from symbounds.kernel.evidence import Evidence, Failure, accept, applies
+from symbounds.kernel.expansion import Model
 from symbounds.kernel.hypotheses import existence
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.points import Undefined
 from symbounds.kernel.rules import Rejected, Use
-from symbounds.kernel.statements import Statement
+from symbounds.kernel.sorts import REAL, sort_of_name
+from symbounds.kernel.statements import Relation, Statement, as_condition
 from symbounds.kernel.terms import Term, substitute
 from symbounds.numeric import enclose_term
 from symbounds.proving.certificates import Certificate
+from symbounds.proving.counterexamples import described, exact_text
 from symbounds.proving.verdicts import Verdict
+from symbounds.search import schedule
+from symbounds.search.binders import schedule as binder_schedule
 from symbounds.search.binders.schedule import BinderSearch, is_beyond_numbers
 from symbounds.search.prove.hints import Available, Hints
-from symbounds.search.schedule import Search, hypotheses_status
+from symbounds.search.schedule import Search
 from symbounds.syntax import misreading, show, tidy
 
 __all__ = ["Hints", "Lemma", "decide", "replay"]
@@ -67,19 +72,21 @@ def replay(
         verdict = replace(verdict, reason="The certificate could not be replayed in time.")
     else:
         verdict = replace(verdict, certificate=certificate)
-        verdict = (
-            _refuted(verdict, dict(evidence.witness or ()), failure)
-            if failure
-            else _proved(verdict, evidence)
-        )
+        if failure is None:
+            verdict = _proved(verdict, evidence)
+        elif evidence.model is None:
+            verdict = _refuted(verdict, dict(evidence.witness or ()), failure)
+        else:
+            verdict = _refuted_in_model(verdict, evidence.statement, evidence.model, failure)
     return replace(verdict, seconds=time.perf_counter() - started)
 
 
 def _held_to(evidence: Evidence, statement: Statement, cited: Mapping[str, Statement]) -> Evidence:
     """The evidence with each assumption as the caller states it, whatever the certificate says of it."""
-    unsaid = [
-        link for link in existence(statement) if link in evidence.statement.given and evidence.witness is None
-    ]
+    leaned_on = () if evidence.refutes else evidence.statement.given
+    unsaid = [link for link in existence(statement) if link in leaned_on and link not in statement.given]
+    if unsaid and evidence.model is None:
+        raise Rejected(f"it assumes that {show(unsaid[0])}, with no example that meets all the hypotheses")
     if _meaning(replace(statement, given=(*statement.given, *unsaid))) != _meaning(evidence.statement):
         raise Rejected(f"it is about this statement, and not about {show(statement)}")
     names = [name for name, _ in evidence.assumptions]
@@ -96,13 +103,46 @@ def _meaning(statement: Statement) -> object:
 
 def _proved(verdict: Verdict, evidence: Evidence) -> Verdict:
     assumes = tuple([name for name, _ in evidence.assumptions])
-    note = _NOTES.get(hypotheses_status(evidence.statement))
     reason = "The kernel accepted a proof" + (" from the cited assumptions." if assumes else ".")
-    return replace(verdict, status="proved", reason=reason, assumes=assumes, notes=(note,) if note else ())
+    return replace(
+        verdict, status="proved", reason=reason, assumes=assumes, notes=tuple(_proof_notes(evidence))
+    )
+
+
+def _proof_notes(evidence: Evidence) -> Iterator[str]:
+    statement = evidence.statement
+    if assumed := [show(link) for link in existence(statement) if link in statement.given]:
+        checked = " An example that meets all the hypotheses was checked." if evidence.model else ""
+        yield f"The proof assumes that {' and that '.join(assumed)}.{checked}"
+    if evidence.model is None:
+        status = (binder_schedule if is_beyond_numbers(statement) else schedule).hypotheses_status(statement)
+        yield from [_NOTES[status]] if status in _NOTES else []
 
 
 def _refuted(verdict: Verdict, point: dict[str, Term], failure: Failure) -> Verdict:
-    relation, where = failure.relation, " at this point" if point else ""
+    left, op, right = failure.relation
+    instance = Relation(substitute(left, point), op, substitute(right, point))
+    return replace(
+        _failing(verdict, failure, instance, " at this point" if point else ""),
+        witness={name: exact_text(point[name]) for name in sorted(point)},
+        notes=_joined_letters(point),
+        _point=point,
+    )
+
+
+def _refuted_in_model(verdict: Verdict, statement: Statement, model: Model, failure: Failure) -> Verdict:
+    description = described(statement, model)
+    witness = description.fixed | description.random
+    verdict = _failing(verdict, failure, failure.instance or failure.relation, " here" if witness else "")
+    unlisted = " Values that are not listed are 0." if description.has_unlisted else ""
+    point = {name: value[0] for name, value in model.values if sort_of_name(name) == REAL}
+    return replace(
+        verdict, reason=verdict.reason + unlisted, witness=witness, _point=point, _model=description
+    )
+
+
+def _failing(verdict: Verdict, failure: Failure, instance: Relation, where: str) -> Verdict:
+    relation = failure.relation
     if failure.undefined:
         culprit = show(tidy(failure.undefined.term))
         reason = f"The conclusion is undefined{where}, because of {culprit}: {failure.undefined}."
@@ -110,16 +150,19 @@ def _refuted(verdict: Verdict, point: dict[str, Term], failure: Failure) -> Verd
         reason = f"The conclusion is false{where}: the link {show(relation)} fails."
     else:
         reason = f"The conclusion is false{where}."
-    return replace(
-        verdict,
-        status="refuted",
-        reason=reason,
-        witness={name: exact_text(point[name]) for name in sorted(point)},
-        sides=_sides(substitute(relation.left, point), substitute(relation.right, point)),
-        notes=_joined_letters(point),
-        _point=point,
-        _failed=relation,
-    )
+    has_sides = not any(part.op == "or" for part in _asserted_parts(relation))
+    sides = _sides(instance.left, instance.right) if has_sides else None
+    return replace(verdict, status="refuted", reason=reason, sides=sides, _failed=relation)
+
+
+def _asserted_parts(relation: Relation) -> Iterator[Term]:
+    """The condition and, within its quantifiers and conjunctions, each that it asserts."""
+    pending = [as_condition(relation)]
+    while pending:
+        yield (part := pending.pop())
+        pending += (
+            part.args[:1] if part.op in ("all", "all_integers") else part.args if part.op == "and" else ()
+        )
 
 
 def _joined_letters(names: Collection[str]) -> tuple[str, ...]:
@@ -129,12 +172,6 @@ def _joined_letters(names: Collection[str]) -> tuple[str, ...]:
         for name in sorted(names)
         if len(name) > 1 and all(letter in names for letter in name)
     )
-
-
-def exact_text(value: Term) -> str:
-    """A fraction in lowest terms, such as 3/2, unless a power of ten is much shorter."""
-    short = show(tidy(value))
-    return str(value.data) if value.op == "num" and len(str(value.data)) <= len(short) + 7 else short
 
 
 def _sides(left: Term, right: Term) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from symbounds.display import Displayed
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
 from symbounds.proving.certificates import Certificate
+from symbounds.proving.counterexamples import Description
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +21,8 @@ class Verdict(Displayed):
         status: "proved", "refuted" or "unknown"; or, from `verify`, "rejected".
         statement: The claim as it was read, with its definitions written out.
         reason: The outcome in a sentence.
-        witness: If refuted, the exact value of each variable at the counterexample.
+        witness: If refuted, the counterexample as text: the exact value of each variable, and of each
+            function where it is read, as in {"T": "2", "g(1)": "1", "g(2)": "0"}.
         sides: If refuted, the values of the left and right sides there.
         assumes: The names of the cited claims that the proof rests on.
         notes: Warnings, such as of hypotheses that contradict each other.
@@ -43,6 +45,7 @@ class Verdict(Displayed):
     certificate: Certificate | None = field(default=None, repr=False, compare=False)
     _statement: Statement | None = field(default=None, repr=False)
     _point: Mapping[str, Term] | None = field(default=None, repr=False)
+    _model: Description | None = field(default=None, repr=False, compare=False)
     _failed: Relation | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
@@ -58,8 +61,12 @@ class Verdict(Displayed):
 
         if self.status == "proved" and self.certificate is not None:
             return explanation(self.certificate._evidence)
-        place = ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
-        lines = [f"Take {place}.", self.reason] if place else [self.reason]
+        fixed = self._model.fixed if self._model else self.witness or {}
+        place = ", ".join(f"{name} = {value}" for name, value in fixed.items())
+        lines = [f"Take {place}."] if place else []
+        if table := self._model and self._model.distribution:
+            lines += [f"Take {table.caption}:", *[f"  {line}" for line in table.lines()]]
+        lines.append(self.reason)
         if self.sides:
             lines.append(f"The left side is {self.sides[0]}, and the right side is {self.sides[1]}.")
         return "\n".join(lines)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
 
 from symbounds.kernel.checker import check, steps_of
 from symbounds.kernel.context import Context
@@ -22,6 +24,10 @@ from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
 from symbounds.search.regions import Region
 
+if TYPE_CHECKING:
+    from symbounds.search.models.hunt import ModelHunt
+
+_MODEL_SECONDS = 0.08  # for the first hunt for a model; it grows as the square of the effort
 _ACCOUNT_SECONDS = 0.3  # for explaining an unknown, after the time limit
 # The effort of each hunt for a counterexample, and the number of subgoals after which it is due.
 _HUNTS = ((1, 25), (2, 150), (3, 400), (4, 1000))
@@ -65,7 +71,8 @@ class Search:
                     hinted if hinted and self.hunt.witnesses.confirms(hinted) else self.hunt.quick()
                 )
         budget, proving = _BUDGET_STEP, True
-        hunts = list(_HUNTS) if self.hunt else []
+        models = self._model_hunt()
+        hunts = list(_HUNTS) if self.hunt or models else []
         while proving or hunts:
             hunt_now = not proving
             if proving:
@@ -80,10 +87,22 @@ class Search:
                     budget += _BUDGET_STEP
                 except Paused:
                     hunt_now = True
-            if self.hunt and hunts and hunt_now:
+            if hunts and hunt_now:
                 effort, _ = hunts.pop(0)
                 with suppress(*DEAD_ENDS):
-                    yield from self._refutation(self.hunt.deep(effort))
+                    yield from self._refutation(self.hunt.deep(effort)) if self.hunt else ()
+                yield from models().refutations(_MODEL_SECONDS * effort**2) if models else ()
+
+    def _model_hunt(self) -> Callable[[], ModelHunt] | None:
+        """For sequences. It is made on first use, since it needs NumPy."""
+
+        @cache
+        def made() -> ModelHunt:
+            from symbounds.search.models.hunt import ModelHunt
+
+            return ModelHunt(self.statement, refuting=True)
+
+        return made if _has_sequences(self.statement) else None
 
     def _is_evident(self) -> bool:
         """Whether interval arithmetic alone proves it, which costs less than sampling many variables."""

@@ -29,7 +29,7 @@ def counterexample_picture(verdict: Verdict) -> Picture | None:
     from matplotlib.figure import Figure
 
     statement, failed = verdict._statement, verdict._failed
-    if statement is None or failed is None or statement.laws:
+    if statement is None or failed is None or verdict._model is not None:
         return None
     found = best_slice(statement, failed, verdict._point or {})
     if found is None or all(sample.left is None and sample.right is None for sample in found.samples):

@@ -17,6 +17,7 @@ from symbounds.render.documents.model import (
     Listing,
     Paragraph,
     Status,
+    Table,
     headline,
     lines,
 )
@@ -36,7 +37,7 @@ def verdict_blocks(verdict: Verdict, explanation: str = "", saved_to: str | None
     yield Display([Status(verdict.status), "  ", claim])
     yield Fields(
         [
-            ("at", witness(verdict)),
+            ("at", witness(verdict, whole=False)),
             *sides(verdict),
             ("reason", verdict.reason),
             ("assumes", lines(verdict.assumes)),
@@ -44,11 +45,18 @@ def verdict_blocks(verdict: Verdict, explanation: str = "", saved_to: str | None
             _saved(saved_to, verdict.certificate is not None),
         ]
     )
+    if table := verdict._model and verdict._model.distribution:
+        yield from (BLANK, Paragraph(f"With {table.caption}:"), Table(table.headers, table.rows))
     if explanation:
         yield from (BLANK, Listing("argument", explanation))
 
 
-def witness(verdict: Verdict) -> Line:
+def witness(verdict: Verdict, whole: bool = True) -> Line:
+    """Unless `whole`, it leaves out what the table of a distribution shows."""
+    if model := verdict._model:
+        values = model.fixed | model.random if whole else model.fixed
+        separator = "; " if whole and model.random else ", "
+        return Code(separator.join(f"{name} = {value}" for name, value in values.items())) if values else ""
     text = ", ".join(f"{name} = {value}" for name, value in (verdict.witness or {}).items())
     return Formula(text, lambda: math.point(verdict._point or {}))
 

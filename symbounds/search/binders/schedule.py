@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from symbounds.kernel.binder_rules import Exists
 from symbounds.kernel.binders import BINDERS, ITERATED
-from symbounds.kernel.checker import steps_of
+from symbounds.kernel.checker import check, steps_of
 from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.hypotheses import existence, obligations
+from symbounds.kernel.limits import OutOfTime, check_time, seconds_left, time_limit
 from symbounds.kernel.rules import Proof, Rejected
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.sorts import REAL
@@ -18,7 +21,20 @@ from symbounds.kernel.statements import Relation, Sequent, Statement, sides
 from symbounds.kernel.terms import subterms
 from symbounds.search.binders.reasoner import Reasoner
 from symbounds.search.prove.hints import Available, Hints
+from symbounds.search.prove.partial_proof import ABSURD
 from symbounds.search.prove.prover import DEAD_ENDS, Prover
+from symbounds.search.refute.hunt import Hunt
+from symbounds.syntax import show
+
+if TYPE_CHECKING:
+    from symbounds.search.models.hunt import ModelHunt
+
+# The shares of the time for the hunt and then for the prover, in each turn. The prover loses some work
+# when it is stopped, so its turns are few, and its last one lasts to the end.
+_TURNS = ((0.002, 0.04), (0.04, 0.15), (0.17, math.inf))
+_LONGEST_PLAN = 60  # seconds; a longer time limit only lengthens the last turn
+_GREATEST_EFFORT = 4
+_FEASIBILITY_SECONDS = 1
 
 
 def is_beyond_numbers(statement: Statement) -> bool:
@@ -39,21 +55,53 @@ class BinderSearch:
         self.statement, self.lemmas, self.assumptions, self.hints = statement, lemmas, assumptions, hints
         self.reasoner = Reasoner(Prover())
         self.proofs: dict[Sequent, Proof] = {}
+        self.budget, self.cutoffs = 1, 0
+        self.hunt: ModelHunt | None = None
+        self.proved: Evidence | None = None
 
     def candidates(self) -> Iterator[Evidence]:
         """Evidence for the kernel to judge. It ends when more effort would change nothing."""
+        from symbounds.search.models.hunt import ModelHunt  # it needs NumPy
+
+        self.hunt = ModelHunt(self.statement, refuting=True)
+        unit, is_proving = min(seconds_left(), _LONGEST_PLAN), True
+        scalar = _scalar_hunts(self.statement, self.hints)
+        for hunting, proving in _TURNS:
+            yield from next(scalar, ())
+            yield from self.hunt.refutations(hunting * unit)
+            if is_proving:
+                with suppress(OutOfTime), time_limit(proving * unit):
+                    self.proved, is_proving = self._proof(), False
+                check_time()
+            if self.proved:
+                yield from self._with_example(self.proved)
+                return
+        while not self.hunt.is_exhausted:
+            yield from next(scalar, ())
+            yield from self.hunt.refutations(1)
+
+    def _proof(self) -> Evidence | None:
+        """Ever deeper. After an interruption it goes on at the budget that it had reached."""
         unsaid = [link for link in existence(self.statement) if link not in self.statement.given]
         sequents = obligations(replace(self.statement, given=(*self.statement.given, *unsaid)))
-        budget, cutoffs = 1, -1
-        while self.reasoner.cutoffs > cutoffs:
-            cutoffs = self.reasoner.cutoffs
+        while True:
             with suppress(*DEAD_ENDS):
                 for sequent in sequents:
                     if sequent not in self.proofs:
-                        self.proofs[sequent] = self.reasoner.solve(sequent, budget)
-                yield self._evidence(tuple([self.proofs[sequent] for sequent in sequents]), unsaid)
-                return
-            budget += 1
+                        self.proofs[sequent] = self.reasoner.solve(sequent, self.budget)
+                return self._evidence(tuple([self.proofs[sequent] for sequent in sequents]), unsaid)
+            if self.reasoner.cutoffs == self.cutoffs:
+                return None
+            self.budget, self.cutoffs = self.budget + 1, self.reasoner.cutoffs
+
+    def _with_example(self, evidence: Evidence) -> Iterator[Evidence]:
+        """A proof that leans on what was left unsaid counts only if all its hypotheses can hold."""
+        from symbounds.search.models.hunt import ModelHunt
+
+        if evidence.statement.given == self.statement.given:
+            yield evidence
+        elif model := ModelHunt(evidence.statement, refuting=False).turn(math.inf):
+            yield replace(evidence, model=model)
 
     def _evidence(self, proofs: tuple[Proof, ...], unsaid: list[Relation]) -> Evidence:
         """The proofs, assuming that as little exists as they allow."""
@@ -70,4 +118,51 @@ class BinderSearch:
         return assuming(unsaid)
 
     def account(self) -> str:
-        return "A step proved first as a lemma may help."
+        """What was found, and what might help."""
+        if self.proved:
+            assumed = " and ".join(map(show, self.proved.statement.given[len(self.statement.given) :]))
+            return (
+                f"The claim follows if {assumed}, but no example was found that meets this and the"
+                " hypotheses, so they may contradict each other."
+            )
+        if self.hunt is None or not any(self.hunt.tried.values()):
+            return "A step proved first as a lemma may help."
+        if self.statement.given and not self.hunt.is_satisfiable:
+            return "No small example that satisfies the hypotheses was found: check them."
+        if self.hunt.unconfirmed:
+            return "In floating point it seemed to fail, but no exact counterexample was confirmed."
+        return "No small counterexample was found. A step proved first as a lemma may help."
+
+
+def _scalar_hunts(statement: Statement, hints: Hints) -> Iterator[list[Evidence]]:
+    """The hunts for a point, each with more effort, if the statement is about numbers and conditions."""
+    terms = subterms(*sides(statement.conclusions + statement.given))
+    if any(
+        term.sort != REAL or term.op == "entry" or term.op in BINDERS and term.op not in ITERATED
+        for term in terms
+    ):
+        return
+    with suppress(*DEAD_ENDS):
+        hunt, hinted = Hunt(statement), dict(hints.witness)
+        for effort in range(_GREATEST_EFFORT + 1):
+            if effort:
+                witness = hunt.deep(effort)
+            else:
+                witness = hinted if hinted and hunt.witnesses.confirms(hinted) else hunt.quick()
+            yield [] if witness is None else [Evidence(statement, witness=tuple(sorted(witness.items())))]
+
+
+def hypotheses_status(statement: Statement) -> str:
+    """As for numbers: "satisfiable", "contradictory" or "unseen"."""
+    from symbounds.search.models.hunt import seems_satisfiable
+
+    if not statement.given:
+        return "satisfiable"
+    with suppress(OutOfTime), time_limit(_FEASIBILITY_SECONDS):
+        if seems_satisfiable(statement):
+            return "satisfiable"
+    with suppress(OutOfTime, *DEAD_ENDS), time_limit(_FEASIBILITY_SECONDS):
+        absurd = Sequent(tuple(statement.premises()), statement.integers, ABSURD)
+        check(absurd, Reasoner(Prover()).solve(absurd, 2))
+        return "contradictory"
+    return "unseen"

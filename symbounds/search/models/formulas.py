@@ -1,0 +1,56 @@
+"""The closed formulas that are tried for an unknown function. Each is defined everywhere."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from symbounds.kernel.terms import ONE, PI, ZERO, Term, add, call, num
+
+# From a label to an unknown coefficient. One whose label starts with "*" is shared by all the functions.
+Coefficients = Callable[[str], Term]
+
+
+class Formula(NamedTuple):
+    cost: float
+    # From the coefficients, the parameters, and the coordinate if the function may be a gradient.
+    build: Callable[[Coefficients, Sequence[Term], int | None], Term]
+
+
+def _linear(c: Coefficients, xs: Sequence[Term], prefix: str = "") -> Term:
+    return add(*[c(f"{prefix}b{k}") * x for k, x in enumerate(xs)], c("c"))
+
+
+def _square(xs: Sequence[Term]) -> Term:
+    return add(*[x**2 for x in xs])
+
+
+def _potential(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
+    """A quadratic, or a coordinate of its gradient."""
+    if place is not None and place < len(xs):
+        return 2 * c(f"*a{place}") * xs[place] + c(f"*b{place}")
+    return add(*[c(f"*a{k}") * x**2 for k, x in enumerate(xs)], _linear(c, xs, "*"))
+
+
+def _kink(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
+    """The absolute value of the first parameter, or a subgradient of that."""
+    if place is None:
+        return c("*a") * call("abs", xs[0]) + c("c")
+    return c("*a") * (2 * call(">=", xs[0], ZERO) - 1) if place == 0 else ZERO
+
+
+def _density(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
+    """The logarithm of a normal density, if the coefficients are 1 and 0."""
+    return c("c") - c("a") * PI * xs[0] ** 2
+
+
+FORMULAS = {
+    "constant": Formula(0, lambda c, xs, _: c("c")),
+    "linear": Formula(0.8, lambda c, xs, _: _linear(c, xs)),
+    "potential": Formula(0.9, _potential),
+    "step": Formula(1.4, lambda c, xs, _: c("a") * call("<=", xs[-1], c("t")) + c("c")),
+    "geometric": Formula(1.6, lambda c, xs, _: c("a") * call("max", c("r"), num(1, 1000)) ** xs[0] + c("c")),
+    "quadratic": Formula(1.8, lambda c, xs, _: c("a") * _square(xs) + _linear(c, xs)),
+    "bell": Formula(2.4, lambda c, xs, _: c("a") * call("exp", -_square(xs)) + c("c")),
+    "kink": Formula(2.6, _kink),
+    "power": Formula(2.8, lambda c, xs, _: c("a") * call("max", xs[0], ONE) ** c("p")),
+    "density": Formula(3.0, _density),
+}

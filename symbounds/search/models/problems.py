@@ -1,0 +1,213 @@
+"""A sketch as a problem in floats: equations are solved exactly, and the other conditions are scored."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.context import Context
+from symbounds.kernel.limits import Undecided
+from symbounds.kernel.models import at_point
+from symbounds.kernel.points import Undefined, holds
+from symbounds.kernel.statements import Relation, Statement, sides
+from symbounds.kernel.terms import ZERO, Term, num, substitute, subterms
+from symbounds.search.forms import Form, solutions
+from symbounds.search.models.floats import NODES, Array, Floats, gap
+from symbounds.search.models.sketches import Sketch, bound_in, is_unknown
+
+_LARGEST_EQUATION = 3000  # nodes
+_CLEAR = 1e-9  # the relative margin by which a conclusion has to fail
+_UNDEFINED = 1e-7  # an undefined conclusion fails by this little, so that a false one is preferred
+_SIZES = (1, 2, 0.5, 3, 0.25, 4, 1.5, 0.75, 0.1, 6, 10, 0.9, 0.01, 30, 1e-3, 300)  # of quantified variables
+_TRIED = 96  # points, for several quantified variables
+
+
+class Scores(NamedTuple):
+    violation: Array  # of the hypotheses: 0 where they all hold
+    margin: Array  # of the conclusion: negative where it fails
+
+    @property
+    def found(self) -> Array:
+        return (self.violation == 0) & (self.margin < -_CLEAR)
+
+
+@cache
+def _grid(count: int) -> Array:
+    """Values for this many quantified variables, a row for each."""
+    line = np.array([0, *[side * size for size in _SIZES for side in (1, -1)]], dtype=float)
+    if count == 1:
+        return line[None]
+    random = np.random.default_rng(count)
+    return line[np.minimum(*random.integers(len(line), size=(2, count, _TRIED)))]
+
+
+class Problem:
+    def __init__(self, sketch: Sketch) -> None:
+        self.sketch, self.goals = sketch, sketch.goals
+        self.names = [unknown.data for unknown in sketch.unknowns.values()]
+        self.points = sorted({name for goal in self.goals for name in bound_in(goal)})
+        self.names += self.points  # a quantified conclusion has to fail at one point only
+        self.integers = sketch.integers.union(*[goal.integers for goal in self.goals])
+        self.needs = [(case, bound_in(case)) for case in sketch.needs if not _is_evident(case)]
+        self.lessons: dict[str, list[float]] = {}  # more values to try for quantified variables
+        self.solved: dict[str, Term] = {}  # each in terms of the free unknowns and of those solved later
+        for case, bound in self.needs:
+            for equation in _equations(case, bound):
+                with suppress(Undecided, ArithmeticError):
+                    self._solve(equation)
+        links = [link for case in sketch.needs + self.goals for link in case.conclusions + case.given]
+        terms = list(subterms(*sides(links)))
+        self.is_rough = any(term.op in ("series", "integral", "sup") for term in terms)
+        inner = sum(_work(term) for term in terms if term.op in BINDERS)
+        tried = sum(_grid(len(bound)).shape[1] * _size(case) for case, bound in self.needs if bound)
+        self.work = len(terms) + inner + tried  # operations for each point
+
+    def _solve(self, equation: Relation) -> None:
+        difference, context = equation.left - equation.right, Context()
+        for name, value in self.solved.items():
+            difference = substitute(difference, {name: value})
+        if difference.size > _LARGEST_EQUATION:
+            return
+        form = Form(difference, context)
+        names = sorted(form.term.variables - self.integers, reverse=True)
+        if len(names) == 1 and not any(atom.op == "var" and form.linear(atom) for atom in form.slots):
+            roots = solutions(form, names[0], context)
+            if len(roots) != 1 and all(Form(root, context).term.op == "num" for root in roots):
+                return  # as X^2 = 1: drawing simple values finds each root
+        limited = self._limited()
+        options = [(name, roots[0]) for name in names if (roots := solutions(form, name, context))]
+        options = [(name, Form(root, context).term) for name, root in options]
+        if options:
+            name, root = min(options, key=lambda pair: (pair[0] in limited, _is_irrational(pair[1])))
+            self.solved[name] = root
+
+    def _limited(self) -> set[str]:
+        """The unknowns that an equation of their own holds to a few values."""
+        equations = [case for case, _ in self.needs if case.conclusions[0].op == "=" and not case.given]
+        return {name for case in equations if len(case.variables) == 1 for name in case.variables}
+
+    def floats(self, points: Array, nodes: int = NODES) -> Floats:
+        """The solved unknowns keep their drawn values only where their equations say nothing."""
+        floats = Floats(dict(zip(self.names, points)), nodes)
+        for name, root in reversed(self.solved.items()):
+            value = floats.of(root)
+            floats.values[name] = np.where(np.isfinite(value), value, floats.values[name])
+        return floats
+
+    def scores(self, points: Array, nodes: int = NODES) -> Scores:
+        """For points that are columns, with a row for each name."""
+        with np.errstate(all="ignore"):
+            floats, violation = self.floats(points, nodes), np.zeros(points.shape[1])
+            for case, bound in self.needs:
+                violation += self._violation(floats, case, bound)
+            margin = np.full(points.shape[1], 1.0 if self.goals else -1.0)
+            for goal in self.goals:
+                margin = np.minimum(margin, np.where(_applies(floats, goal), self._margin(floats, goal), 1))
+        return Scores(violation, margin)
+
+    def _violation(self, floats: Floats, case: Statement, bound: list[str]) -> Array:
+        if bound:
+            rows = [
+                np.concatenate([row, self.lessons.get(name, [])])
+                for name, row in zip(bound, _grid(len(bound)))
+            ]
+            rows = [np.round(row) if name in case.integers else row for name, row in zip(bound, rows)]
+            floats = floats.inside(
+                {name: floats.axis(row[: min(map(len, rows))]) for name, row in zip(bound, rows)}
+            )
+        link = case.conclusions[0]
+        difference = gap(floats.of(link.left), floats.of(link.right))
+        if self.is_rough and any(part.op in BINDERS for part in subterms(link.left, link.right)):
+            difference = np.where(abs(difference) < 1e-6, 0, difference)
+        slack = _slack(link.op, difference)
+        failing = np.where(np.isnan(slack), 1, np.maximum(-slack, 0)) * _applies(floats, case)
+        return failing.max(axis=0) if failing.ndim > 1 else failing
+
+    def _margin(self, floats: Floats, goal: Statement) -> Array:
+        link = goal.conclusions[0]
+        left, right = floats.of(link.left), floats.of(link.right)
+        slack = _slack(link.op, gap(left, right))
+        slack = np.where(np.isinf(left) | np.isinf(right), 1, slack)
+        return np.where(np.isnan(slack), 1 if self.is_rough else -_UNDEFINED, slack)
+
+    def is_reliable(self, points: Array) -> Array:
+        """Whether the conclusion fails by more than the error of the sums that stand for integrals."""
+        coarse = self.scores(points)
+        if not self.is_rough:
+            return coarse.found
+        fine, finer = self.scores(points, 2 * NODES + 5), self.scores(points, 3 * NODES)
+        error = abs(coarse.margin - finer.margin) + abs(fine.margin - finer.margin)
+        return coarse.found & finer.found & (4 * error + 1e-5 < -finer.margin)
+
+    def learn(self, point: Mapping[str, float]) -> None:
+        for name, value in point.items():
+            self.lessons.setdefault(name, []).append(value)
+
+
+def _slack(op: str, difference: Array) -> Array:
+    """At least 0 exactly where the relation holds."""
+    slack = {"<": -difference, ">": difference, "=": -abs(difference), "!": abs(difference)}[op[0]]
+    return np.where(slack == 0, -_UNDEFINED, slack) if op in ("<", ">", "!=") else slack
+
+
+def _applies(floats: Floats, case: Statement) -> Array:
+    applies = np.True_
+    for guard in case.given:
+        applies = applies & floats.truth(guard)
+    return applies
+
+
+def _is_evident(case: Statement) -> bool:
+    """Raises Impossible for a hypothesis that is false whatever the unknowns are."""
+    if case.variables:
+        return False
+    with suppress(Undecided, Undefined):
+        if at_point(case, {}) is None and not case.integers or holds(case.conclusions[0]):
+            return True
+        if not case.integers:
+            raise Impossible
+    return False
+
+
+class Impossible(ValueError):
+    """No model has this shape."""
+
+
+def _equations(case: Statement, bound: list[str]) -> list[Relation]:
+    """What an equation says of the unknowns alone: at a few points, if it is quantified."""
+    link = case.conclusions[0]
+    if link.op != "=" or any(is_unknown(n) for side in sides(case.given) for n in side.variables):
+        return []
+    if any(part.op in BINDERS for part in subterms(link.left, link.right)):
+        return []
+    points = [{name: num(start + k * (start % 2)) for k, name in enumerate(bound)} for start in (1, 2, 0, 3)]
+    in_range = replace(case, conclusions=(Relation(ZERO, "=", ZERO),))
+    instances = [
+        Relation(substitute(link.left, point), "=", substitute(link.right, point))
+        for point in points
+        if at_point(in_range, point)
+    ]
+    return list(dict.fromkeys(instances))
+
+
+def _is_irrational(term: Term) -> bool:
+    return any(
+        part.op not in ("num", "var", "add", "mul", "neg", "inv")
+        and not (part.op == "pow" and part.args[1].op == "num" and part.args[1].data.q == 1)
+        for part in subterms(term)
+    )
+
+
+def _size(case: Statement) -> int:
+    return len(list(subterms(*sides(case.conclusions + case.given))))
+
+
+def _work(binder: Term) -> int:
+    parts = list(subterms(binder.args[0], bodies=False))
+    return 2 * NODES * sum(_work(part) if part.op in BINDERS else 1 for part in parts)
