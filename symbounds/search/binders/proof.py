@@ -14,8 +14,9 @@ from symbounds.kernel.function_rules import Congruence, Specialize
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.ranges import ends, enter
 from symbounds.kernel.rules import Have, Obligation, Proof
+from symbounds.kernel.sorts import marked, sort_of_name
 from symbounds.kernel.statements import Fact, Sequent, facts_of
-from symbounds.kernel.terms import ZERO, Term, fresh_name, substitute, subterms, var
+from symbounds.kernel.terms import ZERO, Term, fresh_name, renamed, substitute, subterms, var
 from symbounds.search import forms
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Solver, Stuck
 from symbounds.search.prove.prover import Prover
@@ -28,6 +29,7 @@ class BinderSolver(Solver, Protocol):
     cutoffs: int
 
     def define(self, state: BinderProof, part: Term) -> BinderProof: ...
+    def apart(self) -> BinderSolver: ...
 
 
 class BinderProof(PartialProof):
@@ -152,4 +154,14 @@ class BinderProof(PartialProof):
         """Use a lemma about unknown functions, after proving its premises for these."""
         rule = partial(Specialize, lemma, proof, tuple(values.items()), tuple(functions.items()))
         state = self.defining(*values.values()).having([rule(BOUND).instance(p) for p in lemma.premises])
-        return state.defining(rule(BOUND).instance(lemma.goal).term).apply(rule)
+        conclusion = rule(BOUND).instance(lemma.goal)
+        state = state.defining(conclusion.term).apply(rule)
+        # The lemma's names for bound variables give way to those of the goal.
+        own = {_unnamed(p): p for p in subterms(self.goal.term, bodies=False) if p.op in BINDERS}
+        theirs = [p for p in subterms(conclusion.term, bodies=False) if p.op in BINDERS]
+        term = forms.replace(conclusion.term, {p: own.get(_unnamed(p), p) for p in theirs})
+        return state.have_as(Fact(term, conclusion.strict), conclusion.term)
+
+
+def _unnamed(binder: Term) -> Term:
+    return renamed(binder, marked("?", sort_of_name(binder.data)))  # no user's variable has this name

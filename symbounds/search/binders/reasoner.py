@@ -57,6 +57,10 @@ class Reasoner:
     def define(self, state: BinderProof, part: Term) -> BinderProof:
         return define(state, part)
 
+    def apart(self) -> Reasoner:
+        """One that remembers nothing, so that a lemma's proof does not depend on when it is first needed."""
+        return Reasoner(Prover())
+
     def solve(self, sequent: Sequent, budget: int) -> Proof:
         context = Context(sequent.integers, sequent.premises)
         return BinderProof(self, context, sequent.premises, sequent.goal, budget).prove()

@@ -3,14 +3,16 @@
 from contextlib import suppress
 from itertools import islice
 
-from symbounds.kernel.binder_rules import kind_of
+from symbounds.kernel.binder_rules import fresh_point, kind_of
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.calculus_rules import pieces
 from symbounds.kernel.ranges import enter, nonempty
-from symbounds.kernel.rules import Proof
+from symbounds.kernel.rules import Obligation, Proof
 from symbounds.kernel.sorts import REAL, sort_of_name
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, subterms, var
+from symbounds.search.binders import products
+from symbounds.search.prove.partial_proof import BOUND
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.instances import instantiated, matches
 from symbounds.search.binders.proof import BinderProof
@@ -27,6 +29,8 @@ def with_signs(state: BinderProof) -> BinderProof:
         with suppress(*DEAD_ENDS):
             if kind_of(binder) == "supremum":
                 state = _with_instances(state, binder, parts)
+            elif binder.op == "prod" and binder in in_goal:
+                state = _with_size(state, binder)
             elif binder.op == "sum" and binder.sort == REAL and binder in in_goal:
                 state = _with_sign(state, binder)
                 state = _with_terms(state, binder, parts)
@@ -71,6 +75,19 @@ def _with_sign(state: BinderProof, total: Term) -> BinderProof:
         with suppress(*DEAD_ENDS):
             return state.termwise(((ONE, total),), ZERO, True, _by_intervals)
     return state.termwise(((ONE, total),), ZERO, False, _by_intervals)
+
+
+def _with_size(state: BinderProof, product: Term) -> BinderProof:
+    """Compare a product with 0 and with 1, where its factors plainly do."""
+    inside, body = fresh_point(state.context, product, state.fresh(product.data, product))
+    factors = instantiated(state.at(Obligation(inside, Fact(body), BOUND))).context.enclose(body)
+    if factors.lo >= 0 and not state.context.shows(Fact(product, factors.above_zero(strict=True))):
+        state = products.SIGN[factors.above_zero(strict=True)].on(state, product)
+    if factors.lo >= 1 and not state.context.shows(Fact(product - 1)):
+        state = products.AT_LEAST_ONE.on(state, product)
+    if factors.lo >= 0 and factors.hi <= 1 and not state.context.shows(Fact(1 - product)):
+        state = products.AT_MOST_ONE.on(state, product)
+    return state
 
 
 def _with_terms(state: BinderProof, total: Term, parts: list[Term]) -> BinderProof:

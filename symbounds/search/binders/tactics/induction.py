@@ -1,25 +1,48 @@
-"""Induction on the length of a sum or of a recurrence."""
+"""Induction on the length of a sum or of a recurrence, of the goal itself or of a stronger claim."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.intervals import is_finite
-from symbounds.kernel.rules import Induction, Proof
-from symbounds.kernel.terms import Term, num, subterms, var
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, Term, num, subterms, var
+from symbounds.search.binders.closing import by_numbers, informative
+from symbounds.search.binders.inductive import by_induction
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.binders.tactics.summing import is_recurrence
+
+
+def lengths(state: BinderProof) -> Iterator[tuple[str, Term]]:
+    """The integers on which to induct, each with the value to start from."""
+    parts = list(subterms(state.goal.term))
+    places = [part.args[2] for part in parts if part.op in BINDERS]
+    if any(is_recurrence(state, fact.term) for fact in state.facts):
+        places += [arg for part in parts if part.op == "entry" for arg in part.args]
+    names = frozenset().union(*[place.variables for place in places]) & state.goal.term.variables
+    for name in sorted(names & state.context.integers):
+        least = state.context.enclose(var(name)).lo
+        anchors = _edges(state, name) or ([num(least)] if is_finite(least) else [])
+        yield from [(name, anchor) for anchor in anchors[:1]]
+
+
+def _edges(state: BinderProof, name: str) -> list[Term]:
+    """Lower bounds on the variable in terms of the goal's other integers."""
+    others, found = state.goal.term.variables & state.context.integers, []
+    for term in [fact.term for fact in informative(state)]:
+        if {name} < term.variables <= others and state.context.is_integer(term):
+            line = state.form(term).linear(var(name))
+            found += [state.form(-line[1]).term] if line and line[0] is ONE else []
+    return found
 
 
 def on_a_length(state: BinderProof) -> Iterator[Move]:
     parts = list(subterms(state.goal.term))
-    places = [p.args[2] for p in parts if p.op in BINDERS] + [p.args[-1] for p in parts if p.op == "entry"]
-    names = frozenset().union(*[place.variables for place in places]) & state.goal.term.variables
-    for name in sorted(names & state.context.integers):
-        least = state.context.enclose(var(name)).lo
-        if is_finite(least):
-            yield Move(2, partial(_from, name, num(least)))
-
-
-def _from(name: str, anchor: Term, state: BinderProof) -> Proof:
-    return state.finish(partial(Induction, name, anchor, 1), BinderProof.prove, BinderProof.prove)
+    is_linear = all(part.op != "prod" for part in parts) and any(part.op == "entry" for part in parts)
+    is_apt = not is_linear or any(is_recurrence(state, fact.term) for fact in state.facts)
+    is_apt |= any(p.op == "sum" and any(q.op == "sum" for q in subterms(p.args[0])) for p in parts)
+    for name, anchor in lengths(state):
+        again = f"{name}_" in state.context.integers  # this is the step of an induction on it
+        yield Move(3 if again else 1 if is_apt else 2, partial(by_induction, name=name, anchor=anchor))

@@ -23,6 +23,7 @@ from symbounds.search.binders.expansion import (
     with_expansion,
 )
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.reindexing import related
 from symbounds.search.binders.signs import with_signs
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -160,20 +161,19 @@ def by_expanding(state: BinderProof) -> Iterator[Move]:
     if not own:
         return
     binders = list(dict.fromkeys(own + linear_binders(*[fact.term for fact in informative(state)])))
-    values = {binder: expansion(state.context, binder) for binder in binders}
-    before, after = [
-        {atom for term in terms for atom in linear_binders(state.form(term).term)}
-        for terms in (binders, values.values())
-    ]
-    count = sum([len(linear_binders(value)) or 2 for value in values.values()])
-    is_new = any(state.form(binder - values[binder]).term is not ZERO for binder in binders)
-    if is_new and count > len(after) and before != after:
+    parts = [linear_binders(expansion(state.context, binder)) for binder in binders]
+    shapes = [_shape(part) for found in parts for part in found]
+    is_shared = len(set(shapes)) < len(shapes) and len({state.form(b).term for b in binders}) + len(shapes) > 2
+    if is_shared or not all(parts):
         yield Move(1, partial(_expanding, binders))
 
 
+def _shape(binder: Term) -> object:
+    """What a shift or a cut leaves as it is."""
+    if binder.op != "sum":
+        return binder
+    return frozenset([part.data for part in subterms(binder) if part.op == "entry"]) or binder.args[0]
+
+
 def _expanding(binders: list[Term], state: BinderProof) -> Proof:
-    state = expanded(state)
-    for binder in binders:
-        with suppress(*DEAD_ENDS):
-            state = with_expansion(state, binder)[0]
-    return by_numbers(with_signs(state))
+    return by_numbers(with_signs(related(state, binders)))

@@ -1,0 +1,55 @@
+"""Proofs by induction whose step sees the last term of each sum apart."""
+
+from collections.abc import Callable
+from functools import partial
+
+from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.ranges import is_finite, with_ends
+from symbounds.kernel.rules import Induction, Proof
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ZERO, Term, call, substitute, subterms, var
+from symbounds.search.binders.proof import BinderProof, Method
+
+
+def by_induction(
+    state: BinderProof,
+    name: str,
+    anchor: Term,
+    step: Method = BinderProof.prove,
+    base: Method = BinderProof.prove,
+) -> Proof:
+    """The last fact that `step` is given is the hypothesis of the induction."""
+    claim, state = state.goal.term, state.evidently(Fact(var(name) - anchor))
+    rule = partial(Induction, name, anchor, 1)
+    return state.finish(rule, base, lambda inner: step(_peeled(inner, claim, name)))
+
+
+def _peeled(state: BinderProof, claim: Term, name: str) -> BinderProof:
+    growing = [p for p in subterms(claim, bodies=False) if p.op in BINDERS and is_finite(p)]
+    later = [(substitute(p, {name: var(name) + 1}), p.args[2]) for p in growing]
+    shorter = [with_ends(binder, binder.args[1], end) for binder, end in later]
+    if not shorter:
+        return state
+    terms = [claim, *shorter, state.goal.term]
+    return state.ring(with_algebra(state.context, lambda algebra: [algebra.normal(t) for t in terms])[-1])
+
+
+def up_to(
+    state: BinderProof,
+    claim: Callable[[Term], Term],
+    low: Term,
+    high: Term,
+    step: Method = BinderProof.prove,
+    base: Method = BinderProof.prove,
+) -> BinderProof:
+    """Add that claim(high) >= 0, by induction on a new variable, while all others stay fixed."""
+    name = state.fresh("m", claim(low), high)
+    throughout = Term("all_integers", (call(">=", claim(var(name)), ZERO), low, high), name)
+
+    def below_the_end(inner: BinderProof) -> Proof:
+        return step(inner.evidently(Fact(high - (var(name) + 1))))
+
+    method = partial(by_induction, name=name, anchor=low, step=below_the_end, base=base)
+    proof = state.towards(Fact(claim(high))).general(throughout, method).instance(throughout, high)
+    return state.have(Fact(claim(high)), proof.adding_up(proof.facts[-1].term))

@@ -1,0 +1,91 @@
+"""Lemmas about finite products: their sign, their logarithm, and the inequality of the means."""
+
+from symbounds.kernel.functions.row import exp, ln
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, num, var
+from symbounds.search.binders.inductive import by_induction
+from symbounds.search.binders.named import FIRST, LAST, Lemma, each, f, over
+from symbounds.search.binders.proof import BinderProof, Method
+
+_PRODUCT, _SUM, _COUNT, _X = over("prod", f()), over("sum", f()), LAST - FIRST + 1, var("x")
+_MEAN = _SUM / _COUNT
+
+
+def _from_empty(step: Method) -> Method:
+    """Induction from the empty range. The step knows the hypotheses at the new point."""
+
+    def at_next(state: BinderProof) -> Proof:
+        for hypothesis in [fact.term for fact in state.facts if fact.term.op == "all_integers"]:
+            state = state.instance(hypothesis, LAST + 1)
+        return step(state)
+
+    def evaluated(state: BinderProof) -> Proof:
+        return state.ring(state.form(state.goal.term).term).close()
+
+    return lambda state: state.split(
+        _COUNT, lambda forward: by_induction(forward, LAST.data, FIRST - 1, at_next, evaluated), evaluated
+    )
+
+
+def _adding_up(*terms: Term) -> Method:
+    return lambda state: state.defining(*terms).adding_up(*terms)
+
+
+_NEXT = f(LAST + 1)
+SIGN = {
+    strict: Lemma((each(f(), strict),), Fact(_PRODUCT, strict), _from_empty(_adding_up(_PRODUCT * _NEXT)))
+    for strict in (False, True)
+}
+
+
+def _signed(method: Method, strict: bool = False) -> Method:
+    return lambda state: method(SIGN[strict].on(state, _PRODUCT))
+
+
+AT_MOST_ONE = Lemma(
+    (each(f()), each(1 - f())),
+    Fact(1 - _PRODUCT),
+    _from_empty(_adding_up((1 - _PRODUCT) * _NEXT, 1 - _NEXT)),
+)
+AT_LEAST_ONE = Lemma(
+    (each(f() - 1),), Fact(_PRODUCT - 1), _from_empty(_adding_up((_PRODUCT - 1) * _NEXT, _NEXT - 1))
+)
+
+_GAP = _PRODUCT - exp(over("sum", ln(f())))
+LOGARITHM = [
+    Lemma((each(f(), True),), Fact(gap), _from_empty(_adding_up(gap * _NEXT))) for gap in (_GAP, -_GAP)
+]
+
+# Each factor is at most x exp(f/x - 1), for any x > 0.
+_MAJORANT, _FACTOR = _X**_COUNT * exp(_SUM / _X - _COUNT), _X * exp(_NEXT / _X - 1)
+
+
+def _one_more_factor(state: BinderProof) -> Proof:
+    state = state.have(Fact(_FACTOR - _NEXT))
+    return _adding_up((_MAJORANT - _PRODUCT) * _NEXT, _MAJORANT * (_FACTOR - _NEXT))(state)
+
+
+_BELOW_EXPONENTIAL = Lemma((each(f()), Fact(_X, True)), Fact(_MAJORANT - _PRODUCT), _from_empty(_one_more_factor))
+
+
+def _at_the_mean(state: BinderProof) -> Proof:
+    def positive(state: BinderProof) -> Proof:
+        state = _BELOW_EXPONENTIAL.on(state, _PRODUCT, x=_MEAN)
+        return state.adding_up(state.facts[-1].term)
+
+    def zero(state: BinderProof) -> Proof:
+        rest = over("prod", f(), last=LAST - 1)
+        state = SIGN[False].on(state, rest).have(Fact(_SUM - f(LAST))).have(Fact(-f(LAST)))
+        return state.adding_up(_MEAN**_COUNT, rest * -f(LAST))
+
+    return state.have(Fact(_SUM)).split(-_SUM, zero, positive)
+
+
+_MEANS_PREMISES = (each(f()), Fact(LAST - FIRST))
+MEANS = Lemma(_MEANS_PREMISES, Fact(_MEAN**_COUNT - _PRODUCT), _at_the_mean)
+MEANS_BY_ROOT = Lemma(
+    _MEANS_PREMISES,
+    Fact(_MEAN - _PRODUCT ** (num(1) / _COUNT)),
+    _signed(lambda state: MEANS.on(state, _PRODUCT).prove()),
+)

@@ -1,0 +1,48 @@
+"""Finite products: as sums of logarithms, and by the inequality of the means."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symbounds.kernel.functions.row import exp, ln
+from symbounds.kernel.rules import Proof, equation
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, subterms
+from symbounds.search.binders import products
+from symbounds.search.binders.closing import by_numbers, informative
+from symbounds.search.binders.expansion import linear_binders
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.reindexing import related
+from symbounds.search.binders.tactics.moves import Move
+
+
+def _products(term: Term) -> list[Term]:
+    return [part for part in subterms(term, bodies=False) if part.op == "prod"]
+
+
+def by_the_means(state: BinderProof) -> Iterator[Move]:
+    for product in _products(state.goal.term):
+        if linear_binders(state.goal.term, *[fact.term for fact in informative(state)]):
+            yield Move(1, partial(_below_the_mean, product))
+
+
+def _below_the_mean(product: Term, state: BinderProof) -> Proof:
+    has_root = any(p.op == "pow" and p.args[0] is product for p in subterms(state.goal.term))
+    state = (products.MEANS_BY_ROOT if has_root else products.MEANS).on(state, product)
+    facts = [fact.term for fact in informative(state)]
+    return by_numbers(related(state, linear_binders(state.goal.term, *facts)))
+
+
+def by_logarithms(state: BinderProof) -> Iterator[Move]:
+    found = _products(state.goal.term)
+    if found and all(state.context.shows(Fact(product, True)) for product in found):
+        yield Move(1, partial(_exponential, found))
+
+
+def _exponential(found: list[Term], state: BinderProof) -> Proof:
+    for product in found:
+        value = exp(Term("sum", (ln(product.args[0]), *product.args[1:]), product.data))
+        for lemma, fact in zip(products.LOGARITHM, equation(product, value), strict=True):
+            state = lemma.on(state.defining(value), product)
+            state = state.have_as(fact, state.facts[-1].term)
+        state = state.rewriting(product, value)
+    return state.prove()
