@@ -1,6 +1,7 @@
 """Proofs by induction whose step sees the last term of each sum apart."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from symbounds.kernel.algebra import with_algebra
@@ -18,11 +19,15 @@ def by_induction(
     anchor: Term,
     step: Method = BinderProof.prove,
     base: Method = BinderProof.prove,
+    peel: bool = True,
 ) -> Proof:
-    """The last fact that `step` is given is the hypothesis of the induction."""
     claim, state = state.goal.term, state.evidently(Fact(var(name) - anchor))
-    rule = partial(Induction, name, anchor, 1)
-    return state.finish(rule, base, lambda inner: step(_peeled(inner, claim, name)))
+
+    def onward(inner: BinderProof) -> Proof:
+        inner = replace(inner, hypothesis=claim)
+        return step(_peeled(inner, claim, name) if peel else inner)
+
+    return state.finish(partial(Induction, name, anchor, 1), base, onward)
 
 
 def _peeled(state: BinderProof, claim: Term, name: str) -> BinderProof:

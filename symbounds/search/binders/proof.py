@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol, Self
 
@@ -32,8 +32,10 @@ class BinderSolver(Solver, Protocol):
     def apart(self) -> BinderSolver: ...
 
 
+@dataclass(frozen=True)
 class BinderProof(PartialProof):
     solver: BinderSolver
+    hypothesis: Term = ZERO  # of the innermost induction whose step this is
 
     def spending(self, cost: int) -> Self:
         return replace(self, budget=self.budget - cost)
@@ -54,6 +56,9 @@ class BinderProof(PartialProof):
         """A new proof, of what a rule leaves open."""
         context, goal, _ = obligation
         return replace(self, context=context, facts=context.facts, goal=goal, steps=())
+
+    def at_context(self, context: Context) -> Self:
+        return self.at(Obligation(context, self.goal, BOUND))
 
     def apply(self, rule: Callable[..., Proof], *methods: Method) -> Self:
         """Take a rule that adds facts. Its fields end in one proof for each method, and then the rest."""

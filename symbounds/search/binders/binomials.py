@@ -1,0 +1,120 @@
+"""Lemmas about sums of binomial coefficients: Pascal's rule, the binomial theorem and Sauer's bound."""
+
+from symbounds.kernel.functions.row import exp
+from symbounds.kernel.lambdas import Lambda
+from symbounds.kernel.rules import Proof, equation
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, ZERO, E, Term, call, num, substitute, var
+from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.inductive import by_induction
+from symbounds.search.binders.named import FIRST, LAST, I, Lemma, f, over
+from symbounds.search.binders.proof import BinderProof
+
+M, D = FIRST, LAST  # the size of the set, and of the largest subset
+X, Y, RATE = var("x"), var("y"), var("l")
+_NATURAL = (Fact(M), Fact(D))
+
+
+def _weighted(size: Term, weight: Term, last: Term) -> Term:
+    return over("sum", call("binomial", size, I) * weight, ZERO, last)
+
+
+def _is_zero(state: BinderProof) -> Proof:
+    return state.adding_up()
+
+
+def _as_before(state: BinderProof) -> Proof:
+    """Pascal's rule is algebra once D + 1 is known to be inside the row, at its end, or beyond it."""
+
+    def same(state: BinderProof) -> Proof:
+        return state.adding_up(state.hypothesis)
+
+    def outside(state: BinderProof) -> Proof:
+        return state.split(M - D, lambda end: same(end.equal(M.data, D)), same)
+
+    return state.split(M - D - 1, same, outside)
+
+
+_PASCAL_SIDES = _weighted(M + 1, f(), D), _weighted(M, f(), D) + _weighted(M, f(I + 1), D - 1)
+_PASCAL = [
+    Lemma(_NATURAL, fact, lambda state: by_induction(state, D.data, ZERO, _as_before, _is_zero))
+    for fact in equation(*_PASCAL_SIDES)
+]
+
+
+def _by_pascal(state: BinderProof, weight: Term, last: Term) -> BinderProof:
+    for lemma in _PASCAL:
+        state = lemma.at(state, {"f": Lambda((I.data,), weight)}, n=last)
+    return state
+
+
+def _power(size: Term) -> Term:
+    return X**I * exp(RATE * I) * Y ** (size - I)
+
+
+_BASE, _ROW = X * exp(RATE) + Y, _weighted(M, _power(M), M)
+
+
+def _next_row(state: BinderProof) -> Proof:
+    weight = _power(M + 1)
+    lower, upper = _weighted(M, weight, M), _weighted(M, substitute(weight, {I.data: I + 1}), M)
+    state = _by_pascal(state, weight, M + 1)
+    for sign in (ONE, num(-1)):
+        state = state.termwise(((sign, lower), (sign, upper), (-sign * _BASE, _ROW)), method=_is_zero)
+    row = _weighted(M + 1, weight, M + 1)
+    for fact in equation(row, _BASE * _ROW):
+        state = state.evidently(fact)
+    state = state.rewriting(row, _BASE * _ROW).defining(call("abs", _BASE))
+    return state.adding_up(call("abs", _BASE) * state.hypothesis)
+
+
+_EXACT = Lemma(
+    (Fact(M),),
+    Fact(-call("abs", _ROW - _BASE**M)),
+    lambda state: by_induction(state, M.data, ZERO, _next_row, _is_zero, peel=False),
+)
+THEOREM = [
+    Lemma((Fact(M),), fact, lambda state: by_numbers(_EXACT.at(state))) for fact in equation(_ROW, _BASE**M)
+]
+
+_TRUNCATED = _weighted(M, X**I, D)
+
+
+def _first_row(state: BinderProof) -> Proof:
+    row, rest = _weighted(ZERO, X**I, D), over("sum", call("binomial", ZERO, I) * X**I, ZERO + 1, D)
+    return by_numbers(state.defining(row).cut(row, ZERO).termwise(((num(-1), rest),), method=_is_zero))
+
+
+def _next_truncated_row(state: BinderProof) -> Proof:
+    parts = (X, _weighted(M, X**I, D - 1)), (num(-1), _weighted(M, X ** (I + 1), D - 1))
+    state = _by_pascal(state, X**I, D)
+    pascal, last = state.facts[-1].term, call("binomial", M, D) * X ** (D + 1)
+    state = state.termwise(parts, method=_is_zero)
+    return state.defining(last).adding_up((1 + X) * state.hypothesis, pascal, state.facts[-1].term, last)
+
+
+_BELOW_THE_POWER = Lemma(
+    (*_NATURAL, Fact(X, True)),
+    Fact((1 + X) ** M - _TRUNCATED),
+    lambda state: by_induction(state, M.data, ZERO, _next_truncated_row, _first_row, peel=False),
+)
+SUBSETS = _weighted(M, ONE, D)
+
+
+def _by_weights(state: BinderProof) -> Proof:
+    state = _BELOW_THE_POWER.at(state)
+    whole, state = state.facts[-1].term, state.termwise(((ONE, _TRUNCATED), (-(X**D), SUBSETS)))
+    return state.adding_up(whole / X**D, state.facts[-1].term / X**D)
+
+
+# Chernoff's bound on the number of small subsets. Sauer's is the case x = d/m.
+CHERNOFF = Lemma((*_NATURAL, Fact(X, True), Fact(1 - X)), Fact((1 + X) ** M / X**D - SUBSETS), _by_weights)
+
+
+def _at_the_ratio(state: BinderProof) -> Proof:
+    state = CHERNOFF.at(state.evidently(Fact(M, True)), x=D / M)
+    bound, state = state.facts[-1].term, state.have(Fact(exp(D) - (1 + D / M) ** M))
+    return state.adding_up(bound, (exp(D) - (1 + D / M) ** M) / (D / M) ** D)
+
+
+SAUER = Lemma((Fact(D - 1), Fact(M - D)), Fact((E * M / D) ** D - SUBSETS), _at_the_ratio)

@@ -1,0 +1,103 @@
+"""The value of a sum whose terms are known, or bounds on it from an integral."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.ranges import enter, with_ends
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ZERO, Term, num, substitute, subterms, var
+from symbounds.search.binders.expansion import at_any_point, linear_binders
+from symbounds.search.binders.inductive import up_to
+from symbounds.search.binders.primitives import antiderivative, antidifference
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.forms import replace
+from symbounds.search.prove.prover import DEAD_ENDS
+
+Partial = Callable[[Term], Term]  # a claim about the sum up to this end
+
+
+def is_explicit(total: Term) -> bool:
+    """Whether the terms of a finite sum are a formula in its variable."""
+    moving = [part for part in subterms(total.args[0]) if total.data in part.variables]
+    return total.op == "sum" and not any(part.op == "entry" or part.op in BINDERS for part in moving)
+
+
+def _head(total: Term, end: Term) -> Term:
+    return with_ends(total, total.args[1], end)
+
+
+def _is_zero(state: BinderProof) -> Proof:
+    return state.adding_up()
+
+
+def _as_before(state: BinderProof) -> Proof:
+    return state.adding_up(state.hypothesis)
+
+
+def with_value(state: BinderProof, total: Term) -> tuple[BinderProof, Term] | None:
+    """Add the closed form of a sum that telescopes, as geometric and polynomial ones do."""
+    inside, point = at_any_point(state.context, total)
+    primitive = antidifference(inside, enter(total, point)[0], point.data)
+    if primitive is None:
+        return None
+    start, high = state.form(total.args[1] - 1).term, total.args[2]
+    # In normal form, G(start) has no 0*ln(0) or 1/0 that the guess's own shape brings in.
+    origin = state.form(substitute(primitive, {point.data: start})).term
+
+    def value(end: Term) -> Term:
+        return substitute(primitive, {point.data: end}) - origin
+
+    for side in (1, -1):
+        state = up_to(state, partial(gap, total, value, side), start, high, _as_before, _is_zero)
+    return state, value(high)
+
+
+def integral_bounds(state: BinderProof, total: Term) -> Iterator[tuple[Partial, Term]]:
+    """Estimates of the partial sums, each with the end from which it may hold on one side."""
+    inside, point = at_any_point(state.context, total)
+    body, low = enter(total, point)[0], total.args[1]
+    primitive = antiderivative(inside, body, point.data) if is_explicit(total) else None
+    if primitive is None:
+        yield from _along_a_running_sum(state, total)
+        return
+
+    def at(x: Term) -> Term:
+        return substitute(primitive, {point.data: x})
+
+    first, half = enter(total, low)[0], num(1, 2)
+    yield (lambda end: first + at(end) - at(low)), low
+    yield (lambda end: at(end + 1) - at(low)), low - 1
+    yield (lambda end: first + at(end + half) - at(low + half)), low
+
+
+def _along_a_running_sum(state: BinderProof, total: Term) -> Iterator[tuple[Partial, Term]]:
+    """With S(t) the sum of a(s) up to t, the sum of a(t) f(S(t)) is a Riemann sum of f."""
+    inside, point = at_any_point(state.context, total)
+    body, low, x = enter(total, point)[0], total.args[1], state.fresh("x", total, point)
+    for running in linear_binders(body):
+        if running.op == "sum" and point.data in running.args[2].variables:
+            inner = state.at_context(inside)
+            rate = inner.form(replace(body, {running: var(x)}) / enter(running, point)[0]).term
+            shape = None if point.data in rate.variables else antiderivative(inside, rate, x)
+            if shape is not None:
+                yield from _gains(total, substitute(shape, {x: with_ends(running, running.args[1], point)}), point)
+
+
+def _gains(total: Term, primitive: Term, point: Term) -> Iterator[tuple[Partial, Term]]:
+    def at(end: Term) -> Term:
+        return substitute(primitive, {point.data: end})
+
+    low = total.args[1]
+    yield (lambda end: at(end) - at(low - 1)), low - 1
+    yield (lambda end: enter(total, low)[0] + at(end) - at(low)), low
+
+
+def with_bound(state: BinderProof, total: Term, estimate: Partial, start: Term, side: int) -> BinderProof:
+    """Add that the sum is at most the estimate, or with side -1 at least."""
+    return up_to(state, partial(gap, total, estimate, side), state.form(start).term, total.args[2])
+
+
+def gap(total: Term, estimate: Partial, side: int, end: Term) -> Term:
+    return estimate(end) - _head(total, end) if side > 0 else _head(total, end) - estimate(end)

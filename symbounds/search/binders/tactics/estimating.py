@@ -1,0 +1,67 @@
+"""Sums of known terms: by their closed form, or by comparison with an integral."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, subterms
+from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.estimates import Partial, gap, integral_bounds, is_explicit, with_bound, with_value
+from symbounds.search.binders.expansion import expansion, linear_binders, with_expansion
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.forms import replace
+from symbounds.search.prove.partial_proof import Stuck
+from symbounds.search.prove.prover import DEAD_ENDS
+
+
+def _sums(term: Term) -> list[Term]:
+    return [part for part in linear_binders(term) if part.op == "sum"]
+
+
+def in_closed_form(state: BinderProof) -> Iterator[Move]:
+    totals = [total for total in _sums(state.goal.term) if is_explicit(total)]
+    if totals:
+        yield Move(1, partial(_evaluated, totals))
+
+
+def _evaluated(totals: list[Term], state: BinderProof) -> Proof:
+    start = state
+    for total in totals:
+        with suppress(*DEAD_ENDS):
+            if found := with_value(state, total):
+                state = found[0].rewriting(total, found[1])
+    if state is start:
+        raise Stuck
+    return state.prove()
+
+
+def by_an_integral(state: BinderProof) -> Iterator[Move]:
+    for total in _sums(state.goal.term):
+        if is_explicit(total) or _sums(total.args[0]):
+            yield Move(1, partial(_compared, total))
+
+
+def _compared(total: Term, state: BinderProof) -> Proof:
+    line = state.form(state.goal.term).linear(total)
+    slope = state.context.enclose(line[0]).sign(strict=False) if line else 0
+    for estimate, start in integral_bounds(state, total):
+        for side in [-slope] if slope else [1, -1]:
+            with suppress(*DEAD_ENDS):
+                return _through(total, estimate, start, side, state)
+    raise Stuck
+
+
+def _through(total: Term, estimate: Partial, start: Term, side: int, state: BinderProof) -> Proof:
+    """That the bound would be enough is shown first, as it is the likelier to fail."""
+    fact, high = Fact(gap(total, estimate, side, total.args[2])), total.args[2]
+    state = state.defining(fact.term).suffices(fact, partial(_replaced, total, estimate(high)))
+    return with_bound(state, total, estimate, start, side).close()
+
+
+def _replaced(total: Term, bound: Term, state: BinderProof) -> Proof:
+    if len(linear_binders(state.goal.term, bound)) > 1:
+        state = state.have(Fact(replace(state.goal.term, {total: bound}), state.goal.strict))
+    return by_numbers(state)
