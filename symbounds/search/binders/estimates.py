@@ -6,14 +6,12 @@ from functools import partial
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.ranges import enter, with_ends
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ZERO, Term, num, substitute, subterms, var
+from symbounds.kernel.terms import Term, num, substitute, subterms, var
 from symbounds.search.binders.expansion import at_any_point, linear_binders
 from symbounds.search.binders.inductive import up_to
 from symbounds.search.binders.primitives import antiderivative, antidifference
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.forms import replace
-from symbounds.search.prove.prover import DEAD_ENDS
 
 Partial = Callable[[Term], Term]  # a claim about the sum up to this end
 
@@ -75,14 +73,16 @@ def integral_bounds(state: BinderProof, total: Term) -> Iterator[tuple[Partial, 
 def _along_a_running_sum(state: BinderProof, total: Term) -> Iterator[tuple[Partial, Term]]:
     """With S(t) the sum of a(s) up to t, the sum of a(t) f(S(t)) is a Riemann sum of f."""
     inside, point = at_any_point(state.context, total)
-    body, low, x = enter(total, point)[0], total.args[1], state.fresh("x", total, point)
+    body, x = enter(total, point)[0], state.fresh("x", total, point)
     for running in linear_binders(body):
         if running.op == "sum" and point.data in running.args[2].variables:
             inner = state.at_context(inside)
             rate = inner.form(replace(body, {running: var(x)}) / enter(running, point)[0]).term
             shape = None if point.data in rate.variables else antiderivative(inside, rate, x)
             if shape is not None:
-                yield from _gains(total, substitute(shape, {x: with_ends(running, running.args[1], point)}), point)
+                yield from _gains(
+                    total, substitute(shape, {x: with_ends(running, running.args[1], point)}), point
+                )
 
 
 def _gains(total: Term, primitive: Term, point: Term) -> Iterator[tuple[Partial, Term]]:

@@ -66,7 +66,9 @@ def _one_more_factor(state: BinderProof) -> Proof:
     return _adding_up((_MAJORANT - _PRODUCT) * _NEXT, _MAJORANT * (_FACTOR - _NEXT))(state)
 
 
-_BELOW_EXPONENTIAL = Lemma((each(f()), Fact(_X, True)), Fact(_MAJORANT - _PRODUCT), _from_empty(_one_more_factor))
+_BELOW_EXPONENTIAL = Lemma(
+    (each(f()), Fact(_X, True)), Fact(_MAJORANT - _PRODUCT), _from_empty(_one_more_factor)
+)
 
 
 def _at_the_mean(state: BinderProof) -> Proof:

@@ -10,13 +10,14 @@ from typing import Protocol, Self
 from symbounds.kernel.binder_rules import Combination, General, Instance, Supremum, Termwise
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.calculus_rules import Cut, Shift
+from symbounds.kernel.context import Context
 from symbounds.kernel.function_rules import Congruence, Specialize
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.ranges import ends, enter
 from symbounds.kernel.rules import Have, Obligation, Proof
 from symbounds.kernel.sorts import marked, sort_of_name
 from symbounds.kernel.statements import Fact, Sequent, facts_of
-from symbounds.kernel.terms import ZERO, Term, fresh_name, renamed, substitute, subterms, var
+from symbounds.kernel.terms import ZERO, Term, add, fresh_name, renamed, substitute, subterms, var
 from symbounds.search import forms
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Solver, Stuck
 from symbounds.search.prove.prover import Prover
@@ -137,7 +138,7 @@ class BinderProof(PartialProof):
 
     def adding_up(self, *terms: Term) -> Proof:
         """Close a goal that has the normal form of this sum of terms, each of plain sign."""
-        return self.ring(Term("add", (ZERO, *terms))).close()
+        return self.ring(add(*terms)).close()
 
     def rewriting(self, old: Term, new: Term) -> Self:
         """Replace a part of the goal, outside the bodies of binders, by one that is shown to be equal."""

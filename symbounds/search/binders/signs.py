@@ -12,10 +12,10 @@ from symbounds.kernel.sorts import REAL, sort_of_name
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, subterms, var
 from symbounds.search.binders import products
-from symbounds.search.prove.partial_proof import BOUND
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.instances import instantiated, matches
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.prove.partial_proof import BOUND
 from symbounds.search.prove.prover import DEAD_ENDS
 
 _MAX_POINTS = 4  # at which one binder is entered

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, islice
 
-from symbounds.kernel.binder_rules import kind_of
 from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.calculus_rules import Swap, shifted, swapped
 from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, num, subterms
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import overlapping, standard_shift
@@ -53,9 +53,10 @@ def swapping(state: BinderProof) -> Iterator[Move]:
     """Exchange a finite sum with the one directly inside it."""
     for outer in _iterated(state.goal.term):
         inner = outer.args[0]
-        if outer.op == inner.op == "sum" and not any(outer.data in end.variables for end in inner.args[1:]):
-            if swapped(outer) not in subterms(*[fact.term for fact in state.facts], bodies=False):
-                yield Move(1, partial(_swapped, outer))
+        if outer.op != "sum" or inner.op != "sum" or any(outer.data in e.variables for e in inner.args[1:]):
+            continue
+        if Fact(outer - swapped(outer)) not in state.facts:
+            yield Move(1, partial(_swapped, outer))
 
 
 def _swapped(outer: Term, state: BinderProof) -> Proof:

@@ -58,7 +58,9 @@ def _using(total: Term, lemmas: list[Lemma], values: dict[str, Term], state: Bin
     """The goal's sum is a multiple of the lemma's, or of a part of it."""
     for lemma in lemmas:
         state = lemma.at(state, {}, **values)
-    known = next(part for part in linear_binders(state.facts[-1].term) if part not in subterms(*values.values()))
+    known = next(
+        part for part in linear_binders(state.facts[-1].term) if part not in subterms(*values.values())
+    )
     inside, point = at_any_point(state.context, total)
     scale = Form(enter(total, point)[0] / enter(known, point)[0], inside).term
     part = Term("sum", (known.args[0], *total.args[1:]), known.data)

@@ -6,10 +6,17 @@ from functools import partial
 
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, subterms
+from symbounds.kernel.terms import Term
 from symbounds.search.binders.closing import by_numbers
-from symbounds.search.binders.estimates import Partial, gap, integral_bounds, is_explicit, with_bound, with_value
-from symbounds.search.binders.expansion import expansion, linear_binders, with_expansion
+from symbounds.search.binders.estimates import (
+    Partial,
+    gap,
+    integral_bounds,
+    is_explicit,
+    with_bound,
+    with_value,
+)
+from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import replace

@@ -5,10 +5,8 @@ from functools import partial
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.intervals import is_finite
-from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, num, subterms, var
-from symbounds.search.binders.closing import by_numbers, informative
+from symbounds.search.binders.closing import informative
 from symbounds.search.binders.inductive import by_induction
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move

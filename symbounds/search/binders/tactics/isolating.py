@@ -24,7 +24,7 @@ def one_binder(state: BinderProof) -> Iterator[Move]:
 
 
 def _solved(state: BinderProof, term: Term, binder: Term, value: Term, side: int) -> Term | None:
-    """A term that is likely >= 0 just where side*(term - value) is, and has the binder outside all functions."""
+    """A term that is likely >= 0 just where side*(term - value) is, and is linear in the binder."""
     if term is binder:
         return binder - value if side > 0 else value - binder
     holders = [arg for arg in term.args if binder in subterms(arg, bodies=False)]

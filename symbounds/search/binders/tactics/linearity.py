@@ -15,12 +15,10 @@ from symbounds.kernel.terms import ONE, ZERO, Term, add, subterms
 from symbounds.search.binders.closing import by_numbers, informative
 from symbounds.search.binders.expansion import (
     at_any_point,
-    expanded,
     expansion,
     linear_binders,
     mass,
     separated,
-    with_expansion,
 )
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import related
@@ -163,7 +161,9 @@ def by_expanding(state: BinderProof) -> Iterator[Move]:
     binders = list(dict.fromkeys(own + linear_binders(*[fact.term for fact in informative(state)])))
     parts = [linear_binders(expansion(state.context, binder)) for binder in binders]
     shapes = [_shape(part) for found in parts for part in found]
-    is_shared = len(set(shapes)) < len(shapes) and len({state.form(b).term for b in binders}) + len(shapes) > 2
+    is_shared = (
+        len(set(shapes)) < len(shapes) and len({state.form(b).term for b in binders}) + len(shapes) > 2
+    )
     if is_shared or not all(parts):
         yield Move(1, partial(_expanding, binders))
 

@@ -29,7 +29,9 @@ def symmetrised(state: BinderProof) -> Iterator[Move]:
         yield Move(1, partial(_over_pairs, products, totals[0], form.term_of(form.ratio.bottom)))
 
 
-def _over_pairs(products: list[tuple[Term, list[Term]]], total: Term, bottom: Term, state: BinderProof) -> Proof:
+def _over_pairs(
+    products: list[tuple[Term, list[Term]]], total: Term, bottom: Term, state: BinderProof
+) -> Proof:
     count, i = extent(total) or ZERO, var(state.fresh("i"))
     j = var(state.fresh("j", i))
 
@@ -50,4 +52,8 @@ def _over_pairs(products: list[tuple[Term, list[Term]]], total: Term, bottom: Te
         rest = Fact(state.goal.term - outer / 2)
         return state.have(rest, identically(state.towards(rest))).adding_up(rest.term, outer / 2)
 
-    return compared(state) if state.context.shows(Fact(count, True)) else state.split(-count, by_numbers, compared)
+    return (
+        compared(state)
+        if state.context.shows(Fact(count, True))
+        else state.split(-count, by_numbers, compared)
+    )

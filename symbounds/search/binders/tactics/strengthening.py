@@ -7,7 +7,7 @@ from itertools import islice
 from symbounds.kernel.ranges import ends, enter
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, facts_of
-from symbounds.kernel.terms import ONE, ZERO, Term, add, substitute, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, substitute, subterms
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.estimates import Partial
 from symbounds.search.binders.expansion import at_any_point, linear_binders, separated
@@ -91,7 +91,9 @@ def by_unrolling(state: BinderProof) -> Iterator[Move]:
             yield from _unrollings(state, state.at_context(inside), hypothesis, fact.term, point)
 
 
-def _unrollings(state: BinderProof, inner: BinderProof, hypothesis: Term, term: Term, point: Term) -> Iterator[Move]:
+def _unrollings(
+    state: BinderProof, inner: BinderProof, hypothesis: Term, term: Term, point: Term
+) -> Iterator[Move]:
     name, ahead = point.data, _ahead(inner, term, point.data)
     value = substitute(-ahead, {name: point - 1})
     weights, own = separated(inner.context, term - ahead, name), separated(inner.context, value, name)
@@ -110,7 +112,9 @@ def _unrollings(state: BinderProof, inner: BinderProof, hypothesis: Term, term: 
         first, last = [substitute(value, {name: at}) - level for at in (low, end)]
         return ratio ** (end - low) * first - last
 
-    arguments = [p.args[-1] for p in subterms(state.goal.term, bodies=False) if p.op == "entry" and p.data in unknowns]
+    arguments = [
+        p.args[-1] for p in subterms(state.goal.term, bodies=False) if p.op == "entry" and p.data in unknowns
+    ]
     for argument in dict.fromkeys(arguments):
         if argument.variables:
             end = state.form(argument - int(offset)).term

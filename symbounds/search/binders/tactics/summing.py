@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import partial
 
 from symbounds.kernel.binder_rules import kind_of
-from symbounds.kernel.ranges import ends, enter, is_finite
+from symbounds.kernel.ranges import ends, enter
 from symbounds.kernel.rules import Obligation, Proof
 from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, subterms, var
+from symbounds.kernel.terms import ONE, Term, add, call, subterms, var
 from symbounds.search.binders.closing import by_numbers, informative
 from symbounds.search.binders.expansion import at_any_point, linear_binders
 from symbounds.search.binders.instances import instantiated
@@ -59,7 +59,9 @@ def _size(term: Term) -> Term:
 def _facts_inside(state: BinderProof, totals: list[Term]) -> tuple[str, list[Term]]:
     """A point of the range that the sums share, and what is known of their unknown values there."""
     inside, point = at_any_point(state.context, totals[0])
-    outside = [p for p in subterms(state.goal.term, bodies=False) if p.op == "entry" or kind_of(p) == "supremum"]
+    outside = [
+        p for p in subterms(state.goal.term, bodies=False) if p.op == "entry" or kind_of(p) == "supremum"
+    ]
     probe = add(*[enter(total, point)[0] for total in totals], *map(_size, outside))
     inner = state.at(Obligation(inside, Fact(probe), BOUND)).within(-1)
     facts = informative(with_signs(instantiated(inner)))
@@ -85,7 +87,10 @@ def _summed(totals: list[Term], state: BinderProof) -> Proof:
     state = state.evidently(Fact(high - low + 1))
     with suppress(*DEAD_ENDS):  # a bound that is not negative at one point is not negative
         state = _at_first(state, facts, name, low, high)
-    terms = [*facts[:_MAX_SUMMED], *_by_bounds(state, [enter(t, var(name))[0] for t in totals] + facts, facts, name)]
+    terms = [
+        *facts[:_MAX_SUMMED],
+        *_by_bounds(state, [enter(t, var(name))[0] for t in totals] + facts, facts, name),
+    ]
     binders = linear_binders(state.goal.term, *[fact.term for fact in informative(state)])
     for term in dict.fromkeys(terms):
         with suppress(*DEAD_ENDS):
