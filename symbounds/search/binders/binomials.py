@@ -29,8 +29,11 @@ def _as_before(state: BinderProof) -> Proof:
     def same(state: BinderProof) -> Proof:
         return state.adding_up(state.hypothesis)
 
+    def at_the_end(state: BinderProof) -> Proof:
+        return state.equal(M.data, D).adding_up(substitute(state.hypothesis, {M.data: D}))
+
     def outside(state: BinderProof) -> Proof:
-        return state.split(M - D, lambda end: same(end.equal(M.data, D)), same)
+        return state.split(M - D, at_the_end, same)
 
     return state.split(M - D - 1, same, outside)
 

@@ -12,6 +12,7 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, call, num, var
 from symbounds.search.binders.domination import dominated
 from symbounds.search.binders.instances import matches, quantifiers
+from symbounds.search.binders.peaks import bounded_above
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -77,4 +78,4 @@ def _by_existence(state: BinderProof, claim: Term, points: list[Term]) -> Binder
 
 
 # The ways to show that a series, an integral, a mean or a supremum is finite, in order.
-CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [bounded, dominated, assumed]
+CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [bounded, dominated, bounded_above, assumed]

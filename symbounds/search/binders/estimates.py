@@ -1,7 +1,9 @@
 """The value of a sum whose terms are known, or bounds on it from an integral."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.ranges import enter, with_ends
@@ -12,6 +14,7 @@ from symbounds.search.binders.inductive import up_to
 from symbounds.search.binders.primitives import antiderivative, antidifference
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.forms import replace
+from symbounds.search.prove.prover import DEAD_ENDS
 
 Partial = Callable[[Term], Term]  # a claim about the sum up to this end
 
@@ -19,7 +22,7 @@ Partial = Callable[[Term], Term]  # a claim about the sum up to this end
 def is_explicit(total: Term) -> bool:
     """Whether the terms of a finite sum are a formula in its variable."""
     moving = [part for part in subterms(total.args[0]) if total.data in part.variables]
-    return total.op == "sum" and not any(part.op == "entry" or part.op in BINDERS for part in moving)
+    return total.op == "sum" and not any(part.op in ("entry", "binomial", *BINDERS) for part in moving)
 
 
 def _head(total: Term, end: Term) -> Term:
@@ -97,6 +100,19 @@ def _gains(total: Term, primitive: Term, point: Term) -> Iterator[tuple[Partial,
 def with_bound(state: BinderProof, total: Term, estimate: Partial, start: Term, side: int) -> BinderProof:
     """Add that the sum is at most the estimate, or with side -1 at least."""
     return up_to(state, partial(gap, total, estimate, side), state.form(start).term, total.args[2])
+
+
+def with_estimates(state: BinderProof, total: Term) -> BinderProof:
+    """Add the value of a sum, or else a bound on each side."""
+    with suppress(*DEAD_ENDS):
+        if found := with_value(state, total):
+            return found[0]
+    for estimate, start in islice(integral_bounds(state, total), 2):
+        for side in (1, -1):
+            with suppress(*DEAD_ENDS):
+                state = with_bound(state, total, estimate, start, side)
+                break
+    return state
 
 
 def gap(total: Term, estimate: Partial, side: int, end: Term) -> Term:

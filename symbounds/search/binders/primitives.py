@@ -1,73 +1,84 @@
 """Guessing a term whose difference, or whose derivative, is a given one. A proof then checks the guess."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from symbounds.kernel.context import Context
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.functions.row import ln
-from symbounds.kernel.terms import ONE, ZERO, Term, add, substitute, subterms, var
+from symbounds.kernel.terms import ONE, Term, add, substitute, subterms, var
 from symbounds.search.binders.expansion import separated
-from symbounds.search.forms import Form
+from symbounds.search.forms import Form, summands
 from symbounds.search.prove.prover import DEAD_ENDS
 
 _MAX_ROUNDS = 8  # each takes away one product, such as the highest power in t^2 r^t
+_MAX_PARTS = 6
 
 Change = Callable[[Term], Term]
+Guesses = Callable[[Term, Term], Iterable[Term]]  # from the term and one of its parts
 
 
 def antidifference(context: Context, term: Term, name: str) -> Term | None:
     """G with G(k) - G(k - 1) = term, so that the sum telescopes."""
-    return _undone(context, term, name, lambda guess: guess - substitute(guess, {name: var(name) - 1}))
+
+    def change(guess: Term) -> Term:
+        return guess - substitute(guess, {name: var(name) - 1})
+
+    def guesses(term: Term, part: Term) -> Iterable[Term]:
+        return term * part, term * (part + 1), term * (part + 1) / part, part
+
+    return _undone(context, term, name, change, guesses)
 
 
 def antiderivative(context: Context, term: Term, name: str) -> Term | None:
-    return _undone(context, term, name, lambda guess: derivative(guess, name)[0])
+    def guesses(term: Term, part: Term) -> Iterable[Term]:
+        return term * part, ln(part), part**2, 1 / part, part * ln(part) - part
+
+    return _undone(context, term, name, lambda guess: derivative(guess, name)[0], guesses)
 
 
-def _undone(context: Context, term: Term, name: str, change: Change) -> Term | None:
+def _undone(context: Context, term: Term, name: str, change: Change, guesses: Guesses) -> Term | None:
+    def exact(term: Term) -> Term | None:
+        """A multiple of a guess that accounts for the whole term."""
+        for guess in [term, *[g for part in _parts(context, term, name) for g in guesses(term, part)]]:
+            with suppress(*DEAD_ENDS):
+                scale = Form(term / change(guess), context).term
+                if name not in scale.variables:
+                    return scale * guess
+        return None
+
     found: list[Term] = []
     for _ in range(_MAX_ROUNDS):
-        if Form(term, context).term is ZERO:
+        weights = separated(context, term, name)
+        if not weights:
             return add(*found)
-        part = _exact(context, term, name, change) or _leading(context, term, name, change)
-        if part is None:
+        product = max(weights, key=lambda product: _degree(context, product, name))
+        leading = weights[product] * product
+        part = exact(term) or _lowering(context, leading, name, change) or len(weights) > 1 and exact(leading)
+        if not part:
             return None
         found.append(part)
         term = Form(term - change(part), context).term
     return None
 
 
-def _guesses(context: Context, term: Term, name: str) -> Iterator[Term]:
-    yield term
-    moving = [part for part in subterms(term) if name in part.variables]
-    factors = [factor for factor, _ in Form(term, context).factors[1] if name in factor.variables]
-    for part in dict.fromkeys(moving + factors):
-        yield from (term * part, term * (part + 1), part, ln(part), part**2, 1 / part, part * ln(part) - part)
+def _parts(context: Context, term: Term, name: str) -> list[Term]:
+    """The term's factors and summands, and what stands inside its functions."""
+    form = Form(term, context)
+    inner = [p for f in subterms(form.term) if f.op in ("ln", "pow") for p in (f, f.args[0])]
+    parts = [*[factor for factor, _ in form.factors[1]], *inner, *summands(term)]
+    return [part for part in dict.fromkeys(parts) if name in part.variables][:_MAX_PARTS]
 
 
-def _exact(context: Context, term: Term, name: str, change: Change) -> Term | None:
-    """A multiple of a guess that accounts for the whole term."""
-    for guess in _guesses(context, term, name):
-        with suppress(*DEAD_ENDS):
-            scale = Form(term / change(guess), context).term
-            if name not in scale.variables:
-                return scale * guess
-    return None
-
-
-def _leading(context: Context, term: Term, name: str, change: Change) -> Term | None:
-    """One that accounts for the term's largest product, and leaves smaller ones."""
-    weights = separated(context, term, name)
-    product = max(weights, key=lambda product: _degree(context, product, name))
-    if len(weights) > 1 and (exact := _exact(context, weights[product] * product, name, change)):
-        return exact
+def _lowering(context: Context, term: Term, name: str, change: Change) -> Term | None:
+    """A guess that accounts for one product, and leaves only those of a lower degree."""
+    ((product, weight),) = separated(context, term, name).items()
     degree = _degree(context, product, name)
     for guess in (product, product * var(name)):
         left = separated(context, change(guess), name)
         scale = left.pop(product, None)
         if scale and all(0 <= _degree(context, other, name) < degree for other in left):
-            return weights[product] / scale * guess
+            return weight / scale * guess
     return None
 
 

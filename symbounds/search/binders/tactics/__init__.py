@@ -47,6 +47,7 @@ TACTICS: list[Tactic] = [
     alignment.swapping,
     isolating.one_binder,
     suprema.where_attained,
+    suprema.from_below,
     minimising.at_the_best_point,
     vectors.along_a_direction,
     induction.on_a_length,

@@ -19,8 +19,15 @@ def one_binder(state: BinderProof) -> Iterator[Move]:
     for binder in subterms(goal, bodies=False):
         if (binder.op in ("sum", "prod") or kind_of(binder) == "supremum") and binder.sort == REAL:
             solved = _solved(state, goal, binder, num(0), 1)
-            if solved and not state.form(goal).linear(binder):
+            if solved and _is_wrapped(goal, binder):
                 yield Move(1, partial(_through, Fact(solved, state.goal.strict)))
+
+
+def _is_wrapped(term: Term, binder: Term) -> bool:
+    functions = [
+        p for p in subterms(term, bodies=False) if p.op not in ("add", "mul", "neg") and p is not binder
+    ]
+    return binder in subterms(*functions, bodies=False)
 
 
 def _solved(state: BinderProof, term: Term, binder: Term, value: Term, side: int) -> Term | None:

@@ -11,7 +11,8 @@ from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, add, call, subterms, var
 from symbounds.search.binders.closing import by_numbers, informative
-from symbounds.search.binders.expansion import at_any_point, linear_binders
+from symbounds.search.binders.estimates import is_explicit, with_estimates
+from symbounds.search.binders.expansion import at_any_point, expansion, linear_binders
 from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import indexes, related
@@ -97,7 +98,13 @@ def _summed(totals: list[Term], state: BinderProof) -> Proof:
             total = Term("sum", (term, low, high), name)
             state = state.within(-1).termwise(((ONE, total),)).within(state.budget)
             binders.append(total)
-    return by_numbers(related(state, binders))
+    state = related(state, binders)
+    with suppress(*DEAD_ENDS):
+        return by_numbers(state)
+    parts = _sums(*[expansion(state.context, binder) for binder in binders])
+    for total in filter(is_explicit, parts):
+        state = with_estimates(state, total)
+    return by_numbers(state)
 
 
 def _at_first(state: BinderProof, facts: list[Term], name: str, low: Term, high: Term) -> BinderProof:

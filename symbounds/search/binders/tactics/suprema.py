@@ -1,14 +1,19 @@
 """Maxima and suprema. An infimum is the negative of one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from symbounds.kernel.binder_rules import kind_of
 from symbounds.kernel.ranges import is_finite
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import Term, subterms
+from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.instances import instantiated
+from symbounds.search.binders.peaks import peaks
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.prove.prover import DEAD_ENDS
 
 
 def _suprema(term: Term) -> list[Term]:
@@ -37,6 +42,21 @@ def where_attained(state: BinderProof) -> Iterator[Move]:
     for binder, _, side in _slopes(state):
         if is_finite(binder) and side <= 0 and not _is_attained(state, binder):
             yield Move(1, partial(_attained, binder))
+
+
+def from_below(state: BinderProof) -> Iterator[Move]:
+    """A supremum is at least its body wherever that may peak."""
+    rising = [binder for binder, _, side in _slopes(state) if side >= 0]
+    if rising:
+        yield Move(1, partial(_at_peaks, rising))
+
+
+def _at_peaks(binders: list[Term], state: BinderProof) -> Proof:
+    for binder in binders:
+        for point in peaks(state, binder):
+            with suppress(*DEAD_ENDS):
+                state = state.defining(binder).instance(binder, point)
+    return by_numbers(instantiated(state))
 
 
 def _bounded(binder: Term, bound: Term, weight: Term, state: BinderProof) -> Proof:
