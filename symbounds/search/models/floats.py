@@ -164,7 +164,8 @@ class Floats:
         t = self.axis(np.arange(-self.nodes, self.nodes + 1) * step)
         u, weight = np.pi / 2 * np.sinh(t), np.pi / 2 * np.cosh(t) * step
         if low is None and high is None:
-            return np.sinh(u), weight * np.cosh(u)
+            half = np.exp(u)  # the line is cut at 0, where a kink is likeliest
+            return np.concatenate([-half[::-1], half]), np.concatenate([(weight * half)[::-1], weight * half])
         if low is None or high is None:
             return low + np.exp(u) if high is None else high - np.exp(u), weight * np.exp(u)
         return low + (high - low) / (1 + np.exp(-2 * u)), (high - low) * weight / (2 * np.cosh(u) ** 2)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from symbounds.kernel.terms import ONE, PI, ZERO, Term, add, call, num
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num
 
 # From a label to an unknown coefficient. One whose label starts with "*" is shared by all the functions.
 Coefficients = Callable[[str], Term]
@@ -37,11 +37,6 @@ def _kink(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
     return c("*a") * (2 * call(">=", xs[0], ZERO) - 1) if place == 0 else ZERO
 
 
-def _density(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
-    """The logarithm of a normal density, if the coefficients are 1 and 0."""
-    return c("c") - c("a") * PI * xs[0] ** 2
-
-
 FORMULAS = {
     "constant": Formula(0, lambda c, xs, _: c("c")),
     "linear": Formula(0.8, lambda c, xs, _: _linear(c, xs)),
@@ -49,8 +44,10 @@ FORMULAS = {
     "step": Formula(1.4, lambda c, xs, _: c("a") * call("<=", xs[-1], c("t")) + c("c")),
     "geometric": Formula(1.6, lambda c, xs, _: c("a") * call("max", c("r"), num(1, 1000)) ** xs[0] + c("c")),
     "quadratic": Formula(1.8, lambda c, xs, _: c("a") * _square(xs) + _linear(c, xs)),
-    "bell": Formula(2.4, lambda c, xs, _: c("a") * call("exp", -_square(xs)) + c("c")),
+    "peak": Formula(2.4, lambda c, xs, _: c("a") * call("exp", -call("abs", xs[0])) + c("c")),
     "kink": Formula(2.6, _kink),
     "power": Formula(2.8, lambda c, xs, _: c("a") * call("max", xs[0], ONE) ** c("p")),
-    "density": Formula(3.0, _density),
+    # With a = -2, this is the logarithm of a density.
+    "cusp": Formula(1.7, lambda c, xs, _: c("a") * call("abs", xs[0]) + c("c")),
+    "window": Formula(2.0, lambda c, xs, _: c("a") * call("<=", ZERO, xs[0]) * call("<=", xs[0], c("t"))),
 }

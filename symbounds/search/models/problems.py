@@ -184,7 +184,9 @@ def _equations(case: Statement, bound: list[str]) -> list[Relation]:
     link = case.conclusions[0]
     if link.op != "=" or any(is_unknown(n) for side in sides(case.given) for n in side.variables):
         return []
-    if any(part.op in BINDERS for part in subterms(link.left, link.right)):
+    parts = list(subterms(link.left, link.right))
+    # Solving for the factor of a power would only make it 0.
+    if any(p.op in BINDERS or p.op == "pow" and p.args[1].variables.intersection(bound) for p in parts):
         return []
     points = [{name: num(start + k * (start % 2)) for k, name in enumerate(bound)} for start in (1, 2, 0, 3)]
     in_range = replace(case, conclusions=(Relation(ZERO, "=", ZERO),))

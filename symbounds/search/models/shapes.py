@@ -31,6 +31,7 @@ class Shape(NamedTuple):
     formula: str  # for a function that is read at infinitely many points
     listed: bool  # whether such a function has a table too
     alike: bool  # whether independent members of a family share one law, and sequences are formulas too
+    tied: bool = False  # whether variables that share no independent group may depend on each other
 
     @property
     def is_long(self) -> bool:
@@ -52,7 +53,8 @@ def shapes(statement: Statement) -> Iterator[Shape]:
     styles = {("constant", True, False): 0.0}
     if has_arguments and is_endless:
         styles = {(name, False, False): row.cost for name, row in FORMULAS.items()}
-        styles |= {("constant", True, False): 1.0, ("quadratic", True, False): 5.0}
+        only_indexes = all(term.op == "all_integers" for term in filter(_is_endless, terms))
+        styles |= {("constant", True, False): -0.5 if only_indexes else 1, ("quadratic", True, False): 5}
     costs = {}
     for (lengths, a), (dimension, b), (count, c) in product(
         _lengths(statement, terms), dimensions.items(), outcomes.items()
@@ -67,6 +69,8 @@ def shapes(statement: Statement) -> Iterator[Shape]:
                 costs[Shape(lengths, dimension, count, name, False, True)] = (
                     a + b + c + FORMULAS[name].cost / 2
                 )
+    if len(groups(statement)) > 1:
+        costs |= {shape._replace(tied=True): cost - 0.1 for shape, cost in costs.items() if shape.outcomes > 1}
     yield from sorted(costs, key=costs.__getitem__)
 
 

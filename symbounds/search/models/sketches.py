@@ -12,7 +12,7 @@ from symbounds.kernel.limits import TooLarge
 from symbounds.kernel.models import conclusions, groups, hypotheses
 from symbounds.kernel.sorts import OUTCOME, VECTOR, sort_of_name
 from symbounds.kernel.statements import Relation, Statement
-from symbounds.kernel.terms import ONE, ZERO, Term, add, num, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, num, var
 from symbounds.search.models.formulas import FORMULAS
 from symbounds.search.models.shapes import Shape, all_terms
 
@@ -26,6 +26,16 @@ def is_unknown(name: str) -> bool:
 
 def bound_in(case: Statement) -> list[str]:
     return sorted(name for name in case.variables | case.integers if not is_unknown(name))
+
+
+def _sources(statement: Statement) -> dict[str, str]:
+    """For each independent name, the first whose randomness it may share: a greedy colouring."""
+    together = [{member.data for member in group.args} for group in groups(statement)]
+    sources: dict[str, str] = {}
+    for name in sorted(set().union(*together)):
+        taken = {sources.get(other) for group in together if name in group for other in group}
+        sources[name] = next((source for source in sources.values() if source not in taken), name)
+    return sources
 
 
 class _Learned(Exception):
@@ -42,19 +52,28 @@ class Sketch(Expansion):
         self.statement, self.shape, self.refuting = statement, shape, refuting
         self.entries = [term for term in all_terms(statement) if term.op == "entry"]
         self.independent = {member.data for group in groups(statement) for member in group.args}
+        self.sources = _sources(statement) if shape.tied else {}
         self.with_formula: set[str] = set()
         self.factors: list[Member] = []
         self._space(1)
         self._expand_fully()
         if shape.outcomes > 1:
-            self.factors = [member for member in self.members if member[0] in self.independent]
+            self.factors = list(dict.fromkeys(self._factor(m) for m in self.members if m[0] in self.independent))
             self._space(shape.outcomes)
             self._expand_fully()
+
+    def _factor(self, member: Member) -> Member:
+        return self.sources.get(member[0], member[0]), member[1]
 
     def _space(self, count: int) -> None:
         if count ** len(self.factors) > MAX_OUTCOMES:
             raise TooLarge("too many outcomes")
         self.outcomes = list(product(range(count), repeat=max(1, len(self.factors))))
+        # Independent in pairs only: the last state is the sum of the others.
+        self.is_parity = self.shape.tied and len(self.factors) > max(len(g.args) for g in groups(self.statement))
+        self.is_parity &= not any(key for _, key in self.factors)
+        if self.is_parity:
+            self.outcomes = [outcome for outcome in self.outcomes if sum(outcome) % count == 0]
 
     def _expand_fully(self) -> None:
         while True:
@@ -63,7 +82,7 @@ class Sketch(Expansion):
 
     def _expand(self) -> None:
         statement, lengths = self.statement, dict(self.shape.lengths)
-        self.unknowns: dict[object, Term] = {}
+        self.unknowns: dict[tuple[object, ...], Term] = {}
         self.chances: list[Term] = []  # the unknowns that are probabilities
         self.members: dict[Member, None] = {}
         self.arity = {entry.data: self._arity(entry) for entry in self.entries}
@@ -77,6 +96,8 @@ class Sketch(Expansion):
             self._law(name if self.shape.alike else (name, key)) for name, key in self.factors or [("", ())]
         ]
         weights = [folded("mul", *[law[k] for law, k in zip(laws, outcome)]) for outcome in self.outcomes]
+        if self.is_parity:
+            weights = [num(1, len(self.outcomes))] * len(self.outcomes)
         super().__init__(Model(tuple(values), (), tuple(weights), self.shape.dimension))
         given = (*statement.given, *existence(statement)) if self.refuting else statement.given
         for _ in range(2 if self.shape.listed and self.with_formula else 1):  # the second sees all the rows
@@ -87,20 +108,9 @@ class Sketch(Expansion):
         self.integers = {
             dict(values)[name][0].data for name in statement.integers & statement.variables - {*lengths}
         }
-        floors = [part.args[0] for part in subterms(*self._sides()) if part.op == "floor"]
-        declared = {
-            term.args[0].data
-            for term in all_terms(statement)
-            if term.op == "floor" and term.args[0].op == "entry"
-        }
-        rounded = {
-            u for label, u in self.unknowns.items() if isinstance(label, tuple) and label[0] in declared
-        }
-        self.integers |= {unknown.data for unknown in rounded.intersection(floors)}
-
-    def _sides(self) -> list[Term]:
-        links = [link for case in self.needs + self.goals for link in case.conclusions + case.given]
-        return [side for link in links for side in (link.left, link.right)]
+        floors = [term.args[0] for term in all_terms(statement) if term.op == "floor"]
+        rounded = {term.data for term in floors if term.op == "entry"}  # as a declared integer is read
+        self.integers |= {unknown.data for label, unknown in self.unknowns.items() if label[0] in rounded}
 
     def _arity(self, entry: Term) -> int:
         return sum(self.shape.dimension if arg.sort == VECTOR else arg.sort != OUTCOME for arg in entry.args)
@@ -139,7 +149,8 @@ class Sketch(Expansion):
             return self._vector(name, key)
         if name not in self.independent:
             return self._vector(name, key, outcome)
-        state = self.outcomes[outcome][self.factors.index(member)] if member in self.factors else 0
+        factor = self._factor(member)
+        state = self.outcomes[outcome][self.factors.index(factor)] if factor in self.factors else 0
         return self._vector(name, () if self.shape.alike else key, state)
 
     def _table(self, name: str, outcome: int | None) -> Table:
