@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from math import prod
 from typing import NamedTuple
 
@@ -94,7 +96,9 @@ def _columns(name: str, tables: Sequence[Table], widths: Sequence[int]) -> Itera
 
 def _distribution(columns: dict[str, list[str]], weights: list[fmpq]) -> tuple[dict[str, str], Distribution]:
     joint = law_of(list(zip(*columns.values())), weights)
+    joint = {row: joint[row] for row in sorted(joint, key=lambda row: list(map(_rank, row)))}
     laws = {label: law_of(column, weights) for label, column in columns.items()}
+    laws = {label: {x: law[x] for x in sorted(law, key=_rank)} for label, law in laws.items()}
     is_product = all(p == prod([law[x] for law, x in zip(laws.values(), row)]) for row, p in joint.items())
     if is_product and len(laws) > 1:
         rows = [(label, x, str(p)) for label, law in laws.items() for x, p in law.items()]
@@ -109,6 +113,11 @@ def _distribution(columns: dict[str, list[str]], weights: list[fmpq]) -> tuple[d
         return {label: _law(law) for label, law in laws.items()}, table
     labels = (*columns, "P(outcome)")
     return {label: f"[{', '.join(column)}]" for label, column in zip(labels, zip(*table.rows))}, table
+
+
+def _rank(text: str) -> Fraction:
+    """Rationals are put in order, and other values stay as they come."""
+    return Fraction(text) if re.fullmatch(r"-?\d{1,99}(/\d{1,99})?", text) else Fraction(0)
 
 
 def _law(law: dict[str, fmpq]) -> str:

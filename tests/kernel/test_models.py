@@ -20,7 +20,9 @@ SAMPLES = sorted((Path(__file__).parent / "samples" / "format-2" / "models").glo
 
 
 def terms(*values):
-    return tuple(num(fmpq(v)) if isinstance(v, int) or v[-1].isdigit() and "x" not in v else as_term(v) for v in values)
+    return tuple(
+        num(fmpq(v)) if isinstance(v, int) or v[-1].isdigit() and "x" not in v else as_term(v) for v in values
+    )
 
 
 def values(**given):
@@ -72,7 +74,9 @@ def test_the_conclusion_must_fail():
     assert not refutes(SQUARES, space(variable("X", 1, 1)))
 
 
-@pytest.mark.parametrize("weights", [["1/2", "1/4"], [2, -1], [1, 0], ["1/2", "1/4", "1/4"], ["1/e", "1 - 1/e"]])
+@pytest.mark.parametrize(
+    "weights", [["1/2", "1/4"], [2, -1], [1, 0], ["1/2", "1/4", "1/4"], ["1/e", "1 - 1/e"]]
+)
 def test_the_probabilities_are_positive_rationals_with_sum_one(weights):
     statement = claim("E[X] <= 0", random="X")
     assert refutes(statement, space(variable("X", 2, 1), weights=["3/4", "1/4"]))
@@ -91,7 +95,9 @@ def test_a_hypothesis_holds_to_both_ends_of_its_range():
     assert not refutes(SUMS, Model(values(n=2), (function("a", 2, 1),)))
 
 
-@pytest.mark.parametrize("given", [values(n="5/2"), (), values(n=2, m=1), (("n", terms(2, 2)),), values(n="x")])
+@pytest.mark.parametrize(
+    "given", [values(n="5/2"), (), values(n=2, m=1), (("n", terms(2, 2)),), values(n="x")]
+)
 def test_each_variable_has_one_value_of_its_kind(given):
     statement = claim("a(1) <= n", functions="a", integers="n")
     assert refutes(statement, Model(values(n=2), (function("a", 9),)))
@@ -121,7 +127,9 @@ def test_a_function_is_total_and_has_its_signature(table):
 def test_an_argument_that_a_formula_ignores_must_still_be_defined():
     statement = claim("t > 0", given="f(ln(t)) = 0", functions="f")
     assert not refutes(statement, Model(values(t=-1), (function("f"),)))
-    assert refutes(claim("t > 1", given="f(ln(t)) = 0", functions="f"), Model(values(t="1/2"), (function("f"),)))
+    assert refutes(
+        claim("t > 1", given="f(ln(t)) = 0", functions="f"), Model(values(t="1/2"), (function("f"),))
+    )
 
 
 def test_a_table_is_read_by_value_and_not_by_spelling():
@@ -204,7 +212,9 @@ def test_a_law_must_hold_for_all_values_of_its_variables():
 def test_a_quantified_conclusion_fails_only_at_a_point_of_its_range():
     statement = claim("f(k) <= 1 for k = 0..oo where k != 3", functions="f")
     model = Model((), (function("f", otherwise="x^2"),))
-    outcomes = {k: refutes(statement, replace(model, point=(("k_0", *terms(k)),))) for k in (2, 1, -2, 3, "5/2")}
+    outcomes = {
+        k: refutes(statement, replace(model, point=(("k_0", *terms(k)),))) for k in (2, 1, -2, 3, "5/2")
+    }
     assert outcomes == {2: True, 1: False, -2: False, 3: False, "5/2": False}
     assert not refutes(statement, model)
 
@@ -240,7 +250,9 @@ def test_the_example_beside_a_proof_is_checked():
 def test_a_claim_that_something_exists_is_not_refuted_by_an_undefined_body():
     mean = claim("E[1/X] >= 0", random="X").conclusions[0].left
     exists = Term("exists", (Term("series", (mean, num(1), INFINITY), "j"), INFINITY, INFINITY), "i")
-    statement = replace(SQUARES, conclusions=(SQUARES.conclusions[0]._replace(left=exists, op=">", right=num(0)),))
+    statement = replace(
+        SQUARES, conclusions=(SQUARES.conclusions[0]._replace(left=exists, op=">", right=num(0)),)
+    )
     assert not refutes(statement, space(variable("X", 0)))
 
 

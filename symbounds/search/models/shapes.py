@@ -70,7 +70,9 @@ def shapes(statement: Statement) -> Iterator[Shape]:
                     a + b + c + FORMULAS[name].cost / 2
                 )
     if len(groups(statement)) > 1:
-        costs |= {shape._replace(tied=True): cost - 0.1 for shape, cost in costs.items() if shape.outcomes > 1}
+        costs |= {
+            shape._replace(tied=True): cost - 0.1 for shape, cost in costs.items() if shape.outcomes > 1
+        }
     yield from sorted(costs, key=costs.__getitem__)
 
 

@@ -58,7 +58,9 @@ class Sketch(Expansion):
         self._space(1)
         self._expand_fully()
         if shape.outcomes > 1:
-            self.factors = list(dict.fromkeys(self._factor(m) for m in self.members if m[0] in self.independent))
+            self.factors = list(
+                dict.fromkeys(self._factor(m) for m in self.members if m[0] in self.independent)
+            )
             self._space(shape.outcomes)
             self._expand_fully()
 
@@ -70,7 +72,9 @@ class Sketch(Expansion):
             raise TooLarge("too many outcomes")
         self.outcomes = list(product(range(count), repeat=max(1, len(self.factors))))
         # Independent in pairs only: the last state is the sum of the others.
-        self.is_parity = self.shape.tied and len(self.factors) > max(len(g.args) for g in groups(self.statement))
+        self.is_parity = self.shape.tied and len(self.factors) > max(
+            len(g.args) for g in groups(self.statement)
+        )
         self.is_parity &= not any(key for _, key in self.factors)
         if self.is_parity:
             self.outcomes = [outcome for outcome in self.outcomes if sum(outcome) % count == 0]
