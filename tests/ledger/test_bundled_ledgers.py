@@ -10,7 +10,8 @@ import mpmath
 import pytest
 
 import symbounds as sb
-from symbounds import catalogue, proofs_checks
+from symbounds import proofs_checks
+from symbounds.catalogue import formulas
 from symbounds.kernel.terms import Term, num
 from symbounds.ledger import bundled
 from symbounds.ledger import run as running
@@ -100,9 +101,9 @@ def test_changing_a_constant_of_the_catalogue_breaks_the_audit(monkeypatch, pape
     )
     changed = {
         name: definition._replace(body=with_number_changed(definition.body, old, new))
-        for name, definition in catalogue.definitions().items()
+        for name, definition in formulas.definitions().items()
     }
-    monkeypatch.setattr(catalogue, "definitions", lambda: changed)
+    monkeypatch.setattr(formulas, "definitions", lambda: changed)
     # One claim that differs is enough to break the whole audit, and these are the quickest to decide.
     pins = [c.id for c in papers if c.paper == paper and c.id.startswith(("printed-", "constant-"))]
     pins = [name for name in pins if papers[name].sharpest is None]

@@ -11,8 +11,9 @@ from symbounds.kernel.binder_rules import kind_of
 from symbounds.kernel.function_rules import mean
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.intervals import is_finite
+from symbounds.kernel.rules import equation
 from symbounds.kernel.statements import Fact, facts_of
-from symbounds.kernel.terms import ONE, ZERO, Term, call, num, substitute, subterms, var
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, num, substitute, subterms, var
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.forms import Form
@@ -28,6 +29,7 @@ class Cumulant(NamedTuple):
     # The best theta for a level, from that level, the number of terms, and each statistic summed over them.
     best: Callable[..., Term]
     conditions: tuple[Term, ...] = ()  # on THETA
+    tighter: tuple[Term, ...] = ()  # bounds that are to be proved first
 
 
 def affine(form: Form, atom: Term) -> tuple[Term, Term] | None:
@@ -78,20 +80,44 @@ def value_of(state: BinderProof, term: Term, outcome: str) -> Term:
     return low if low is not None and low is high else term
 
 
-def cumulants(state: BinderProof, z: Term, outcome: str, rising: bool) -> Iterator[Cumulant]:
-    """Bounds for a random term, where theta >= 0 if `rising`, and theta <= 0 otherwise."""
+def _around_core(state: BinderProof, z: Term, outcome: str) -> tuple[Term, Term, Term]:
+    """The random term as scale*core + shift, where the hypotheses are likely to speak of the core."""
     form = state.form(z)
     random = [atom for atom in form.slots if outcome in atom.variables]
-    line = affine(form, random[0]) if len(random) == 1 else None
-    (scale, shift), core = line or (ONE, ZERO), random[0] if line else z
-    if core.op == "step":  # hypotheses speak of the indicator as it was written
-        (scale, shift), core = (ONE, ZERO), z
+    line = affine(form, random[0]) if len(random) == 1 and random[0].op != "step" else None
+    return (line[0], random[0], line[1]) if line else (ONE, z, ZERO)
+
+
+def centre_of(state: BinderProof, z: Term, outcome: str) -> Term:
+    """The mean of a random term, as the hypotheses give it if they do."""
+    scale, core, shift = _around_core(state, z, outcome)
+    return state.form(scale * value_of(state, mean(core, outcome), outcome) + shift).term
+
+
+def premises(state: BinderProof, z: Term, outcome: str) -> list[Fact]:
+    """What the bounds below take from the hypotheses, in its plainest form."""
+    core = _around_core(state, z, outcome)[1]
+    (low, high), expected = limits(state, core, outcome), mean(core, outcome)
+    sure = [call("<=", a, b) for a, b in ((low, core), (core, high)) if a and b]
+    facts = [Fact(Term("all", (condition, INFINITY, INFINITY), outcome), True) for condition in sure]
+    value = value_of(state, expected, outcome)
+    return facts if value is expected else [*facts, *equation(expected, value)]
+
+
+def cumulants(state: BinderProof, z: Term, outcome: str, rising: bool) -> Iterator[Cumulant]:
+    """Bounds for a random term, where theta >= 0 if `rising`, and theta <= 0 otherwise."""
+    scale, core, shift = _around_core(state, z, outcome)
     yield from _assumed(state, core, scale, shift, outcome)
     low, high = limits(state, core, outcome)
-    centre = state.form(scale * value_of(state, mean(core, outcome), outcome) + shift).term
+    centre = centre_of(state, z, outcome)
     if low is not None and high is not None:
-        width = _at_most(state, state.form((scale * (high - low)) ** 2).term, scale, high - low, outcome)
-        yield _sub_gaussian(centre, width / 4)
+        exact = _sub_gaussian(centre, (scale * (high - low)) ** 2 / 4)
+        largest = _largest(state, scale, outcome)
+        if largest is None:
+            yield exact
+        else:
+            psi = add(*[weight * statistic for weight, statistic in exact.parts])
+            yield _sub_gaussian(centre, (largest * (high - low)) ** 2 / 4)._replace(tighter=(psi,))
         if (scale, shift, low, high) == (ONE, ZERO, ZERO, ONE):
             yield Cumulant(((exp(THETA) - 1, centre),), lambda level, count, total: ln(level / total))
             yield Cumulant(
@@ -107,16 +133,10 @@ def _logit(p: Term) -> Term:
     return ln(p / (1 - p))
 
 
-def _at_most(state: BinderProof, width: Term, scale: Term, length: Term, outcome: str) -> Term:
-    """The squared width, or a bound on it if the scale is a bounded unknown function."""
-    for entry in [part for part in subterms(scale, bodies=False) if part.op == "entry"]:
-        low, high = limits(state, entry, outcome)
-        if low is not None and high is not None and low.op == high.op == "num":
-            largest = num(max(abs(low.data), abs(high.data)))
-            with suppress(*DEAD_ENDS):
-                if (line := affine(state.form(scale), entry)) and line[1] is ZERO:
-                    return state.form((line[0] * largest * length) ** 2).term
-    return (scale * length) ** 2 if scale is not ONE else length**2 if length.variables else width
+def _largest(state: BinderProof, scale: Term, outcome: str) -> Term | None:
+    """A bound on the size of a weight, if that is an unknown function's value and the hypotheses give one."""
+    low, high = limits(state, scale, outcome) if scale.op == "entry" else (None, None)
+    return high if low and high and state.context.enclose(low + high).lo >= 0 else None
 
 
 def _sub_gaussian(centre: Term, variance: Term) -> Cumulant:
@@ -124,7 +144,7 @@ def _sub_gaussian(centre: Term, variance: Term) -> Cumulant:
 
 
 def _sub_gamma(variance: Term, scale: Term, side: int) -> Cumulant:
-    room = 1 - side * scale * THETA
+    room = 1 - scale * THETA if side > 0 else 1 + scale * THETA
     return Cumulant(
         ((THETA**2 / (2 * room), variance),),
         lambda level, count, v: level / (v + side * scale * level),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from symbounds.kernel.binder_rules import Combination, Dominate, General
+from symbounds.kernel.calculus_rules import Cut
 from symbounds.kernel.function_rules import Functions, Independent, mean
 from symbounds.kernel.functions.row import exp
 from symbounds.kernel.lambdas import Lambda
@@ -11,7 +12,8 @@ from symbounds.kernel.ranges import enter, with_body, with_ends
 from symbounds.kernel.rules import Induction, Proof, Split
 from symbounds.kernel.sorts import OUTCOME, marked
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, fresh_name, substitute, subterms, var
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, fresh_name, substitute, subterms, var
+from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 
@@ -105,22 +107,49 @@ def product_rule(
 
 
 def for_each_length(
-    state: BinderProof, span: Term, claim: Callable[[Term], Term], base: Step, step: Step
+    state: BinderProof, total: Term, claim: Callable[[Term], Term], base: Step, step: Step
 ) -> BinderProof:
-    """Add that claim(last) >= 0, by induction on the last index of a finite range, from the empty one."""
-    _, first, last = span.args
-    name, empty = state.fresh("k", span, claim(ZERO)), state.form(first - 1).term
-    k, state = var(name), state.have(Fact(last - empty))
+    """Add that claim(last) >= 0, by induction on the last index of a sum or product, from the empty one.
+
+    The base and the step may take it that the matching part of `total` is defined.
+    """
+    _, first, last = total.args
+    name, empty = state.fresh("k", total, claim(ZERO)), state.form(first - 1).term
+    k, state = var(name), state.defining(total).have(Fact(last - empty))
     every = Term("all_integers", (call(">=", claim(k), ZERO), empty, last), name)
 
+    def start(inner: BinderProof) -> Proof:
+        return base(inner.apply(partial(Cut, total, empty)), empty)
+
     def further(inner: BinderProof) -> Proof:
-        return step(inner.have(Fact(last - (k + 1))), k)
+        return step(inner.have(Fact(last - (k + 1))).apply(partial(Cut, total, k + 1)), k)
 
     def inductively(inner: BinderProof) -> Proof:
-        return inner.finish(partial(Induction, name, empty, 1), lambda start: base(start, empty), further)
+        return inner.finish(partial(Induction, name, empty, 1), start, further)
 
     state = state.apply(lambda proof, then: General(every, name, (proof,), then), inductively)
     return state.instance(every, last)
+
+
+def _defined_everywhere(state: BinderProof, span: Term, outcome: str) -> BinderProof:
+    return state.general(_everywhere(span, outcome))
+
+
+def _everywhere(span: Term, outcome: str) -> Term:
+    return Term("all", (call(">=", call("abs", span), ZERO), INFINITY, INFINITY), outcome)
+
+
+def _with_part(
+    outside: BinderProof, span: Term, outcome: str, last: Term, then: Method = identically
+) -> Method:
+    """A method for a fresh outcome, which first shows that the sum up to `last` is defined there."""
+
+    def method(state: BinderProof) -> Proof:
+        point = newest(state, outside)
+        state = state.instance(_everywhere(span, outcome), point)
+        return then(state.apply(partial(Cut, substitute(span, {outcome: point}), last)))
+
+    return method
 
 
 def up_to(span: Term, last: Term) -> Term:
@@ -165,7 +194,7 @@ def mgf_of_sum(state: BinderProof, span: Term, outcome: str, theta: Term, each: 
         return exp(up_to(psis, last)) - moment(last)
 
     def base(inner: BinderProof, empty: Term) -> Proof:
-        inner = dominated(inner, moment(empty), (), ONE).termwise(
+        inner = dominated(inner, moment(empty), (), ONE, _with_part(inner, span, outcome, empty)).termwise(
             ((-ONE, moment(empty)),), ONE, method=identically
         )
         return by_sum(inner, inner.context.facts[-1].term)
@@ -173,12 +202,14 @@ def mgf_of_sum(state: BinderProof, span: Term, outcome: str, theta: Term, each: 
     def step(inner: BinderProof, k: Term) -> Proof:
         inner, (one, bound) = inner.instance(each, k + 1), member(each, k + 1).args
         inner, together = product_rule(inner, moment(k), one, *earlier_members(inner, span, outcome, k))
-        inner = dominated(inner, moment(k + 1), ((ONE, together),))
+        inner = dominated(
+            inner, moment(k + 1), ((ONE, together),), ZERO, _with_part(inner, span, outcome, k + 1)
+        )
         inner = inner.termwise(((ONE, together), (-ONE, moment(k + 1))), method=identically)
         rest = inner.context.facts[-1].term, -(together - moment(k) * one)
         return by_sum(inner, bound * claim(k), moment(k) * (bound - one), *rest)
 
-    return for_each_length(state, span, claim, base, step)
+    return for_each_length(_defined_everywhere(state, span, outcome), psis, claim, base, step)
 
 
 def _with_signs(state: BinderProof, gap: Term) -> BinderProof:
@@ -217,17 +248,25 @@ def mean_of_product(state: BinderProof, span: Term, outcome: str) -> BinderProof
         return whole(last) - up_to(means, last)
 
     def base(inner: BinderProof, empty: Term) -> BinderProof:
-        inner, zero = balanced(dominated(inner, whole(empty), (), ONE), ((ONE, whole(empty)),), -ONE)
+        inner, zero = balanced(
+            dominated(inner, whole(empty), (), ONE, _with_part(inner, span, outcome, empty)),
+            ((ONE, whole(empty)),),
+            -ONE,
+        )
         return vanishing(inner, gap(empty), zero)
 
     def step(inner: BinderProof, k: Term) -> BinderProof:
         inner, one = inner.instance(means, k + 1), member(means, k + 1)
         inner, together = product_rule(inner, whole(k), one, *earlier_members(inner, span, outcome, k))
-        inner = dominated(inner, whole(k + 1), ((ONE, together),))
+        inner = dominated(
+            inner, whole(k + 1), ((ONE, together),), ZERO, _with_part(inner, span, outcome, k + 1)
+        )
         inner, zero = balanced(inner, ((ONE, whole(k + 1)), (-ONE, together)))
         return vanishing(inner, gap(k + 1), zero, together - whole(k) * one, one * gap(k))
 
-    return _equation_for_each_length(state.defining(means), span, gap, base, step)
+    return _equation_for_each_length(
+        _defined_everywhere(state.defining(means), span, outcome), means, gap, base, step
+    )
 
 
 def second_moment_of_sum(state: BinderProof, span: Term, outcome: str, centred: Term) -> BinderProof:
@@ -244,7 +283,10 @@ def second_moment_of_sum(state: BinderProof, span: Term, outcome: str, centred: 
         return square(last) - up_to(squares, last)
 
     def base(inner: BinderProof, empty: Term) -> BinderProof:
-        inner, zero = balanced(dominated(inner, square(empty), ()), ((ONE, square(empty)),))
+        inner, zero = balanced(
+            dominated(inner, square(empty), (), ZERO, _with_part(inner, span, outcome, empty)),
+            ((ONE, square(empty)),),
+        )
         return vanishing(inner, gap(empty), zero)
 
     def step(inner: BinderProof, k: Term) -> BinderProof:
@@ -254,11 +296,15 @@ def second_moment_of_sum(state: BinderProof, span: Term, outcome: str, centred: 
             member(squares, k + 1),
             mean(up_to(span, k), outcome),
         )
-        inner = dominated(inner, total, ((ONE, square(k)),), ONE, BinderProof.prove)
+        inner = dominated(inner, total, ((ONE, square(k)),), ONE, by_numbers)
         inner, together = product_rule(inner, total, one, *earlier_members(inner, span, outcome, k))
         parts = (ONE, square(k)), (ONE + ONE, together), (ONE, one_squared)
-        inner = dominated(inner, square(k + 1), parts, ZERO, BinderProof.prove)
+        inner = dominated(
+            inner, square(k + 1), parts, ZERO, _with_part(inner, span, outcome, k + 1, by_numbers)
+        )
         inner, zero = balanced(inner, (*parts, (-ONE, square(k + 1))))
         return vanishing(inner, gap(k + 1), -zero, gap(k), 2 * (together - total * one), 2 * total * one)
 
-    return _equation_for_each_length(state.defining(squares), span, gap, base, step)
+    return _equation_for_each_length(
+        _defined_everywhere(state.defining(squares), span, outcome), squares, gap, base, step
+    )

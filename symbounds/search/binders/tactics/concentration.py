@@ -1,6 +1,7 @@
 """Sums of independent random variables: their moment generating functions, their tails and their maxima."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from symbounds.kernel.binder_rules import General, Supremum, combined
@@ -11,9 +12,21 @@ from symbounds.kernel.ranges import extent, is_finite, with_body
 from symbounds.kernel.rules import Obligation, Proof
 from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Fact, Sequent, facts_of
-from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, renamed, substitute, var
+from symbounds.kernel.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    call,
+    mul,
+    renamed,
+    substitute,
+    subterms,
+    var,
+)
 from symbounds.search.binders.closing import by_numbers
-from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits
+from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits, premises
 from symbounds.search.binders.independence import (
     by_sum,
     dominated,
@@ -24,12 +37,15 @@ from symbounds.search.binders.independence import (
     newest,
     up_to,
 )
+from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.binders.tactics.multipliers import by_an_estimate
+from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import BOUND, Stuck
-from symbounds.search.prove.prover import Prover
+from symbounds.search.prove.prover import DEAD_ENDS, Prover
 
-_MEMBER_BUDGET = 3  # for the bound on one term of a sum
+_MEMBER_BUDGET = 1  # for the bound on one term of a sum
 _X = var("x")
 _TANGENT = Sequent((Fact(_X, True),), frozenset(), Fact(_X - 1 - ln(_X)))
 
@@ -45,6 +61,7 @@ class RandomSum:
             raise Stuck
         self.term, self.outcome, (self.scale, self.offset) = term, outcome, line
         self.span = renamed(random[0], state.fresh(random[0].data, random[0]))
+        self._state = state
         self.count = state.form(extent(self.span) or ZERO).term
 
     def cumulants(self, state: BinderProof, rising: bool) -> Iterator[Cumulant]:
@@ -54,8 +71,25 @@ class RandomSum:
 
     def totals(self, cumulant: Cumulant) -> list[Term]:
         """Each statistic, summed over the terms."""
-        span = self.span
-        return [with_body(span, s) if span.data in s.variables else self.count * s for _, s in cumulant.parts]
+        return [
+            mul(*self._summed(s)) if self.span.data in s.variables else self.count * s
+            for _, s in cumulant.parts
+        ]
+
+    def _summed(self, statistic: Term) -> tuple[Term, Term]:
+        """The sum as a multiple of one that the claim speaks of, if it can be."""
+        span, state = self.span, self._state
+        for other in subterms(state.goal.term, *[fact.term for fact in state.facts], bodies=False):
+            if (
+                other.op == "sum"
+                and state.form(extent(other) or ZERO).term is self.count
+                and other.args[1] is span.args[1]
+            ):
+                with suppress(*DEAD_ENDS):
+                    ratio = state.form(statistic / member(other, var(span.data))).term
+                    if span.data not in ratio.variables:
+                        return ratio, other
+        return ONE, with_body(span, statistic)
 
     def exponent(self, cumulant: Cumulant, rate: Term) -> Term:
         """A bound on ln E[exp(rate*term)]."""
@@ -71,10 +105,13 @@ class RandomSum:
             mean(exp(theta * span.args[0]), self.outcome),
         )
         each = Term("all_integers", (call("<=", one, exp(psi)), *span.args[1:]), span.data)
-        state = state.general(each, lambda inner: inner.within(_MEMBER_BUDGET).prove())
+        tighter = [Fact(exp(substitute(t, {THETA.data: theta})) - one) for t in cumulant.tighter]
+        state = state.general(each, partial(_one_moment, span.args[0], self.outcome, tighter))
         state = mgf_of_sum(state, span, self.outcome, theta, each)
         psis, moment = with_body(span, psi), mean(exp(theta * span), self.outcome)
-        moving = [(w, with_body(span, s)) for w, s in parts if span.data in s.variables]
+        moving = [
+            (w * c, total) for w, s in parts if span.data in s.variables for c, total in [self._summed(s)]
+        ]
         fixed = combined([(w, s) for w, s in parts if span.data not in s.variables and s is not ZERO])
         state = state.termwise((*moving, (-ONE, psis)), fixed, method=identically)
         slack, factor = state.context.facts[-1].term, exp(rate * self.offset)
@@ -88,6 +125,20 @@ class RandomSum:
         )
         claim = Fact(exp(self.exponent(cumulant, rate)) - whole)
         return state.have(claim, by_sum(state.towards(claim), *gaps))
+
+
+def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) -> Proof:
+    """The bound on one term is a hypothesis, or one of the estimates of a mean."""
+    if tighter:
+        return by_numbers(state.have(tighter[0], _one_moment(z, outcome, [], state.towards(tighter[0]))))
+    with suppress(*DEAD_ENDS):
+        return state.within(-1).prove()
+    state = state.within(_MEMBER_BUDGET).having(premises(state, z, outcome))
+    state = instantiated(state).defining(state.goal.term)
+    for move in by_an_estimate(state):
+        with suppress(*DEAD_ENDS):
+            return move.run(state)
+    raise Stuck
 
 
 def _means(state: BinderProof) -> Iterator[tuple[Term, int]]:
@@ -189,8 +240,12 @@ def _in_a_half_space(chance: Term, happens: bool, outside: BinderProof, state: B
 
 def _best_rate(state: BinderProof, total: RandomSum, cumulant: Cumulant) -> Term:
     """With each summed statistic replaced by what the hypotheses bound it by."""
-    bounds = [limits(state, t, total.outcome)[1] if t.op == "sum" else None for t in total.totals(cumulant)]
-    totals = [bound if bound and bound.variables else t for bound, t in zip(bounds, total.totals(cumulant))]
+    totals = total.totals(cumulant)
+    sums = [part for part in subterms(*totals, bodies=False) if part.op == "sum"]
+    bounds = {
+        part: high for part in sums if (high := limits(state, part, total.outcome)[1]) and high.variables
+    }
+    totals = [replace(term, bounds) for term in totals]
     return state.form(cumulant.best(-total.offset / total.scale, total.count, *totals) / total.scale).term
 
 
@@ -256,7 +311,7 @@ def _by_soft_maximum(
     def one_moment(inner: BinderProof) -> Proof:
         z = inner.goal.term.args[1].args[0].args[0].args[0].args[1]
         if cumulant is None:
-            return inner.within(_MEMBER_BUDGET).prove()
+            return _one_moment(z, outcome, [], inner)
         summed = RandomSum(inner, z, outcome)
         same = next(c for c in summed.cumulants(inner, True) if len(c.parts) == 2)
         inner = summed.with_mgf(inner, same, rate)

@@ -7,8 +7,8 @@ from symbounds.kernel.calculus_rules import Swap
 from symbounds.kernel.function_rules import Functions, mean
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.ranges import with_body
-from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import facts_of
+from symbounds.kernel.rules import Proof, equation
+from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import (
     ONE,
     ZERO,
@@ -23,7 +23,7 @@ from symbounds.kernel.terms import (
     var,
 )
 from symbounds.search.binders.closing import by_numbers
-from symbounds.search.binders.cumulants import affine, value_of
+from symbounds.search.binders.cumulants import affine, centre_of, premises
 from symbounds.search.binders.independence import (
     balanced,
     dominated,
@@ -36,6 +36,7 @@ from symbounds.search.binders.independence import (
 )
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.forms import replace
 
 
 def _means(state: BinderProof) -> list[Term]:
@@ -128,27 +129,32 @@ def variance_of_a_sum(state: BinderProof) -> Iterator[Move]:
 
 
 def _by_orthogonality(atom: Term, span: Term, scale: Term, offset: Term, state: BinderProof) -> Proof:
+    """a*S + b is a times the sum of the terms' deviations from their means, whose cross terms vanish."""
     outcome, span = atom.data, renamed(span, state.fresh(span.data, span))
-    centre = value_of(state, mean(span.args[0], outcome), outcome)
-    deviations = span if centre is ZERO else with_body(span, span.args[0] - mean(span.args[0], outcome))
-    centred = Term(
-        "all_integers", (call("=", mean(deviations.args[0], outcome), ZERO), *span.args[1:]), span.data
-    )
+    is_centred = centre_of(state, span.args[0], outcome) is ZERO
+    means = with_body(span, ZERO if is_centred else mean(span.args[0], outcome))
+    deviations = span if is_centred else with_body(span, span.args[0] - means.args[0])
+    each = call("=", mean(deviations.args[0], outcome), ZERO)
+    centred, bias = Term("all_integers", (each, *span.args[1:]), span.data), scale * means + offset
+    for condition in [fact.term for fact in premises(state, span.args[0], outcome) if fact.term.op == "all"]:
+        state = state.general(Term("all_integers", (condition, *span.args[1:]), span.data))
+    state = state.defining(means)
+    if not is_centred:
+        state = state.apply(partial(Swap, means, span.data, None))
+    state = state.within(-1).having(equation(bias, ZERO)).within(state.budget)
     state = second_moment_of_sum(state.general(centred), deviations, outcome, centred)
-    means = with_body(span, mean(span.args[0], outcome))
-    state = state.defining(means).apply(partial(Swap, means, span.data, None))
-    if state.form(offset).term is not ZERO or centre is not ZERO:
-        state = state.having(facts_of(call("=", scale * means + offset, ZERO)))
-    return balanced(
-        state,
-        ((scale**2, mean(deviations**2, outcome)), (-ONE, atom)),
-        method=partial(_same_square, scale * deviations, atom, state),
-    )[0].prove()
 
+    def same_square(inner: BinderProof) -> Proof:
+        point = newest(inner, state)
+        own, moved, base = [substitute(t, {outcome: point}) for t in (span, deviations, atom.args[0].args[0])]
+        inner, zero = balanced(inner, ((ONE, moved), (-ONE, own), (ONE, means)))
+        difference = (scale * zero - bias) * (scale * moved + base)
+        return inner.ring(
+            difference if inner.form(inner.goal.term - difference).term is ZERO else -difference
+        ).close()
 
-def _same_square(deviation: Term, atom: Term, outside: BinderProof, state: BinderProof) -> Proof:
-    point = newest(state, outside)
-    ours, theirs = [substitute(term, {atom.data: point}) for term in (deviation, atom.args[0].args[0])]
-    gap, sign = ours - theirs, 1 if state.form(state.goal.term - ours**2 + theirs**2).term is ZERO else -1
-    state = state.having(facts_of(call("=", gap, ZERO))) if state.form(gap).term is not ZERO else state
-    return state.ring(sign * gap * (ours + theirs) if state.form(gap).term is not ZERO else ZERO).close()
+    parts = (scale**2, mean(deviations**2, outcome)), (-ONE, atom)
+    state, zero = balanced(state, parts, method=same_square)
+    squares = with_body(span, mean(deviations.args[0] ** 2, outcome))
+    rest = Fact(replace(state.goal.term, {atom: scale**2 * squares}), state.goal.strict)
+    return by_numbers(state.have(rest))
