@@ -20,17 +20,19 @@ from symbounds.kernel.rules import (
     Split,
     Use,
 )
-from symbounds.kernel.statements import Fact, Relation, Sequent
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterms, var
-from symbounds.search.forms import Form, negated, replace, summands
+from symbounds.kernel.signatures import CONDITIONS
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import ONE, ZERO, Term, add, mul, num, var
+from symbounds.proving.outlining import Outliner
+from symbounds.proving.phrasing import Line, neat, relation, sign, text
+from symbounds.proving.recognising import telescopes
+from symbounds.search.forms import Form, negated, summands
 from symbounds.search.prove import lemmas
-from symbounds.syntax import show, tidy
 
 MAX_LINES = 40
 _FEW_BOXES = 3  # a bisection with derivatives and no more boxes than this is told case by case
 _SHORT_CONSTANT = 12  # nodes; a shorter constant is given with no word on its sign
 _FACTORED_SLACK = 4  # nodes by which a factored form may be longer than the shortest
-_MAX_WIDTH = 100  # of one formula
 _DEFINING = {
     "factorial": "Stirling's series, with its error term, for",
     "atan": "atan(u) + atan(1/u) = pi/2 for",
@@ -46,58 +48,37 @@ _COMPARISONS = {
     for strict in (False, True)
 }
 
-Line = tuple[int, str]  # its depth of indentation, and its text
-
 
 def explanation(evidence: Evidence) -> str:
     """The proof as indented lines. The deepest are left out until it fits in about MAX_LINES."""
     sources = [(f"law {n}", law) for n, law in enumerate(evidence.statement.laws, 1)]
     sources += [(f"the assumption {name}", statement) for name, statement in evidence.assumptions]
-    teller = _Teller({sequent: name for name, source in sources for sequent in source.sequents()})
+    granted = {sequent: name for name, source in sources for sequent in source.sequents()}
+    teller = _Teller(granted)
+    outliner = Outliner(granted, teller.unless_routine)
     lines: list[Line] = []
     for sequent, proof in zip(evidence.statement.sequents(), evidence.proofs):
-        lines.append((0, f"To show: {_text(sequent.goal.term)} {_sign(sequent.goal)}."))
-        lines += teller.tell(Obligation(Context(sequent.integers, sequent.premises), sequent.goal, proof), 1)
+        goal = sequent.goal
+        whole = Obligation(Context(sequent.integers, sequent.premises), goal, proof)
+        if outliner.enters_binders(proof):
+            outline = outliner.tell(whole, 1)
+            rest = f"{'The rest' if outline else 'This'} is algebra, and checks that each term is defined."
+            lines += [(0, f"To show: {relation(goal)}."), *outline, (1, rest)]
+        else:
+            claim = relation(goal) if goal.term.op in CONDITIONS else f"{text(goal.term)} {sign(goal)}"
+            lines += [(0, f"To show: {claim}."), *teller.tell(whole, 1)]
     deepest = max(depth for depth, _ in lines)
     while deepest > 2 and sum(depth <= deepest for depth, _ in lines) > MAX_LINES:
         deepest -= 1
-    shown = ["  " * depth + text for depth, text in lines if depth <= deepest]
+    shown = ["  " * depth + line for depth, line in lines if depth <= deepest]
     hidden = len(lines) - len(shown)
     if hidden:
         shown.append(f"({hidden} lines of inner detail are left out; the certificate has them.)")
     return "\n".join(shown)
 
 
-def _text(term: Term | Relation) -> str:
-    text = show(
-        _neat(term) if isinstance(term, Term) else Relation(_neat(term.left), term.op, _neat(term.right))
-    )
-    return text if len(text) <= _MAX_WIDTH else text[:_MAX_WIDTH].rsplit(" ", 2)[0] + " ..."
-
-
-def _neat(term: Term) -> Term:
-    """The term tidied, with powers of 1/2 written as square roots."""
-    roots = [part for part in subterms(term) if part.op == "pow" and part.args[1] is num(1, 2)]
-    return tidy(replace(term, {root: call("sqrt", _neat(root.args[0])) for root in roots}))
-
-
-def _sign(fact: Fact) -> str:
-    return "> 0" if fact.strict else ">= 0"
-
-
-def _relation(fact: Fact) -> str:
-    """The fact with its negative parts moved across."""
-    parts = summands(fact.term)
-    negative = [p.op == "neg" or (p.op == "num" and p.data < 0) for p in parts]
-    large = add(*[part for part, minus in zip(parts, negative) if not minus])
-    small = add(*[negated(part) for part, minus in zip(parts, negative) if minus])
-    if small.variables and not large.variables:
-        return _text(Relation(small, "<" if fact.strict else "<=", large))
-    return _text(Relation(large, ">" if fact.strict else ">=", small))
-
-
 def _flipped(factor: Term) -> Term:
-    return add(*[negated(part) for part in reversed(summands(_neat(factor)))])
+    return add(*[negated(part) for part in reversed(summands(neat(factor)))])
 
 
 def _factored(obligation: Obligation) -> Term:
@@ -153,9 +134,9 @@ def _plainly(obligation: Obligation) -> str:
         return "This cannot happen."
     simple = _factored(obligation)
     if not simple.variables and simple.size < _SHORT_CONSTANT:
-        return f"It equals {_text(simple)}."
-    written = "It is" if simple is obligation.goal.term else f"It equals {_text(simple)}, which is"
-    return f"{written} {_sign(obligation.goal)} by algebra and interval arithmetic."
+        return f"It equals {text(simple)}."
+    written = "It is" if simple is obligation.goal.term else f"It equals {text(simple)}, which is"
+    return f"{written} {sign(obligation.goal)} by algebra and interval arithmetic."
 
 
 class _Teller:
@@ -181,7 +162,7 @@ class _Teller:
         else:
             yield from self._step(obligation, list(step.premises(context, goal)), depth)
 
-    def _rest(self, obligation: Obligation, depth: int) -> Iterator[Line]:
+    def unless_routine(self, obligation: Obligation, depth: int) -> Iterator[Line]:
         if not _is_routine(obligation.proof):
             yield from self.tell(obligation, depth)
 
@@ -189,8 +170,8 @@ class _Teller:
         """A part of the proof beneath a heading, or beside it if it is one line."""
         lines = list(self.tell(obligation, depth + 1))
         if len(lines) == 1:
-            text = lines[0][1]
-            yield depth, f"{heading} {text[0].lower()}{text[1:]}"
+            line = lines[0][1]
+            yield depth, f"{heading} {line[0].lower()}{line[1:]}"
         else:
             yield from [(depth, heading), *lines]
 
@@ -198,20 +179,20 @@ class _Teller:
         step = obligation.proof
         if isinstance(step, Have):
             if not _is_routine(step.proof):
-                claim, last = f"{_text(_factored(parts[0]))} {_sign(step.fact)}", _is_routine(step.then)
+                claim, last = f"{text(_factored(parts[0]))} {sign(step.fact)}", _is_routine(step.then)
                 if not last:
                     yield depth, f"First, {claim}:"
                 elif (multiple := _multiple(obligation, parts[0])) is None:
                     yield depth, f"It suffices that {claim}."
                 elif multiple is not ONE:  # the values and derivatives that follow are of the multiple
-                    yield depth, f"Multiply it by {_text(multiple)}."
+                    yield depth, f"Multiply it by {text(multiple)}."
                 yield from self.tell(parts[0], depth if last else depth + 1)
-            yield from self._rest(parts[1], depth)
+            yield from self.unless_routine(parts[1], depth)
         elif isinstance(step, Split):
             for fact, part in zip((Fact(step.term), Fact(step.term).opposite()), parts):
-                yield from self._under(f"Case {_relation(fact)}:", part, depth)
+                yield from self._under(f"Case {relation(fact)}:", part, depth)
         elif isinstance(step, Slope):
-            name, anchor = step.name, _text(step.anchor)
+            name, anchor = step.name, text(step.anchor)
             yield from self._under(f"At {name} = {anchor}:", parts[0], depth)
             way, slope = (
                 ("up", f"its derivative in {name}")
@@ -224,39 +205,39 @@ class _Teller:
                 f"It falls as {step.name} grows. Minus the derivative", parts[1], depth
             )
             floor = -step.slack / var(step.name) ** step.decay
-            yield depth, f"Its limit is not negative: far out it is at least {_text(floor)}."
+            yield depth, f"Its limit is not negative: far out it is at least {text(floor)}."
         elif isinstance(step, Induction):
+            if telescopes(obligation.goal.term, step.name, obligation.context):
+                yield depth, "The sum telescopes."
             yield from self._under(
-                f"By induction on {step.name}, from {_text(step.anchor)}. There:", parts[0], depth
+                f"By induction on {step.name}, from {text(step.anchor)}. There:", parts[0], depth
             )
             yield from self._under(
                 f"From {step.name} to {step.name} {'+' if step.side > 0 else '-'} 1:", parts[1], depth
             )
         elif isinstance(step, Use):
             yield from self._lemma(step, obligation.goal, depth)
-            yield from self._rest(parts[0], depth)
+            yield from self.unless_routine(parts[0], depth)
         else:
             if isinstance(step, Known):
-                yield depth, f"Use {_DEFINING.get(step.term.op, 'the definition of')} {_text(step.term)}."
+                yield depth, f"Use {_DEFINING.get(step.term.op, 'the definition of')} {text(step.term)}."
             elif isinstance(step, Equal):
-                yield depth, f"Here {step.name} = {_text(step.value)}."
+                yield depth, f"Here {step.name} = {text(step.value)}."
             yield from self.tell(parts[0], depth)
 
     def _derivative(self, lead: str, rising: Obligation, depth: int) -> Iterator[Line]:
         slope = _factored(rising)
         if _is_routine(rising.proof):
-            yield depth, f"{lead} is {_text(slope)}" + ("." if slope is ZERO else f" {_sign(rising.goal)}.")
+            yield depth, f"{lead} is {text(slope)}" + ("." if slope is ZERO else f" {sign(rising.goal)}.")
         else:
-            yield depth, f"{lead} is {_text(slope)}, which is {_sign(rising.goal)}:"
+            yield depth, f"{lead} is {text(slope)}, which is {sign(rising.goal)}:"
             yield from self.tell(rising, depth + 1)
 
     def _lemma(self, step: Use, goal: Fact, depth: int) -> Iterator[Line]:
         lemma = step.lemma
-        values = ", ".join(
-            f"{name} = {_text(value)}" for name, value in step.values if value is not var(name)
-        )
+        values = ", ".join(f"{name} = {text(value)}" for name, value in step.values if value is not var(name))
         if step.proof is None:
-            yield depth, f"By {self.granted[lemma]}, {_relation(lemma.goal.at(dict(step.values)))}."
+            yield depth, f"By {self.granted[lemma]}, {relation(lemma.goal.at(dict(step.values)))}."
         elif lemma in _COMPARISONS:
             yield depth, f"That orders the {_COMPARISONS[lemma]} of the two sides, and so the sides."
         elif lemma in self.told and not _is_routine(step.proof):
@@ -264,8 +245,8 @@ class _Teller:
         else:
             self.told.add(lemma)
             if values:
-                yield depth, f"With {values}, it is a lemma that {_relation(lemma.goal)}:"
+                yield depth, f"With {values}, it is a lemma that {relation(lemma.goal)}:"
             elif lemma.goal.term is not goal.term:
-                yield depth, f"Now show that {_text(lemma.goal.term)} {_sign(lemma.goal)}."
+                yield depth, f"Now show that {text(lemma.goal.term)} {sign(lemma.goal)}."
             inner = Obligation(Context(lemma.integers, lemma.premises), lemma.goal, step.proof)
             yield from self.tell(inner, depth + 1 if values else depth)
