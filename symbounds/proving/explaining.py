@@ -33,6 +33,7 @@ MAX_LINES = 40
 _FEW_BOXES = 3  # a bisection with derivatives and no more boxes than this is told case by case
 _SHORT_CONSTANT = 12  # nodes; a shorter constant is given with no word on its sign
 _FACTORED_SLACK = 4  # nodes by which a factored form may be longer than the shortest
+_ROUTINE = "algebra, interval arithmetic, and checks that each term is defined"
 _DEFINING = {
     "factorial": "Stirling's series, with its error term, for",
     "atan": "atan(u) + atan(1/u) = pi/2 for",
@@ -55,14 +56,14 @@ def explanation(evidence: Evidence) -> str:
     sources += [(f"the assumption {name}", statement) for name, statement in evidence.assumptions]
     granted = {sequent: name for name, source in sources for sequent in source.sequents()}
     teller = _Teller(granted)
-    outliner = Outliner(granted, teller.unless_routine)
+    outliner = Outliner(granted, lambda part, depth: _Teller(granted).unless_routine(part, depth))
     lines: list[Line] = []
     for sequent, proof in zip(evidence.statement.sequents(), evidence.proofs):
         goal = sequent.goal
         whole = Obligation(Context(sequent.integers, sequent.premises), goal, proof)
         if outliner.enters_binders(proof):
             outline = outliner.tell(whole, 1)
-            rest = f"{'The rest' if outline else 'This'} is algebra, and checks that each term is defined."
+            rest = f"{'The rest' if outline else 'This'} is {_ROUTINE}."
             lines += [(0, f"To show: {relation(goal)}."), *outline, (1, rest)]
         else:
             claim = relation(goal) if goal.term.op in CONDITIONS else f"{text(goal.term)} {sign(goal)}"

@@ -203,9 +203,9 @@ def _instance(step: Instance, context: Context) -> Iterator[str]:
     binder, body = step.binder, enter(step.binder, simplest(step.point, context))[0]
     if kind_of(binder) == "supremum":
         yield f"An extreme value bounds each term: {relation(Fact(binder - body))}."
-    elif kind_of(binder) == "quantifier" and not kind_of(body) and step.point.sort != OUTCOME:
-        if not all(vanishes(fact.term, context) for fact in facts_of(body)):
-            yield f"From the hypotheses, {' and '.join(map(text, asserted(body)))}."
+    is_plain = kind_of(binder) == "quantifier" and not kind_of(body) and step.point.sort != OUTCOME
+    if is_plain and not all(vanishes(fact.term, context) for fact in facts_of(body)):
+        yield f"From the hypotheses, {' and '.join(map(text, asserted(body)))}."
 
 
 def _move(step: Proof, context: Context) -> str:

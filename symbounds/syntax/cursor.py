@@ -18,8 +18,9 @@ from symbounds.syntax.tokens import MAX_NESTING, Token, ambiguity, error_at
 T = TypeVar("T")
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
-# The last two pairs are LaTeX's: \left| and \right|, and the braces that it does not print.
-CLOSERS = {**BRACKETS, "⌊": "⌋", "⌈": "⌉", "|": "|", "left|": "right|", "group": "end group"}
+# These are LaTeX's alone. A group is the braces that it does not print.
+_LATEX_CLOSERS = {"left|": "right|", "left‖": "right‖", "⟨": "⟩", "group": "end group"}
+CLOSERS = {**BRACKETS, "⌊": "⌋", "⌈": "⌉", "|": "|", **_LATEX_CLOSERS}
 _BRACKET_FUNCTIONS = {"⌊": "floor", "⌈": "ceil", "|": "abs", "left|": "abs"}
 
 

@@ -4,7 +4,8 @@ from symbounds.syntax.cursor import BRACKETS, CLOSERS, Cursor
 from symbounds.syntax.tokens import Token
 
 NAME_STARTS = ("name", "word", "accent")
-OPERAND_STARTS = {"number", "function", "frac", "binom", "sqrt", "sum", "prod", *NAME_STARTS, *CLOSERS}
+_BIG_OPERATORS = ("sum", "prod", "int", "extreme", "operator")
+OPERAND_STARTS = {"number", "function", "frac", "binom", "sqrt", *_BIG_OPERATORS, *NAME_STARTS, *CLOSERS}
 
 
 class LatexCursor(Cursor):
@@ -54,6 +55,10 @@ def _partners(tokens: list[Token]) -> dict[int, int]:
     for place, token in enumerate(tokens):
         if token.kind in CLOSERS and token.kind != "|":
             pending.append(place)
-        elif pending and token.kind == CLOSERS[tokens[pending[-1]].kind]:
+        elif pending and _closes(token.kind, tokens[pending[-1]].kind):
             partners[pending.pop()] = place
     return partners
+
+
+def _closes(closer: str, opener: str) -> bool:
+    return closer == CLOSERS[opener] or opener + closer in ("[)", "(]")  # an interval may be half open

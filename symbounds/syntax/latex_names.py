@@ -44,7 +44,7 @@ class NameReader(DoubtingCursor):
         self.refuse_bare_word()
         stem = self.stem()
         face = self.face(first)
-        early, subscript = self.marks(), None
+        early, subscript = self.marks(), list[Term]()
         self.put_subscript_first()
         label = late = ""
         if self.take("_"):
@@ -52,17 +52,17 @@ class NameReader(DoubtingCursor):
             self.index = self.after(resume)
             late, self.index = self.marks(), resume
             label = self.label(is_sequence=stem + early + late in self.sequences)
-            subscript = None if label else self.subscript()
+            subscript = [] if label else self.subscript()
             self.marks()
         name = self.name((face, stem, early + late, label), stem + early + label + late, self.tokens[first])
-        if subscript is None and (value := self.built_in_value(name, first)):
+        if not subscript and (value := self.built_in_value(name, first)):
             return value
         if self.next.kind in BRACKETS and name not in CONSTANTS and self.is_applied(name, first):
             return self.function_value(name, subscript)
         self.refuse_operator(name, self.tokens[first])
-        if subscript is None:
+        if not subscript:
             return self.variable(name)
-        return Term("entry", (subscript,), self.sequences.setdefault(name, name))
+        return Term("entry", tuple(subscript), self.sequences.setdefault(name, name))
 
     def built_in_value(self, name: str, first: int) -> Term | None:
         r"""As in \Gamma(x), \mathrm{kl}(p, q) and \Phi^{-1}(p), if the name is never anything else."""
@@ -154,20 +154,19 @@ class NameReader(DoubtingCursor):
         self.index += len(parts) + (2 if is_braced else 0)
         return "_" + re.sub(r"\W+", "_", "".join(part.text for part in parts))
 
-    def subscript(self) -> Term:
+    def subscript(self) -> list[Term]:
         parts = self.script_tokens()
-        kinds = [part.kind for part in parts]
         is_double = any(
             second.kind == "name" and (first.kind == "name" or first.text in ("0", "1"))
             for first, second in pairwise(parts)
         )
-        if is_double or "," in kinds:
-            raise self.error(r"A sequence takes one index, and this may be two. For a product, put \cdot in.")
+        if is_double:
+            raise self.error(r"This may be one index or two. Put a comma in, or \cdot for a product.")
         if self.is_bracketed_script():
             raise self.error(
                 "A subscript in brackets may mark an order statistic. Leave them out, or rename."
             )
-        return self.script()
+        return self.listed(opener) if (opener := self.take("group")) else [self.script()]
 
     def is_applied(self, name: str, first: int) -> bool:
         """Whether the name that began at `first` is declared a function, or has a list of arguments."""
@@ -181,13 +180,16 @@ class NameReader(DoubtingCursor):
             raise self.error(r"For a function's name of several letters, write \operatorname{...}.", before)
         return place < end and self.next.kind == "("
 
-    def function_value(self, name: str, subscript: Term | None) -> Term:
+    def function_value(self, name: str, subscript: list[Term]) -> Term:
         self.index += 1
-        arguments = [*([subscript] if subscript else []), *self.listed(self.last)]
+        arguments = [*subscript, *self.listed(self.last)]
         self.functions.add(name)
+        return self.as_written(name, arguments)
+
+    def as_written(self, name: str, arguments: list[Term]) -> Term:
         value = f"{name}({', '.join(map(show, arguments))})"
         self.arguments[value] = frozenset[str]().union(*map(self.free_in, arguments))
-        return var(value)  # no term applies an unknown function, and only its text is needed
+        return var(value)  # the sorts are not known here, and only the text is needed
 
     def free_in(self, term: Term) -> frozenset[str]:
         return term.variables.union(*[self.arguments.get(name, ()) for name in term.variables])

@@ -9,10 +9,10 @@ from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.statements import RELATIONS, Statement
 from symbounds.kernel.terms import ONE, Term, call, mul
 from symbounds.syntax.cursor import BRACKETS, CLOSERS
+from symbounds.syntax.latex_binders import BinderReader
 from symbounds.syntax.latex_cursor import NAME_STARTS, OPERAND_STARTS
 from symbounds.syntax.latex_dots import filled_in
 from symbounds.syntax.latex_layout import formula_tokens
-from symbounds.syntax.latex_names import NameReader
 from symbounds.syntax.names import BUILT_IN, CONSTANTS, USAGE, Vocabulary, logarithm
 from symbounds.syntax.notation import NOTATION, usage
 from symbounds.syntax.numerals import read_decimal
@@ -50,7 +50,7 @@ def from_latex(text: str, vocabulary: Vocabulary = BUILT_IN, functions: Iterable
     return Translation(formula, *[tuple(sorted(kind)) for kind in names])
 
 
-class _Reader(NameReader):
+class _Reader(BinderReader):
     def formula(self) -> str:
         first = self.sum()
         start = self.next
@@ -189,6 +189,8 @@ class _Reader(NameReader):
             raise self.missing_operand()
         if token.kind == "number":
             return read_decimal(token.text)
+        if token.kind in ("⟨", "left‖"):
+            return self.geometric(token)
         if token.kind in CLOSERS and token.kind != "group":
             return self.fenced(token)
         if token.kind == "frac":
@@ -204,13 +206,16 @@ class _Reader(NameReader):
         with self.inside(token):
             if token.kind == "group":
                 return self.unprinted_group(token)
-            return self.binder(token) if token.kind in ITERATED else self.application(token)
+            if token.kind in (*ITERATED, "extreme"):
+                return self.binder(token)
+            readers = {"int": self.integral, "operator": self.operator, "function": self.application}
+            return readers[token.kind](token)
 
     def fenced(self, opener: Token) -> Term:
         first, before = self.next, self.tokens[self.index - 2]
         term = self.bracketed(opener)
         if "|" in opener.kind and "|" in first.kind and term.args[0].op == "abs":
-            raise self.error("Double bars are a norm, and every name stands for a real number.", opener)
+            raise self.error(r"Double bars may be a norm. For that, write \|...\|.", opener)
         if opener.kind in ("[", "{") and term.op == "var" and before.kind != "name":
             raise self.error("These brackets may mean a set or a part of a number. Leave them out.", opener)
         return term
@@ -255,42 +260,13 @@ class _Reader(NameReader):
             is_misread = before not in ("end", "+", ",", *RELATIONS, *CLOSERS) or is_raised
             is_misread = is_misread or self.next.kind in ("*", "/") or self.adjacent_factor()
         else:
-            is_compound = term.op == "mul" and "frac" not in kinds or bool(kinds & {"*", "/", *ITERATED})
+            is_compound = (
+                term.op == "mul" and "frac" not in kinds or bool(kinds & {"*", "/", "extreme", *ITERATED})
+            )
             is_misread = is_compound and (is_raised or before == "/") or is_raised and "function" in kinds
         if is_misread:
             raise self.error("This is ambiguous: braces do not show on the page. Put brackets here.", opener)
         return term
-
-    def binder(self, token: Token) -> Term:
-        before = self.tokens[self.index - 2].kind
-        index, first, last = self.limits(token)
-        self.indices.append(index)
-        self.ever_indices.add(index)
-        factors = self.factors()
-        self.indices.pop()
-        term = Term(token.kind, (mul(*factors), first, last), index)
-        # A constant factor may leave a sum, but not a product, a divisor or a function's argument.
-        is_linear = token.kind == "sum" and before != "/" and self.open[-2:-1] != ["function"]
-        if factors[1:] and not is_linear and index not in self.free_in(factors[-1]):
-            shorter = Term(token.kind, (mul(*factors[:-1]), first, last), index)
-            raise self.ambiguous(token, term, shorter * factors[-1])
-        return term
-
-    def limits(self, token: Token) -> tuple[str, Term, Term]:
-        misuse = rf"Write the limits as in \{token.kind}_{{i=1}}^{{n}}."
-        last = self.script() if self.take("^") else None
-        if self.kinds(4) != ["_", "group", "name", "="] or self.tokens[self.index + 2].text in CONSTANTS:
-            raise self.error(misuse, token)
-        index = self.tokens[self.index + 2].text
-        self.index += 4
-        first = self.sum()
-        if not self.take("end group") or not (last or self.take("^")):
-            raise self.error(misuse)
-        last = last or self.script()
-        ends = [show(first), show(last)]
-        if all(re.fullmatch(r"-?\d{1,9}", end) for end in ends) and int(ends[1]) < int(ends[0]) - 1:
-            raise self.error("These limits run downward, which authors read in several ways.", token)
-        return index, first, last
 
     def application(self, token: Token) -> Term:
         applied = self.function(token)

@@ -3,6 +3,7 @@
 import re
 from difflib import get_close_matches
 
+from symbounds.syntax.advice import CONDITIONAL, DERIVATIVES, LIMITS, MATRICES
 from symbounds.syntax.latex_notation import GREEK
 from symbounds.syntax.names import ONE_ARGUMENT
 from symbounds.syntax.notation import NOTATION
@@ -32,6 +33,14 @@ _SPELLINGS = {
     "|": "vert",
     "left|": "lvert",
     "right|": "rvert",
+    "‖": "| Vert",
+    "left‖": "lVert",
+    "right‖": "rVert",
+    "⟨": "langle",
+    "⟩": "rangle",
+    "and": "land wedge",
+    "or": "lor vee",
+    "extreme": "sup inf",
     "⌊": "lfloor",
     "⌋": "rfloor",
     "⌈": "lceil",
@@ -40,7 +49,10 @@ _SPELLINGS = {
     "binom": "binom dbinom tbinom",
     "dots": "dots cdots ldots dotsb dotsm",
     "accent": "hat widehat bar overline tilde widetilde check breve mathcal mathfrak mathscr",
-    **{name: name for name in ("sqrt", "sum", "prod", "over", "choose", "prime", "star")},
+    **{
+        name: name
+        for name in ("sqrt", "sum", "prod", "over", "choose", "prime", "star", "int", "in", "infty")
+    },
 }
 _COMMANDS = {command: kind for kind, commands in _SPELLINGS.items() for command in commands.split()}
 _CHARACTERS = {
@@ -61,13 +73,13 @@ _ADVICE = {
     command: advice
     for commands, advice in {
         "Rightarrow Leftrightarrow implies iff": "Give each relation by itself.",
-        "in forall text mbox": "Leave the words and conditions out, and give hypotheses separately.",
-        "mathbf boldsymbol bm vec langle top intercal nabla | lVert Vert": (
-            "Every name stands for a real number, not a vector."
-        ),
-        "infty sup inf lim int": "It has finite sums and products, and min and max of listed values.",
-        "mathbb Pr mid": "It has no sets, probabilities or expectations.",
-        "partial dot ddot": "It has no derivatives.",
+        "forall text mbox": "Leave the words and conditions out, and give hypotheses separately.",
+        "mathbf boldsymbol bm vec": "Write a vector as a plain letter, and declare it in the claim.",
+        "top intercal": MATRICES,
+        "lim limsup liminf to": LIMITS,
+        "mathbb cup cap subset subseteq setminus": "It has no sets.",
+        "mid": CONDITIONAL,
+        "partial dot ddot nabla": DERIVATIVES,
         "pm mp": "Give the formula once for each sign.",
         "%": "Write a percentage as a number, such as 0.05.",
     }.items()
@@ -76,7 +88,11 @@ _ADVICE = {
 _VARIANTS = ("varepsilon", "vartheta", "varphi", "varrho")
 _LETTERS = (*GREEK.values(), "ell", *_VARIANTS)
 _PASTED_LETTERS = GREEK | dict(zip("εϑφϱϵϕℓ", (*_VARIANTS, "epsilon", "phi", "ell"), strict=True))
-_OPENING, _CLOSING = ("(", "[", "{", "⌊", "⌈", "left|"), (")", "]", "}", "⌋", "⌉", "right|")
+_OPENING, _CLOSING = (
+    ("(", "[", "{", "⌊", "⌈", "⟨", "left|", "left‖"),
+    (")", "]", "}", "⌋", "⌉", "⟩", "right|", "right‖"),
+)
+_DOUBLE_STRUCK = {"E": "E", "P": "P", "1": "ind", "I": "ind"}
 _END = "(?![A-Za-z])"
 _BRACED = r"\s*\{(?:[^{}]|\{[^{}]*\})*\}"
 _WORD = r"[A-Za-z](?:[A-Za-z0-9]|\\_)*"
@@ -93,6 +109,9 @@ _TOKEN = re.compile(
     |\\end\s*\{{(?P<finish>[^{{}}]*)\}}
     |\\(?P<size>left|right|[Bb]igg?[lr]?){_END}
     |(?P<number>(?:[0-9]{{1,3}}(?:\\,[0-9]{{3}}(?![0-9]))+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)
+    |\\(?:mathbbm?|mathds|mathbf(?=\s*\{{?\s*(?:1|[EP]\s*\}}?\s*(?:\\\w+\s*)?\[)))
+        (?P<struck>\s*\{{\s*[EP1IRZ]\s*\}}|\s+[EPIRZ]|\s*1)
+    |\\(?:text|textrm|mbox)\s*\{{\s*(?P<connective>and|or)\s*\}}
     |\\(?:mathrm|mathit|mathtt|mathsf|operatorname)\s*\{{\s*(?P<word>{_WORD})\s*\}}
     |\\(?:text|textrm|mbox)\s*\{{(?P<text>{_WORD})\}}
     |\{{\s*\\rm\s+(?P<roman>{_WORD})\s*\}}
@@ -118,16 +137,31 @@ def tokenize_latex(text: str) -> list[Token]:
     # An author who has only one form of a letter means the letter.
     letters = {token.text for token in tokens if token.kind == "name"}
     plain = {variant: variant[3:] for variant in _VARIANTS if variant[3:] not in letters}
-    return [t._replace(text=plain.get(t.text, t.text)) if t.kind == "name" else t for t in tokens]
+    return _settled([t._replace(text=plain.get(t.text, t.text)) if t.kind == "name" else t for t in tokens])
+
+
+def _settled(tokens: list[Token]) -> list[Token]:
+    """With each kind that depends on the neighbours: which way double bars face, and what has a range."""
+    in_norm = False
+    for place, token in enumerate(tokens):
+        following = tokens[place + 1].kind if place + 1 < len(tokens) else "end"
+        if token.kind == "‖":
+            in_norm = not in_norm
+            tokens[place] = token._replace(kind="left‖" if in_norm else "right‖")
+        elif token.kind == "function" and token.text in ("min", "max") and following == "_":
+            tokens[place] = token._replace(kind="extreme")
+        elif token.kind == "word" and token.text == "Var" and following in ("(", "["):
+            tokens[place] = token._replace(kind="operator")
+    return tokens
 
 
 def _sized(text: str, size: Token, token: Token) -> Token:
     r"""The delimiter after \left, \right or \big."""
     opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))
     kind = token.kind
-    if kind == "|" and (opens or closes):
-        kind = "left|" if opens else "right|"
-    if kind not in (_OPENING if opens else _CLOSING if closes else (*_OPENING, *_CLOSING, "|", "/")):
+    if kind in ("|", "‖") and (opens or closes):
+        kind = ("left" if opens else "right") + kind
+    if kind not in (_OPENING if opens else _CLOSING if closes else (*_OPENING, *_CLOSING, "|", "‖", "/")):
         raise error_at(text, size.start, f"Expected a bracket that \\{size.text} can stand before.")
     return Token(kind, token.text, size.start, token.end)
 
@@ -137,6 +171,11 @@ def _meaning(text: str, match: re.Match[str]) -> tuple[str, str]:
     found: str = match[group]
     if group in _LAYOUT:
         return group, found
+    if group == "struck":
+        letter = found.strip("{} \t\n\r")
+        return ("operator", _DOUBLE_STRUCK[letter]) if letter in _DOUBLE_STRUCK else ("numbers", letter)
+    if group == "connective":
+        return found, found
     if group == "number":
         if power := _EXPONENT.match(text, match.end()):
             letter = "E" if "E" in power[0] else "e"
@@ -161,6 +200,8 @@ def _meaning(text: str, match: re.Match[str]) -> tuple[str, str]:
 def _command(text: str, name: str, position: int) -> tuple[str, str]:
     if name in _COMMANDS:
         return _COMMANDS[name], name
+    if name == "Pr":
+        return "operator", "P"
     if name in _OPERATORS:
         return "function", _OPERATORS[name]
     if name in _LETTERS:

@@ -66,7 +66,7 @@ def _advice(name: str, vocabulary: Vocabulary) -> str:
         return f"{advice.PROBABILITY} {product}"
     if vocabulary.declared.random:
         return f"It is an operator only before a bracket, and if nothing else is called {name}. {product}"
-    return f"No variable is declared random: name them, as in {declare('random', 'X')}. {product}"
+    return f"No variable is declared random. A claim names them, as in {declare('random', 'X')}. {product}"
 
 
 def _is_applied(name: Token, following: Token) -> bool:

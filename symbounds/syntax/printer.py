@@ -163,9 +163,10 @@ def _range(binder: Term) -> str:
 
 
 def is_least(term: Term) -> bool:
-    """Whether this is how an infimum is written: -sup(-t)."""
-    inner = term.args[0] if term.op == "neg" else term
-    return term.op == "neg" and inner.op in ("sup", "sup_integers") and inner.args[0].op == "neg"
+    """Whether this is how an infimum is written: -sup(-t). But -sup(inf(t)) is left as it is."""
+    if term.op != "neg" or term.args[0].op not in ("sup", "sup_integers"):
+        return False
+    return term.args[0].args[0].op == "neg" and not is_least(term.args[0].args[0])
 
 
 def variance_of(term: Term) -> Term | None:

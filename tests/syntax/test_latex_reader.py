@@ -93,7 +93,7 @@ def test_a_declared_function_is_applied():
         (r"\sum_i a_i", "limits"),
         (r"1 + \dots + n", "Dots"),
         (r"a' + \dots + a_n", "Dots"),
-        (r"\mathbf{x}", "not a vector"),
+        (r"\mathbf{x}", "plain letter"),
         (r"a = b \\ c = d", "second formula"),
         ("{" * 300 + "x" + "}" * 300, "limit"),
         ("x" * 20_001, "limit"),
@@ -136,14 +136,14 @@ u \le v \quad v > 0           ¦ u \le v \; w \le z         ¦ u \le v ~ (3)    
 u \le v \quad -w \le z        ¦ u &= v \\ -w &= z          ¦ u & v                 ¦ $u$ $v$
 u \le v \ge w                 ¦ u \le 1\,\text{bit}        ¦ u < v, w < z          ¦ 3.14...
 \begin{pmatrix} u \end{pmatrix} ¦ \begin{align} u \end{split} ¦ u \left< v \right> w ¦ u != v
-\mathbb{E}[X]    ¦ E[X + Y]      ¦ E X^2          ¦ E_x[X - 1]     ¦ E|X|           ¦ P(1 - A)
-Var(X + Y)       ¦ Cov(X, Y)     ¦ \mathrm{Var}(X + Y) ¦ \operatorname{tr} A ¦ \mathrm{Var}\,X ¦ nlog n
+\mathbb{E}_D[X]  ¦ E[X + Y]      ¦ E X^2          ¦ E_x[X - 1]     ¦ E|X|           ¦ P(1 - A)
+Var(X + Y)       ¦ Cov(X, Y)     ¦ \mathrm{Cov}(X + Y) ¦ \operatorname{tr} A ¦ \mathrm{Var}\,X ¦ nlog n
 O(n + 1)         ¦ \tilde{O}(n)  ¦ o(1)           ¦ \mathcal{L}(w + v) ¦ \ell(y - z) ¦ f\,(x)
 L(w + v)         ¦ u'(x + 1)     ¦ \lambda_{\min}(A + B) ¦ \gamma^T x ¦ rate        ¦ u - \\ - v
 T(n - 1)         ¦ \pi(s)        ¦ \Psi^{-1}(1 - u) ¦ x[k]         ¦ u{\left(x + 1 \right)} ¦ \sigma^2(x)
 w^{(t)}          ¦ w_j^{(k+1)}   ¦ \ln^{(3)} x    ¦ X_{(1)}        ¦ w^T v          ¦ (u - v)^T (u - v)
-w^\top v         ¦ w^{\mathsf T} ¦ w^{ERM}        ¦ w^\text{opt}   ¦ ||w||          ¦ \|w\|
-\frac{d}{dx} x^2 ¦ \frac{d^2 y}{dx^2} ¦ {du \over dv} ¦ y\,\mathrm{d}x ¦ \Delta t    ¦ \sum_{i=1}^\infty i
+w^\top v         ¦ w^{\mathsf T} ¦ w^{ERM}        ¦ w^\text{opt}   ¦ ||w||          ¦ \|w\|_1
+\frac{d}{dx} x^2 ¦ \frac{d^2 y}{dx^2} ¦ {du \over dv} ¦ y\,\mathrm{d}x ¦ \Delta t    ¦ \prod_{i=1}^\infty i
 2E-3             ¦ 2e+3          ¦ 2\mathrm{e}{-3} ¦ x2            ¦ 1 000          ¦ {2}{3}
 \sqrt10          ¦ \frac123      ¦ \log_10 n      ¦ √2x            ¦ \{x\}          ¦ \text{NaN}
 2{u + v}         ¦ u - {v + w}   ¦ {2u}^2         ¦ 3^{k{-2}}      ¦ \ln{1 + x}     ¦ \ln{(2 + y)}^3

@@ -50,7 +50,7 @@ def translation_blocks(translation: Translation) -> Iterator[Block]:
     yield Fields(
         [
             ("variables", ", ".join(translation.variables)),
-            ("functions", functions and f"{functions} (define with --let)"),
-            ("sequences", sequences and f"{sequences} (declare in a claims file)"),
+            ("functions", functions and f"{functions} (define with --let, or declare with --function)"),
+            ("sequences", sequences and f"{sequences} (declare with --function, --vector or --random)"),
         ]
     )
