@@ -16,12 +16,12 @@ from typing import NamedTuple
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.ranges import is_finite
-from symbounds.kernel.sorts import VECTOR
+from symbounds.kernel.sorts import VECTOR, unmarked
 from symbounds.kernel.statements import RELATIONS
 from symbounds.kernel.terms import INFINITY, Term, call, fresh_name, var
-from symbounds.syntax.advice import COMPARED, takes_numbers
+from symbounds.syntax.advice import COMPARED, declare, takes_numbers
 from symbounds.syntax.cursor import BRACKETS, Cursor
-from symbounds.syntax.names import CONSTANTS, OMEGA, USAGE, Vocabulary, alike, is_infinite
+from symbounds.syntax.names import CONSTANTS, INFINITIES, OMEGA, USAGE, Vocabulary, alike, is_infinite
 from symbounds.syntax.tokens import Token
 
 RANGE_USAGE = {
@@ -123,18 +123,24 @@ class BinderGrammar(Cursor):
 
     def quantified(self, keyword: Token) -> Term:
         start = self.index
+        if keyword is self.next:
+            raise self.error("Put the quantifier last, as in 'f(x) >= 0 for all x'.")
         # The names are written after the body, but must be known inside it.
         self.index = self.tokens.index(keyword) + 1
         ranges = self.quantifiers()
         guards = conjuncts(self.condition()) if self.take_word("where") else []
         if any(guard.op == "or" and not Context().defines(guard) for guard in guards):
             raise self.error("After 'where', each side of an 'or' must be defined everywhere.", keyword)
+        if self.next.kind in RELATIONS and not guards:
+            raise self.error("Put a condition after 'where', as in 'for all x where x > 0'.")
         end, self.index = self.index, start
         body = self.inner_quantifier() or self.existence() or self.condition()
         if self.next is not keyword:
             raise self.unexpected()
         self.index = end
         del self.bound[-len(ranges) :]
+        for span in ranges:
+            self.refuse_subscripts(span, body, keyword)
         for name, integer, low, high in reversed(ranges):
             body, guards = Term("all_integers" if integer else "all", (body, low, high, *guards), name), []
         return body
@@ -174,14 +180,39 @@ class BinderGrammar(Cursor):
             following = self.tokens[min(self.index + 1, len(self.tokens) - 1)]
             if after_all and following.kind != "=" and following.text != "in":
                 name, declared = self.bound_name(), self.vocabulary.declared
+                if name in declared.random or name in declared.functions:
+                    raise self.error(
+                        f"'for all' runs over numbers or vectors, and '{name}' is neither.", self.last
+                    )
                 is_integer = are_integers or name in declared.integers
                 ranges.append(
                     Range(name if is_integer else declared.marked(name), is_integer, INFINITY, INFINITY)
                 )
             else:
                 ranges.append(self.range("Write 'for i = 1..n', 'for x in [a, b]' or 'for all x'."))
+                self.refuse_declared(ranges[-1])
             self.bound.append(ranges[-1].name)
         return ranges
+
+    def refuse_declared(self, span: Range) -> None:
+        name, declared = span.name, self.vocabulary.declared
+        if not span.integer and (name in declared.integers or name in declared.vectors):
+            raise self.error(
+                f"An interval is of real numbers, but '{name}' is declared otherwise. "
+                f"Write '{name} = a..b' or 'all {name} where ...', or use another name.",
+                self.last,
+            )
+
+    def refuse_subscripts(self, span: Range, body: Term, token: Token) -> None:
+        """a_i is one name, and would not change with i."""
+        for name in sorted(map(unmarked, body.variables)) if span.integer else ():
+            stem, _, subscript = name.rpartition("_")
+            if stem and subscript == span.name:
+                raise self.error(
+                    f"'{name}' is one name, and does not depend on {subscript}. "
+                    f"For a sequence write {stem}({subscript}), with {declare('functions', stem)}.",
+                    token,
+                )
 
     def bound_name(self) -> str:
         token = self.take("name")
@@ -194,22 +225,30 @@ class BinderGrammar(Cursor):
     def range(self, misuse: str) -> Range:
         name = self.bound_name()
         if self.take("="):
-            low = self.end(-1)
+            low = self.range_end(-1, integer=True)
             if not self.take(".."):
                 raise self.error(misuse)
-            return Range(name, True, low, self.end(1))
+            return Range(name, True, low, self.range_end(1, integer=True))
         opener = self.take("[", "(") if self.take_word("in") else None
         if opener is None:
             raise self.error(misuse)
         with self.inside(opener):
-            low = self.end(-1)
-            high = self.end(1) if self.take(",") else None
+            low = self.range_end(-1, integer=False)
+            high = self.range_end(1, integer=False) if self.take(",") else None
         closer = self.take("]", ")")
         if high is None or closer is None:
             raise self.error(misuse)
         is_open = opener.kind == "(", closer.kind == ")"
         low, high = [call("open", e) if o and e is not INFINITY else e for e, o in zip((low, high), is_open)]
         return Range(name, False, low, high)
+
+    def range_end(self, side: int, *, integer: bool) -> Term:
+        start, end = self.next, self.end(side)
+        if not INFINITIES.isdisjoint(end.variables.difference(self.bound)):
+            raise self.error("Infinity stands alone at the end of a range.", start)
+        if integer and end.op == "num" and end.data.q != 1:
+            raise self.error("The ends of i = a..b are integers. For real numbers, write x in [a, b].", start)
+        return end
 
     def end(self, side: int) -> Term:
         """The lower or upper end of a range."""
@@ -244,6 +283,10 @@ class BinderGrammar(Cursor):
                 raise self.error(misuse)
             span = self.range(misuse) if has_range else self.listed_range(word, misuse)
         self.close(opener)
+        if has_range:
+            self.refuse_subscripts(span, body, token)
+            if word != "integral":
+                self.refuse_declared(span)
         with self.sorts_checked(token, takes_numbers(word)):
             return self.over(token, body, span, misuse)
 
@@ -312,5 +355,7 @@ class BinderGrammar(Cursor):
             raise self.error("Expected a condition in brackets.")
         with self.inside(opener):
             condition = self.condition()
+        if self.next.kind == ",":
+            raise self.error("Join conditions with 'and' or 'or'.")
         self.close(opener)
         return condition

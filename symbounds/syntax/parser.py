@@ -99,6 +99,8 @@ class _Parser(BinderGrammar):
                     factors.append(call("inv", self.signed(self.power)))
                 if self.adjacent_factor():
                     divisor = self.since(starts[0])
+                    if re.fullmatch(r"d/d\w", numerator + divisor) and self.vocabulary.declared.unknowns:
+                        raise self.error(advice.DERIVATIVES, first)
                     raise self.ambiguous(f"{numerator}({divisor}*", ")", f"({numerator}{divisor})*")
             elif self.adjacent_factor(starts):
                 starts.append(self.next)
@@ -222,6 +224,8 @@ class _Parser(BinderGrammar):
         is_odd = self.next.kind != "(" or bool(_OPERATORS.fullmatch(name))
         if called and is_odd and name not in CONSTANTS and not self.closes_bars():
             raise self.error(f"'{name}' is written like a function. {_advice(name, vocabulary)}", token)
+        if vocabulary.declared.random and self.lacks_brackets(name):
+            raise self.error("This may be an expectation. Write E[X], or put * in a product.", token)
         misspelt = OTHER_SPELLINGS.get(name) in USAGE and self.next.kind == "name"
         if called and self.next.kind == "(" or misspelt:
             raise self.error(vocabulary.unknown_function(name), token)
@@ -232,6 +236,12 @@ class _Parser(BinderGrammar):
             self.spellings.note_use(token.text, is_function)
         except InputError as error:
             raise self.error(str(error), token) from None
+
+    def lacks_brackets(self, name: str) -> bool:
+        """Whether this is E X or EX, as authors write them."""
+        if name in ("E", "Var"):
+            return self.next.kind == "name" and self.next.text not in _PROSE
+        return name[0] == "E" and name[1:] in self.vocabulary.declared.random
 
     def closes_bars(self) -> bool:
         return self.next.kind == "|" and not self.bar_opens(())

@@ -79,7 +79,7 @@ def statements(count):
 
 def test_a_random_statement_prints_as_text_that_reads_back_as_itself():
     read = list(statements(300))
-    assert len(read) > 250
+    assert len(read) > 200
     for statement in read:
         assert not misreading([statement]), show(statement)
         assert read_back(show(statement)) == statement, show(statement)
@@ -259,6 +259,16 @@ def test_zero_is_the_zero_vector_wherever_the_function_takes_vectors():
         (["f(i) > 0 for i = 1...5"], {}, "two dots"),
         (["f(i) < oo for i = 1..5"], {}, "infinity"),
         (["sum(S, f = 1..2) > 0"], {"let": {"S": "f(1)"}}, "hides"),
+        (["sum(a_i, i = 1..n) > 0"], {}, "does not depend on i"),
+        (["a_i > 0 for i = 1..n"], {}, "does not depend on i"),
+        (["E X > 0"], {}, "may be an expectation"),
+        (["EX > X"], {}, "may be an expectation"),
+        (["sum(1/j, j = 1..oo + 1) > 0"], {}, "stands alone"),
+        (["f(i) > 0 for i = 1..2.5"], {}, "are integers"),
+        (["f(i) > 0 for i in [1, 5]"], {"integers": "i"}, "declared otherwise"),
+        (["f(X) > 0 for all X"], {}, "is neither"),
+        (["f(x) > 0 for all x > 0"], {}, "after 'where'"),
+        (["for all x, f(x) > 0"], {}, "quantifier last"),
         (["sum(f(1), f = 1..2) > 0"], {}, "bound variable"),
     ],
 )
