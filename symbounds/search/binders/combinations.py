@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations_with_replacement, islice
 from typing import NamedTuple
 
 from flint import fmpq
 
 from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.checker import check
 from symbounds.kernel.context import Context
 from symbounds.kernel.fractions import Polynomial, Ratio
-from symbounds.kernel.rules import Have, Proof, Ring, Split
+from symbounds.kernel.rules import Have, Proof, Rejected, Ring, Split
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import ONE, ZERO, Term, add, mul, num
 from symbounds.search.binders.simplex import support, weights
@@ -150,7 +152,10 @@ class Combinations:
         for premises in (tuple(needed), self.lemma.premises):
             context = Context(self.lemma.integers, premises)
             if context.defines(goal.term) and context.assume(self.denial).shows(Fact(total, True)):
-                return self.lemma._replace(premises=premises), self._written(context, parts, total)
+                lemma, proof = self.lemma._replace(premises=premises), self._written(context, parts, total)
+                with suppress(Rejected):  # the normal form may have leaned on a premise that is left out
+                    check(lemma, proof)
+                    return lemma, proof
         return None
 
     def _written(self, context: Context, parts: list[tuple[Term, Column]], total: Term) -> Proof:

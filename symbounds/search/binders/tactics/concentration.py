@@ -130,7 +130,10 @@ class RandomSum:
 def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) -> Proof:
     """The bound on one term is a hypothesis, or one of the estimates of a mean."""
     if tighter:
-        return by_numbers(state.have(tighter[0], _one_moment(z, outcome, [], state.towards(tighter[0]))))
+        state = state.have(tighter[0], _one_moment(z, outcome, [], state.towards(tighter[0])))
+        tight, loose = tighter[0].term.args[0], state.goal.term.args[0]
+        gap = Fact(loose.args[0] - tight.args[0])
+        return by_sum(state.have(gap), tighter[0].term, tight * (exp(gap.term) - 1))
     with suppress(*DEAD_ENDS):
         return state.within(-1).prove()
     state = state.within(_MEMBER_BUDGET).having(premises(state, z, outcome))
