@@ -49,6 +49,16 @@ def up_to(
     base: Method = BinderProof.prove,
 ) -> BinderProof:
     """Add that claim(high) >= 0, by induction on a new variable, while all others stay fixed."""
+    fact = Fact(claim(high))
+    method = partial(_throughout, claim, low, high, step, base)
+    if any(part.op == "entry" for part in subterms(fact.term)):
+        return state.have(fact, method(state.towards(fact)))
+    return state.by_lemma(fact, method)
+
+
+def _throughout(
+    claim: Callable[[Term], Term], low: Term, high: Term, step: Method, base: Method, state: BinderProof
+) -> Proof:
     name = state.fresh("m", claim(low), high)
     throughout = Term("all_integers", (call(">=", claim(var(name)), ZERO), low, high), name)
 
@@ -56,5 +66,5 @@ def up_to(
         return step(inner.evidently(Fact(high - (var(name) + 1))))
 
     method = partial(by_induction, name=name, anchor=low, step=below_the_end, base=base)
-    proof = state.towards(Fact(claim(high))).general(throughout, method).instance(throughout, high)
-    return state.have(Fact(claim(high)), proof.adding_up(proof.facts[-1].term))
+    state = state.general(throughout, method).instance(throughout, high)
+    return state.adding_up(state.facts[-1].term)

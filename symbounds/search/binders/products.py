@@ -23,9 +23,15 @@ def _from_empty(step: Method) -> Method:
     def evaluated(state: BinderProof) -> Proof:
         return state.ring(state.form(state.goal.term).term).close()
 
-    return lambda state: state.split(
-        _COUNT, lambda forward: by_induction(forward, LAST.data, FIRST - 1, at_next, evaluated), evaluated
-    )
+    def forward(state: BinderProof) -> Proof:
+        return by_induction(state, LAST.data, FIRST - 1, at_next, evaluated)
+
+    def either(state: BinderProof) -> Proof:
+        return (
+            forward(state) if state.context.shows(Fact(_COUNT)) else state.split(_COUNT, forward, evaluated)
+        )
+
+    return either
 
 
 def _adding_up(*terms: Term) -> Method:
@@ -67,7 +73,7 @@ def _one_more_factor(state: BinderProof) -> Proof:
 
 
 _BELOW_EXPONENTIAL = Lemma(
-    (each(f()), Fact(_X, True)), Fact(_MAJORANT - _PRODUCT), _from_empty(_one_more_factor)
+    (each(f()), Fact(_X, True), Fact(_COUNT)), Fact(_MAJORANT - _PRODUCT), _from_empty(_one_more_factor)
 )
 
 

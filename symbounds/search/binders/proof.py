@@ -24,10 +24,13 @@ from symbounds.search.prove.prover import Prover
 
 Method = Callable[["BinderProof"], Proof]
 
+_UNKNOWN = frozenset(("entry", "dot", "norm", *BINDERS))
+
 
 class BinderSolver(Solver, Protocol):
     scalar: Prover
     cutoffs: int
+    lemmas: dict[Sequent, Proof]
 
     def define(self, state: BinderProof, part: Term) -> BinderProof: ...
     def apart(self) -> BinderSolver: ...
@@ -130,6 +133,15 @@ class BinderProof(PartialProof):
     def evidently(self, *facts: Fact) -> Self:
         """Have facts that need no tactic."""
         return self.within(-1).having(facts).within(self.budget)
+
+    def by_lemma(self, fact: Fact, method: Method = PartialProof.prove) -> Self:
+        """Have a fact that follows from the facts about numbers alone. A small context is much quicker."""
+        plain = [f for f in dict.fromkeys(self.context.facts) if not forms.has(f.term, _UNKNOWN)]
+        lemma = Sequent(tuple(plain), self.context.integers, fact)
+        if lemma not in self.solver.lemmas:
+            start = self.at_context(Context(lemma.integers, lemma.premises)).towards(fact)
+            self.solver.lemmas[lemma] = method(start)
+        return self.use(lemma, self.solver.lemmas[lemma])
 
     def suffices(self, fact: Fact, method: Method) -> Self:
         """Go on to another goal. The method proves the present one from it."""

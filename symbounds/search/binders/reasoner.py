@@ -47,6 +47,7 @@ class Reasoner:
     def __init__(self, scalar: Prover) -> None:
         self.scalar = scalar
         self.cutoffs = 0  # a failure during which this does not rise is final
+        self.lemmas: dict[Sequent, Proof] = {}
         self._records: dict[object, _Record] = {}
         self._failures = 0
         self._turn_ends: float = math.inf  # at this many failures
