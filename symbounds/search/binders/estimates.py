@@ -9,7 +9,7 @@ from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.ranges import enter, with_ends
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import Term, num, substitute, subterms, var
-from symbounds.search.binders.expansion import at_any_point, linear_binders
+from symbounds.search.binders.expansion import at_any_point, linear_binders, simplified
 from symbounds.search.binders.inductive import up_to
 from symbounds.search.binders.primitives import antiderivative, antidifference
 from symbounds.search.binders.proof import BinderProof
@@ -45,7 +45,7 @@ def with_value(state: BinderProof, total: Term) -> tuple[BinderProof, Term] | No
         return None
     start, high = state.form(total.args[1] - 1).term, total.args[2]
     # In normal form, G(start) has no 0*ln(0) or 1/0 that the guess's own shape brings in.
-    origin = state.form(substitute(primitive, {point.data: start})).term
+    origin = simplified(state.context, substitute(primitive, {point.data: start}))
 
     def value(end: Term) -> Term:
         return substitute(primitive, {point.data: end}) - origin

@@ -32,6 +32,16 @@ def at_any_point(context: Context, binder: Term) -> tuple[Context, Term]:
     return inside.assume(*enter(binder, var(name))[1]), var(name)
 
 
+def simplified(context: Context, term: Term) -> Term:
+    """The normal form with its denominator in factors, whose signs are then plain."""
+    form = Form(term, context)
+    scale, factors = Form(form.term_of(form.ratio.bottom), context).factors
+    if len(factors) < 2 and all(power == 1 for _, power in factors):
+        return form.term
+    top = form.term_of(form.ratio.top / scale)
+    return top / mul(*[factor if power == 1 else factor**power for factor, power in factors])
+
+
 def separated(context: Context, term: Term, name: str) -> dict[Term, Term]:
     """The term as products that depend on the variable, or 1, with coefficients that do not."""
     found: dict[Term, Term] = {}
@@ -41,9 +51,9 @@ def separated(context: Context, term: Term, name: str) -> dict[Term, Term]:
         moving = mul(*[factor**power for factor, power in factors if name in factor.variables])
         fixed = mul(num(scale), *[factor**power for factor, power in factors if name not in factor.variables])
         for product, rest in form.grouped(lambda atom: name in atom.variables):
-            product = Form(quotient(product, moving), context).term
+            product = simplified(context, quotient(product, moving))
             found[product] = found.get(product, ZERO) + rest / fixed
-    found = {product: Form(weight, context).term for product, weight in found.items()}
+    found = {product: simplified(context, weight) for product, weight in found.items()}
     return {product: weight for product, weight in found.items() if weight is not ZERO}
 
 

@@ -35,7 +35,7 @@ class Lemma(NamedTuple):
 
     @property
     def sequent(self) -> Sequent:
-        return Sequent(self.premises, frozenset([FIRST.data, LAST.data]), self.goal)
+        return Sequent(self.premises, self.goal.term.variables & {FIRST.data, LAST.data}, self.goal)
 
     def on(self, state: BinderProof, binder: Term, body: Term | None = None, **values: Term) -> BinderProof:
         """Add the lemma for the binder's range, with its body or the given one for f."""

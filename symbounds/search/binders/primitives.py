@@ -7,7 +7,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.functions.row import ln
 from symbounds.kernel.terms import ONE, Term, add, substitute, subterms, var
-from symbounds.search.binders.expansion import separated
+from symbounds.search.binders.expansion import separated, simplified
 from symbounds.search.forms import Form, summands
 from symbounds.search.prove.prover import DEAD_ENDS
 
@@ -42,7 +42,7 @@ def _undone(context: Context, term: Term, name: str, change: Change, guesses: Gu
         """A multiple of a guess that accounts for the whole term."""
         for guess in [term, *[g for part in _parts(context, term, name) for g in guesses(term, part)]]:
             with suppress(*DEAD_ENDS):
-                scale = Form(term / change(guess), context).term
+                scale = simplified(context, term / change(guess))
                 if name not in scale.variables:
                     return scale * guess
         return None
@@ -51,7 +51,7 @@ def _undone(context: Context, term: Term, name: str, change: Change, guesses: Gu
     for _ in range(_MAX_ROUNDS):
         weights = separated(context, term, name)
         if not weights:
-            return add(*found)
+            return add(*[simplified(context, part) for part in found])
         product = max(weights, key=lambda product: _degree(context, product, name))
         leading = weights[product] * product
         part = exact(term) or _lowering(context, leading, name, change) or len(weights) > 1 and exact(leading)

@@ -95,12 +95,14 @@ class Reasoner:
     def _search(self, state: BinderProof, record: _Record) -> Proof:
         budget = state.budget
         if record.prepared is None:
-            state = with_signs(instantiated(state).defining(state.goal.term))
+            known = instantiated(state).defining(state.goal.term)
+            state = with_signs(known)
+            state = state if state.facts == known.facts else instantiated(state)
             record.prepared = state if budget >= 0 else None
         else:
             state = record.prepared.within(budget)
         with suppress(*DEAD_ENDS):
-            return by_numbers(state)
+            return by_numbers(state.within(-1))
         if budget < 0:
             self.cutoffs += 1
             raise Stuck
@@ -109,7 +111,7 @@ class Reasoner:
                 return move.run(state.spending(move.cost))
             if proof := self._in_turn(move, state):
                 return proof
-        raise Stuck
+        return by_numbers(state)  # with more effort
 
     def _moves(self, state: BinderProof) -> Iterator[Move]:
         for tactic in TACTICS:

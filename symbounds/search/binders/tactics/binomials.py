@@ -23,12 +23,12 @@ def of_a_row(state: BinderProof) -> Iterator[Move]:
         if total.op != "sum" or len(rows) != 1 or total.data in rows[0].args[0].variables:
             continue
         size, last = rows[0].args[0], total.args[2]
-        if values := _powers(state, total, rows[0]):
-            yield Move(1, partial(_using, total, binomials.THEOREM, {"m": size, **values}))
         if total.args[0] is rows[0] and state.form(size - last).term is not ZERO:
             yield Move(1, partial(_using, total, [binomials.SAUER], {"m": size, "n": last}))
             for x in (last / (size - last), ONE):
                 yield Move(1, partial(_using, total, [binomials.CHERNOFF], {"m": size, "n": last, "x": x}))
+        elif values := _powers(state, total, rows[0]):
+            yield Move(1, partial(_using, total, binomials.THEOREM, {"m": size, **values}))
 
 
 def _factors(term: Term) -> list[Term]:

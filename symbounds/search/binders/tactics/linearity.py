@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from symbounds.kernel.binder_rules import Combination, combined
+from symbounds.kernel.fractions import Polynomial
 from symbounds.kernel.ranges import enter, nonempty
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.sorts import LABEL
@@ -19,6 +20,7 @@ from symbounds.search.binders.expansion import (
     linear_binders,
     mass,
     separated,
+    simplified,
 )
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import related
@@ -50,12 +52,17 @@ def linear_in(state: BinderProof, term: Term, span: tuple[object, ...], order: i
     """Of a product of two binders, the later in the given order counts as a coefficient."""
     form, parts = state.form(term), []
     field, (rest, bottom) = form.field, form.ratio
+
+    def share(top: Polynomial) -> Term:
+        term = field.term(field.ratio(top, bottom))
+        return term if len(bottom) == 1 else simplified(state.context, term)
+
     for atom, slot in list(form.slots.items())[::order]:
         if atom in linear_binders(atom) and range_of(state, atom) == span:
             weight, rest = divmod(rest, field.ring.gen(slot))
             if not weight.is_zero():
-                parts.append((field.term(field.ratio(weight, bottom)), atom))
-    return Linear(tuple(parts), field.term(field.ratio(rest, bottom)))
+                parts.append((share(weight), atom))
+    return Linear(tuple(parts), share(rest))
 
 
 def _ranges(state: BinderProof) -> list[tuple[object, ...]]:
@@ -90,7 +97,7 @@ def compared(linear: Linear, state: BinderProof) -> Proof:
 
     def spread(state: BinderProof) -> Proof:
         state = state.evidently(Fact(size, True))
-        state = state.termwise(parts, state.form(rest / size).term, strict)
+        state = state.termwise(parts, simplified(state.context, rest / size), strict)
         return state.adding_up(state.facts[-1].term)
 
     return spread(state) if state.context.shows(Fact(size, True)) else state.split(-size, by_numbers, spread)
