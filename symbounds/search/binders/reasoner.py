@@ -12,6 +12,7 @@ from symbounds.kernel.limits import check_time
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term
+from symbounds.search.binders.chains import by_a_chain
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.domains import define
 from symbounds.search.binders.instances import instantiated
@@ -72,6 +73,8 @@ class Reasoner:
         check_time()
         with suppress(*DEAD_ENDS):
             return state.close()
+        if chain := by_a_chain(state):
+            return chain
         context = state.context
         key = context.facts, context.integers, context.variables, state.facts, state.goal
         record = self._records.setdefault(key, _Record())
