@@ -23,6 +23,7 @@ from symbounds.proving.counterexamples import described, exact_text
 from symbounds.proving.verdicts import Verdict
 from symbounds.search import schedule
 from symbounds.search.binders import schedule as binder_schedule
+from symbounds.search.binders.finite import SumSearch, has_sums
 from symbounds.search.binders.schedule import BinderSearch, is_beyond_numbers
 from symbounds.search.prove.hints import Available, Hints
 from symbounds.search.schedule import Search
@@ -199,7 +200,7 @@ def decide(
     started = time.perf_counter()
     lemmas = [lemma for lemma in lemmas if _is_usable(lemma, statement)]
     cited = dict(pair for lemma in lemmas for pair in _assumptions_of(lemma))
-    kind = BinderSearch if is_beyond_numbers(statement) else Search
+    kind = BinderSearch if is_beyond_numbers(statement) else SumSearch if has_sums(statement) else Search
     search, verdict = kind(statement, _available(statement, lemmas), cited, hints or Hints()), None
     try:
         with time_limit(timeout):
