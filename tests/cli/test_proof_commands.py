@@ -82,3 +82,22 @@ def test_a_certificate_that_cannot_be_written_is_refused_before_the_search(run, 
     monkeypatch.delattr("symbounds.proving.prove")
     code, _, err = run("check", *TRUE, "--certificate", path)
     assert code == 2 and cause in err
+
+
+def test_each_command_takes_the_declarations_of_unknowns(run):
+    claim = "f(1)^2 + norm(u) + X^2 + Y^2 >= 0"
+    flags = ["--function", "f", "--vector", "u", "--random", "X,Y", "--independent", "X,Y"]
+    checked = run("check", claim, *flags, "--certificate", "proof.json", "--timeout", "60", "--json")
+    assert checked.json["statement"] == f"{claim}, given vector u and random X, Y and independent X, Y"
+    assert run("verify", "proof.json", "--claim", claim, *flags, "--json").json["status"] == "proved"
+    assert run("verify", "proof.json", "--claim", claim, *flags[:-2], "--json").json["status"] == "rejected"
+    assert "no constant 'c'" in run("sharpen", claim, "--constant", "c", *flags).err
+
+
+@pytest.mark.parametrize(
+    ("claim", "flag"),
+    [("E[X] = 0", "--random X"), ("f(1) = 0", "--function f"), ("norm(u) > 0", "--vector u")],
+)
+def test_a_missing_declaration_is_named_by_its_flag(run, claim, flag):
+    code, _, err = run("check", claim)
+    assert code == 2 and flag in err
