@@ -45,7 +45,8 @@ def verdict_blocks(verdict: Verdict, explanation: str = "", saved_to: str | None
             _saved(saved_to, verdict.certificate is not None),
         ]
     )
-    if table := verdict._model and verdict._model.distribution:
+    table = verdict._model.distribution if verdict._model else None
+    if table and not explanation:  # which has the table too
         yield from (BLANK, Paragraph(f"With {table.caption}:"), Table(table.headers, table.rows))
     if explanation:
         yield from (BLANK, Listing("argument", explanation))

@@ -5,14 +5,17 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.expansion import Model
 from symbounds.kernel.limits import OutOfTime, check_time, time_limit
 from symbounds.kernel.points import Undefined
+from symbounds.kernel.ranges import with_ends
 from symbounds.kernel.rules import Rejected
-from symbounds.kernel.statements import Statement
+from symbounds.kernel.statements import Relation, Statement
+from symbounds.kernel.terms import INFINITY
 from symbounds.search.models.confirming import Confirmer
 from symbounds.search.models.evolution import Evolution
 from symbounds.search.models.problems import Problem
@@ -23,6 +26,7 @@ from symbounds.search.prove.prover import DEAD_ENDS
 # In each round: how many shapes, how many generations for each, and the seconds for one proof.
 _ROUNDS = ((6, 2, 0.15), (14, 10, 0.4), (40, 25, 1.0), (120, 60, 2.0))
 _SKETCH_SECONDS = 0.5
+_FIRST_STEPS = 4
 _ATTEMPTS = 3  # exact models, for one shape in one round
 
 
@@ -62,7 +66,7 @@ class ModelHunt:
 
     def steps(self) -> Iterator[Model | None]:
         """None after each short step, so that the caller can take turns."""
-        ordered = list(islice(shapes(self.statement), _ROUNDS[-1][0]))
+        ordered = list(islice(shapes(self.statement, self.refuting), _ROUNDS[-1][0]))
         for count, generations, seconds in _ROUNDS:
             for shape in ordered[:count]:
                 if shape not in self.tried:
@@ -101,9 +105,18 @@ def _is_accepted(evidence: Evidence) -> bool:
     return False
 
 
+def _shortened(link: Relation) -> Relation:
+    """A hypothesis for i = first..oo, as one for a few of them."""
+    binder = link.left
+    if binder.op != "all_integers" or binder.args[1] is INFINITY or binder.args[2] is not INFINITY:
+        return link
+    return link._replace(left=with_ends(binder, binder.args[1], binder.args[1] + _FIRST_STEPS))
+
+
 def seems_satisfiable(statement: Statement) -> bool:
-    """Whether the hypotheses can hold, as far as floats can tell."""
-    for shape in islice(shapes(statement), _ROUNDS[1][0]):
+    """Whether the hypotheses can hold, as far as floats can tell, and a recurrence for its first steps."""
+    statement = replace(statement, given=tuple(map(_shortened, statement.given)))
+    for shape in islice(shapes(statement, refuting=False), _ROUNDS[1][0]):
         if evolution := _prepared(statement, shape, refuting=False):
             with suppress(*DEAD_ENDS):
                 if evolution.satisfies(_ROUNDS[1][1]):

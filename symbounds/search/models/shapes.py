@@ -43,7 +43,9 @@ def all_terms(statement: Statement) -> list[Term]:
     return list(subterms(*sides([link for part in parts for link in part.conclusions + part.given])))
 
 
-def shapes(statement: Statement) -> Iterator[Shape]:
+def shapes(statement: Statement, refuting: bool) -> Iterator[Shape]:
+    """An example is nearly always of the least size, so there the kind of function changes first."""
+    weight = 1 if refuting else 3
     terms = all_terms(statement)
     entries = [term for term in terms if term.op == "entry"]
     dimensions = _DIMENSIONS if any(term.sort == VECTOR for term in terms) else {1: 0}
@@ -61,7 +63,7 @@ def shapes(statement: Statement) -> Iterator[Shape]:
     ):
         for style, d in styles.items():
             shape = Shape(lengths, dimension, count, *style)
-            costs[shape] = a + b + c + d + 2 * shape.is_long
+            costs[shape] = weight * (a + b + c) + d + 2 * shape.is_long
         if groups(statement) and has_arguments and count > 1:
             costs[Shape(lengths, dimension, count, "constant", True, True)] = 0.7 * a + b + c
         elif has_arguments and any(length >= _CLOSED_FORM_FROM for _, length in lengths):
