@@ -118,7 +118,7 @@ class Confirmer:
         if case.variables and case not in self.proofs and not _has_binders(case):
             hunt = Hunt(case)
             if witness := hunt.quick():
-                problem.learn({name: float(value_at(value, {})) for name, value in witness.items()})
+                problem.lessons += [float(value_at(value, {})) for value in witness.values()]
                 raise Rejected("a hypothesis is false")
 
     def _proved(self, case: Statement, seconds: float) -> tuple[Proof, ...]:

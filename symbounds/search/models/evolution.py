@@ -48,6 +48,8 @@ class Evolution:
         self.size = int(np.clip(_WORK // (problem.work + 1), _FEWEST, _MOST))
         self.is_integer = np.array([name in problem.integers for name in problem.names], dtype=bool)
         self.menus = [self._menu(name) for name in problem.names]
+        kinds = [*[label[0] for label in problem.sketch.unknowns], *problem.points]
+        self.first_of_kind = np.array([kinds.index(kind) for kind in kinds], dtype=int)
         self.is_satisfiable = False
 
     def _menu(self, name: str) -> Array:
@@ -77,6 +79,8 @@ class Evolution:
         reach = self.random.choice([2, 3, 5, 5, 9, 9, 17, 40], size=count)
         rows = [menu[self.random.integers(np.minimum(reach, len(menu)))] for menu in self.menus]
         points = np.array(rows, dtype=float).reshape(len(rows), count)
+        # In some, all the values of one function are the same.
+        points[:, ::8] = points[self.first_of_kind][:, ::8]
         points[:, 0] = [menu[0] for menu in self.menus]
         return points
 
@@ -106,20 +110,14 @@ class Evolution:
 
     def _offspring(self, parents: Array) -> Array:
         random, (count, kept) = self.random, parents.shape
-        size = self.size - kept
-        children, a, b = [parents[:, random.integers(kept, size=size)] for _ in range(3)]
-        fresh, scale = self.drawn(size), 10 ** random.uniform(-2, 0.3, size=size)
-        moves = [
-            fresh,
-            fresh,
-            children * np.exp(scale * random.normal(size=children.shape)),
-            children + scale * random.normal(size=children.shape),
-            children[random.integers(count, size=count)] * random.choice([1, 1, -1], size=size),
-            children + random.uniform(0.3, 1, size=size) * (a - b),
-        ]
-        kind = random.integers(len(moves), size=size)
-        rate = np.where(kind == len(moves) - 1, 1, random.choice([1 / count, 2 / count, 0.5, 1], size=size))
-        children = np.where(random.random(children.shape) < rate, np.choose(kind, moves), children)
+        size = (self.size - kept) // 6  # for each move, and twice as many fresh values
+        old, a, b = [parents[:, random.integers(kept, size=size)] for _ in range(3)]
+        noise = 10 ** random.uniform(-2, 0.3, size=size) * random.normal(size=old.shape)
+        copied = old[random.integers(count, size=count)] * random.choice([1, 1, -1], size=size)
+        moved = np.hstack([self.drawn(2 * size), old * np.exp(noise), old + noise, copied])
+        rate = random.choice([1 / count, 2 / count, 0.5, 1], size=5 * size)
+        mutants = np.where(random.random(moved.shape) < rate, moved, np.hstack([a, b, old, old, old]))
+        children = np.hstack([mutants, old + random.uniform(0.3, 1, size=size) * (a - b)])
         children[self.is_integer] = np.round(children[self.is_integer])
         return np.hstack([parents, np.clip(children, -1e6, 1e6)])
 

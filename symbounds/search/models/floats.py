@@ -43,6 +43,7 @@ _PLAIN: dict[str, Callable[..., Array]] = {
     "pow": lambda x, y: np.where((x == 0) & (y < 0) | np.isnan(x + y), np.nan, x**y),
     "ln": lambda x: np.where(x > 0, np.log(x), np.nan),
     "xlogx": lambda x: np.where(x == 0, 0, x * np.log(x)),
+    "step": lambda x: np.heaviside(x + TIE, 1),
     "atan": np.arctan,
     "max": np.maximum,
     "min": np.minimum,
@@ -53,7 +54,7 @@ _PLAIN: dict[str, Callable[..., Array]] = {
 
 def gap(left: Array, right: Array) -> Array:
     """left - right, relative to their size. It is exactly 0 at a tie, and 1 or -1 beside an overflow."""
-    left, right = np.clip(left, -1e300, 1e300), np.clip(right, -1e300, 1e300)
+    left, right = [np.maximum(np.minimum(side, 1e300), -1e300) for side in (left, right)]
     relative = (left - right) / (abs(left) + abs(right) + _FLOOR)
     return np.where(abs(relative) < TIE, 0.0, relative)
 

@@ -31,10 +31,10 @@ def _potential(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
 
 
 def _kink(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
-    """The absolute value of the first parameter, or a subgradient of that."""
+    """The sum of the parameters' absolute values, or a subgradient of that."""
     if place is None:
-        return c("*a") * call("abs", xs[0]) + c("c")
-    return c("*a") * (2 * call(">=", xs[0], ZERO) - 1) if place == 0 else ZERO
+        return c("*a") * add(*[call("abs", x) for x in xs]) + c("c")
+    return c("*a") * (2 * call(">=", xs[place], ZERO) - 1) if place < len(xs) else ZERO
 
 
 FORMULAS = {

@@ -24,7 +24,7 @@ from symbounds.search.models.sketches import Sketch
 from symbounds.search.prove.prover import DEAD_ENDS
 
 # In each round: how many shapes, how many generations for each, and the seconds for one proof.
-_ROUNDS = ((6, 2, 0.15), (14, 10, 0.4), (40, 25, 1.0), (120, 60, 2.0))
+_ROUNDS = ((6, 2, 0.15), (10, 8, 0.4), (30, 3, 0.4), (20, 25, 1.0), (120, 50, 2.0))
 _SKETCH_SECONDS = 0.5
 _FIRST_STEPS = 4
 _ATTEMPTS = 3  # exact models, for one shape in one round

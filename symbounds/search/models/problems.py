@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -25,6 +24,7 @@ _LARGEST_EQUATION = 3000  # nodes
 _CLEAR = 1e-9  # the relative margin by which a conclusion has to fail
 _UNDEFINED = 1e-7  # an undefined conclusion fails by this little, so that a false one is preferred
 _SIZES = (1, 2, 0.5, 3, 0.25, 4, 1.5, 0.75, 0.1, 6, 10, 0.9, 0.01, 30, 1e-3, 300)  # of quantified variables
+_OWN = 6  # unknowns, whose values are tried too
 _TRIED = 96  # points, for several quantified variables
 
 
@@ -38,13 +38,18 @@ class Scores(NamedTuple):
 
 
 @cache
-def _grid(count: int) -> Array:
-    """Values for this many quantified variables, a row for each."""
-    line = np.array([0, *[side * size for size in _SIZES for side in (1, -1)]], dtype=float)
+def _line(dense: bool) -> Array:
+    sizes = np.concatenate([_SIZES, np.logspace(-7, 3, 81), np.arange(1, 65) / 16]) if dense else np.array(_SIZES)
+    return np.concatenate([[0], np.stack([sizes, -sizes], axis=1).ravel()])
+
+
+@cache
+def _choices(count: int, values: int, dense: bool) -> Array:
+    """For each quantified variable, a row of places in a list of values. Early ones are likelier."""
     if count == 1:
-        return line[None]
-    random = np.random.default_rng(count)
-    return line[np.minimum(*random.integers(len(line), size=(2, count, _TRIED)))]
+        return np.arange(values)[None]
+    shares = np.random.default_rng(count).random((count, _TRIED * (8 if dense else 1)))
+    return (values * shares**2).astype(int)
 
 
 class Problem:
@@ -55,7 +60,7 @@ class Problem:
         self.names += self.points  # a quantified conclusion has to fail at one point only
         self.integers = sketch.integers.union(*[goal.integers for goal in self.goals])
         self.needs = [(case, bound_in(case)) for case in sketch.needs if not _is_evident(case)]
-        self.lessons: dict[str, list[float]] = {}  # more values to try for quantified variables
+        self.lessons: list[float] = []  # more values to try for quantified variables
         self.solved: dict[str, Term] = {}  # each in terms of the free unknowns and of those solved later
         for case, bound in self.needs:
             for equation in _equations(case, bound):
@@ -65,7 +70,7 @@ class Problem:
         terms = list(subterms(*sides(links)))
         self.is_rough = any(term.op in ("series", "integral", "sup") for term in terms)
         inner = sum(_work(term) for term in terms if term.op in BINDERS)
-        tried = sum(_grid(len(bound)).shape[1] * _size(case) for case, bound in self.needs if bound)
+        tried = sum(_TRIED * _size(case) for case, bound in self.needs if bound)
         self.work = len(terms) + inner + tried  # operations for each point
 
     def _solve(self, equation: Relation) -> None:
@@ -105,22 +110,24 @@ class Problem:
         with np.errstate(all="ignore"):
             floats, violation = self.floats(points, nodes), np.zeros(points.shape[1])
             for case, bound in self.needs:
-                violation += self._violation(floats, case, bound)
+                violation += self._violation(self._inside(floats, case, bound, points), case)
             margin = np.full(points.shape[1], 1.0 if self.goals else -1.0)
             for goal in self.goals:
                 margin = np.minimum(margin, np.where(_applies(floats, goal), self._margin(floats, goal), 1))
         return Scores(violation, margin)
 
-    def _violation(self, floats: Floats, case: Statement, bound: list[str]) -> Array:
-        if bound:
-            rows = [
-                np.concatenate([row, self.lessons.get(name, [])])
-                for name, row in zip(bound, _grid(len(bound)))
-            ]
-            rows = [np.round(row) if name in case.integers else row for name, row in zip(bound, rows)]
-            floats = floats.inside(
-                {name: floats.axis(row[: min(map(len, rows))]) for name, row in zip(bound, rows)}
-            )
+    def _inside(self, floats: Floats, case: Statement, bound: list[str], points: Array) -> Floats:
+        """Gives the quantified variables values of all sizes, and those of the unknowns themselves."""
+        if not bound:
+            return floats
+        dense = floats.nodes > NODES
+        line = np.concatenate([self.lessons, _line(dense)])
+        own = [points[:_OWN], points[:_OWN] * (1 + 1e-6), -points[:_OWN]]
+        values = np.vstack([np.repeat(line[:, None], points.shape[1], axis=1), *own])
+        rows = dict(zip(bound, values[_choices(len(bound), len(values), dense)]))
+        return floats.inside({name: np.round(row) if name in case.integers else row for name, row in rows.items()})
+
+    def _violation(self, floats: Floats, case: Statement) -> Array:
         link = case.conclusions[0]
         difference = gap(floats.of(link.left), floats.of(link.right))
         if self.is_rough and any(part.op in BINDERS for part in subterms(link.left, link.right)):
@@ -137,17 +144,14 @@ class Problem:
         return np.where(np.isnan(slack), 1 if self.is_rough else -_UNDEFINED, slack)
 
     def is_reliable(self, points: Array) -> Array:
-        """Whether the conclusion fails by more than the error of the sums that stand for integrals."""
+        """Whether the points stay good on finer grids, by more than the error of the sums for integrals."""
         coarse = self.scores(points)
         if not self.is_rough:
-            return coarse.found
+            is_quantified = any(bound for _, bound in self.needs)
+            return coarse.found & self.scores(points, 2 * NODES).found if is_quantified else coarse.found
         fine, finer = self.scores(points, 2 * NODES + 5), self.scores(points, 3 * NODES)
         error = abs(coarse.margin - finer.margin) + abs(fine.margin - finer.margin)
         return coarse.found & finer.found & (4 * error + 1e-5 < -finer.margin)
-
-    def learn(self, point: Mapping[str, float]) -> None:
-        for name, value in point.items():
-            self.lessons.setdefault(name, []).append(value)
 
 
 def _slack(op: str, difference: Array) -> Array:
