@@ -11,11 +11,13 @@ import numpy as np
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
+from symbounds.kernel.derivative import derivative
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.models import at_point
 from symbounds.kernel.points import Undefined, holds
+from symbounds.kernel.rules import Rejected
 from symbounds.kernel.statements import Relation, Statement, sides
-from symbounds.kernel.terms import ZERO, Term, num, substitute, subterms
+from symbounds.kernel.terms import ZERO, Term, num, substitute, subterms, var
 from symbounds.search.forms import Form, solutions
 from symbounds.search.models.floats import NODES, Array, Floats, gap
 from symbounds.search.models.sketches import Sketch, bound_in, is_unknown
@@ -63,8 +65,8 @@ class Problem:
         self.lessons: list[float] = []  # more values to try for quantified variables
         self.solved: dict[str, Term] = {}  # each in terms of the free unknowns and of those solved later
         for case, bound in self.needs:
-            for equation in _equations(case, bound):
-                with suppress(Undecided, ArithmeticError):
+            with suppress(Undecided, ArithmeticError, Rejected):
+                for equation in _equations(case, bound) + _tangency(case, bound):
                     self._solve(equation)
         links = [link for case in sketch.needs + self.goals for link in case.conclusions + case.given]
         terms = list(subterms(*sides(links)))
@@ -89,7 +91,10 @@ class Problem:
         options = [(name, roots[0]) for name in names if (roots := solutions(form, name, context))]
         options = [(name, Form(root, context).term) for name, root in options]
         if options:
-            name, root = min(options, key=lambda pair: (pair[0] in limited, _is_irrational(pair[1])))
+            # A recurrence is solved for the side that it defines.
+            name, root = min(
+                options, key=lambda o: (o[0] in limited, _is_irrational(o[1]), var(o[0]) is not equation.left)
+            )
             self.solved[name] = root
 
     def _limited(self) -> set[str]:
@@ -200,6 +205,19 @@ def _equations(case: Statement, bound: list[str]) -> list[Relation]:
         if at_point(in_range, point)
     ]
     return list(dict.fromkeys(instances))
+
+
+def _tangency(case: Statement, bound: list[str]) -> list[Relation]:
+    """Sides that meet at 0, inside the range, have one slope there: a sub-Gaussian variable has mean 0."""
+    link = case.conclusions[0]
+    if len(bound) != 1 or case.integers or link.op not in ("<=", ">=") or ZERO in sides(case.given):
+        return []
+    difference, at_zero = link.left - link.right, {bound[0]: ZERO}
+    if not any(part.op == "exp" for part in subterms(difference)):
+        return []
+    if Form(substitute(difference, at_zero), Context()).term is not ZERO:
+        return []
+    return [Relation(substitute(derivative(difference, bound[0])[0], at_zero), "=", ZERO)]
 
 
 def _is_irrational(term: Term) -> bool:
