@@ -157,6 +157,10 @@ class Evolution:
         for digits in (1, 2, 3, 5):
             rounded = [x if complexity(x) < 12 else float(f"{x:.{digits}g}") for x in values]
             trials.append((sum(map(complexity, values)) - sum(map(complexity, rounded)), np.array(rounded)))
+        is_large = (abs(point) >= 3) & ~self.is_integer
+        if is_large.any():  # a claim is often homogeneous in some of its values
+            scaled = np.where(is_large, np.round(point / abs(point[is_large]).max(), 1), point)
+            trials.append((sum(map(complexity, values)) - sum(map(complexity, scaled.tolist())), scaled))
         for place, value in enumerate(values):
             if not value or self.problem.names[place] in self.problem.solved:
                 continue

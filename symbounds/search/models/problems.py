@@ -41,7 +41,9 @@ class Scores(NamedTuple):
 
 @cache
 def _line(dense: bool) -> Array:
-    sizes = np.concatenate([_SIZES, np.logspace(-7, 3, 81), np.arange(1, 65) / 16]) if dense else np.array(_SIZES)
+    sizes = (
+        np.concatenate([_SIZES, np.logspace(-7, 3, 81), np.arange(1, 65) / 16]) if dense else np.array(_SIZES)
+    )
     return np.concatenate([[0], np.stack([sizes, -sizes], axis=1).ravel()])
 
 
@@ -130,7 +132,9 @@ class Problem:
         own = [points[:_OWN], points[:_OWN] * (1 + 1e-6), -points[:_OWN]]
         values = np.vstack([np.repeat(line[:, None], points.shape[1], axis=1), *own])
         rows = dict(zip(bound, values[_choices(len(bound), len(values), dense)]))
-        return floats.inside({name: np.round(row) if name in case.integers else row for name, row in rows.items()})
+        return floats.inside(
+            {name: np.round(row) if name in case.integers else row for name, row in rows.items()}
+        )
 
     def _violation(self, floats: Floats, case: Statement) -> Array:
         link = case.conclusions[0]

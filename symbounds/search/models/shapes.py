@@ -17,7 +17,21 @@ from symbounds.kernel.terms import Term, num, subterms
 from symbounds.search.models.formulas import FORMULAS
 
 # Each choice has a cost, and shapes are tried in the order of their total.
-_LENGTHS = {1: 0, 2: 0.5, 3: 1.5, 0: 2, 4: 2.5, -1: 3.5, 6: 4, 5: 4.5, 8: 5.5, 12: 6, 30: 7, 100: 8, 1000: 8.5}
+_LENGTHS = {
+    1: 0,
+    2: 0.5,
+    3: 1.5,
+    0: 2,
+    4: 2.5,
+    -1: 3.5,
+    6: 4,
+    5: 4.5,
+    8: 5.5,
+    12: 6,
+    30: 7,
+    100: 8,
+    1000: 8.5,
+}
 _DIMENSIONS = {1: 0, 2: 1.2, 3: 4.5}
 _OUTCOMES = {1: 0, 2: 0.4, 3: 2, 4: 3.5}
 _CLOSED_FORM_FROM = 8  # the length from which sequences are also tried as formulas

@@ -138,8 +138,8 @@ class Sketch(Expansion):
 
     def entry(self, name: str, outcome: int | None, arguments: Coordinates) -> Coordinates:
         is_fixed = all(is_unknown(n) for argument in arguments for n in argument.variables)
-        if name in self.independent and any(argument.op != "num" for argument in arguments):
-            is_fixed = False  # a random index picks one of the members
+        if name in self.independent | self.with_formula and any(a.op != "num" for a in arguments):
+            is_fixed = False  # only numbers are listed, and a random index picks one of them
         is_closed_form = self.shape.alike and not self.shape.listed and bool(arguments)
         if name not in self.with_formula and (is_closed_form or not is_fixed):
             self.with_formula.add(name)
