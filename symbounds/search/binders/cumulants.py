@@ -126,7 +126,7 @@ def cumulants(state: BinderProof, z: Term, outcome: str, rising: bool) -> Iterat
             )
     reach = high if rising else None if low is None else -low
     if reach is not None and centre is ZERO and (scale, shift) == (ONE, ZERO):
-        yield _sub_gamma(value_of(state, mean(core**2, outcome), outcome), reach / 3, 1 if rising else -1)
+        yield _bernstein(value_of(state, mean(core**2, outcome), outcome), reach, 1 if rising else -1)
 
 
 def _logit(p: Term) -> Term:
@@ -143,12 +143,13 @@ def _sub_gaussian(centre: Term, variance: Term) -> Cumulant:
     return Cumulant(((THETA, centre), (THETA**2 / 2, variance)), lambda level, count, m, v: (level - m) / v)
 
 
-def _sub_gamma(variance: Term, scale: Term, side: int) -> Cumulant:
-    room = 1 - scale * THETA if side > 0 else 1 + scale * THETA
+def _bernstein(variance: Term, reach: Term, side: int) -> Cumulant:
+    """For a centred term that goes no further than `reach` on that side."""
+    size = THETA if side > 0 else -THETA
     return Cumulant(
-        ((THETA**2 / (2 * room), variance),),
-        lambda level, count, v: level / (v + side * scale * level),
-        (call(">", room, ZERO),),
+        ((THETA**2 / (2 * (1 - size * reach / 3)), variance),),
+        lambda level, count, v: level / (v + side * reach * level / 3),
+        (call(">", 3 - size * reach, ZERO),),
     )
 
 

@@ -9,7 +9,7 @@ from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import is_finite as is_number
 from symbounds.kernel.ranges import is_finite, order
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, call, num, var
+from symbounds.kernel.terms import Term, call, num, subterms, var
 from symbounds.search.binders.domination import dominated
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.peaks import bounded_above
@@ -59,6 +59,17 @@ def bounded(state: BinderProof, binder: Term) -> BinderProof:
     return state.apply(lambda *proofs: Dominate(binder, (), num(bound), name, *proofs), BinderProof.prove)
 
 
+def among_terms(state: BinderProof, binder: Term) -> BinderProof:
+    """It stands in a term of a sum that a fact has, and so is defined."""
+    for total in subterms(*[fact.term for fact in state.facts], bodies=False):
+        if total.op in ("sum", "prod", "series"):
+            for part in subterms(total.args[0], bodies=False):
+                for values in matches(part, binder, [total.data], {}) if part.op == binder.op else ():
+                    with suppress(*DEAD_ENDS, KeyError):
+                        return state.within(-1).instance(total, values[total.data]).within(state.budget)
+    raise Stuck
+
+
 def assumed(state: BinderProof, binder: Term) -> BinderProof:
     """The last resort: the statement takes for granted that the binder exists."""
     for fact in state.facts:
@@ -78,4 +89,10 @@ def _by_existence(state: BinderProof, claim: Term, points: list[Term]) -> Binder
 
 
 # The ways to show that a series, an integral, a mean or a supremum is finite, in order.
-CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [bounded, dominated, bounded_above, assumed]
+CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [
+    among_terms,
+    bounded,
+    dominated,
+    bounded_above,
+    assumed,
+]

@@ -45,7 +45,7 @@ from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Prover
 
-_MEMBER_BUDGET = 1  # for the bound on one term of a sum
+_MEMBER_BUDGET = 2  # for the bound on one term of a sum
 _X = var("x")
 _TANGENT = Sequent((Fact(_X, True),), frozenset(), Fact(_X - 1 - ln(_X)))
 
@@ -214,7 +214,9 @@ def _by_chernoff(
         name = state.fresh("lambda", tail)
         claim = call("<=", tail, exp(total.exponent(cumulant, var(name))))
         method = partial(_by_markov, total, cumulant, var(name), tail)
-        state, every = _for_every_rate(state, name, claim, _guards(cumulant, var(name) * total.scale), method)
+        state, every = _for_every_rate(
+            state, name, claim, _guards(cumulant, state.form(var(name) * total.scale).term), method
+        )
         state = state.instance(every, rate)
     parts = (*[(ONE, tail) for tail in chances], (-ONE if happens else ONE, chance))
     method = partial(_in_a_half_space, chance, happens, state)
@@ -293,6 +295,10 @@ def _sub_gaussian(state: BinderProof, z: Term, outcome: str) -> Iterator[tuple[T
             yield state.form(variance).term, cumulant if total else None
 
 
+def _as_known(each: Term, outside: BinderProof, state: BinderProof) -> Proof:
+    return state.instance(each, newest(state, outside)).close()
+
+
 def _softly(soft: Term, rate: Term, index: Term, state: BinderProof) -> Proof:
     """A term is at most ln(the sum of exp(rate*term))/rate."""
     (left, right), one = pieces(soft, index), member(soft, index)
@@ -332,7 +338,9 @@ def _by_soft_maximum(
 
     def for_a_rate(inner: BinderProof) -> Proof:
         each = Term("all_integers", (call("<=", moments.args[0], exp(psi)), *largest.args[1:]), largest.data)
-        inner = inner.general(each, one_moment).termwise(((-ONE, moments),), exp(psi))
+        inner = inner.general(each, one_moment)
+        known = partial(_as_known, each, inner)
+        inner = inner.general(moments, known).termwise(((-ONE, moments),), exp(psi), method=known)
         gaps = inner.context.facts[-1].term, moments - total
         inner = inner.apply(partial(Swap, moments, name, None))
         inner = inner.termwise(

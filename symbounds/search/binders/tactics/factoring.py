@@ -29,6 +29,7 @@ from symbounds.search.binders.independence import (
     dominated,
     groups,
     mean_of_product,
+    member,
     newest,
     product_rule,
     random_entries,
@@ -128,20 +129,32 @@ def variance_of_a_sum(state: BinderProof) -> Iterator[Move]:
                 yield Move(1, partial(_by_orthogonality, atom, random[0], *line))
 
 
+def _inside_a_variance(squares: Term, outside: BinderProof, state: BinderProof) -> Proof:
+    index = newest(state, outside)
+    variance = member(squares, index)
+    return state.instance(squares, index).instance(variance, var(state.fresh(variance.data))).close()
+
+
 def _by_orthogonality(atom: Term, span: Term, scale: Term, offset: Term, state: BinderProof) -> Proof:
     """a*S + b is a times the sum of the terms' deviations from their means, whose cross terms vanish."""
     outcome, span = atom.data, renamed(span, state.fresh(span.data, span))
     is_centred = centre_of(state, span.args[0], outcome) is ZERO
     means = with_body(span, ZERO if is_centred else mean(span.args[0], outcome))
     deviations = span if is_centred else with_body(span, span.args[0] - means.args[0])
+    squares = with_body(span, mean(deviations.args[0] ** 2, outcome))
     each = call("=", mean(deviations.args[0], outcome), ZERO)
     centred, bias = Term("all_integers", (each, *span.args[1:]), span.data), scale * means + offset
     for condition in [fact.term for fact in premises(state, span.args[0], outcome) if fact.term.op == "all"]:
         state = state.general(Term("all_integers", (condition, *span.args[1:]), span.data))
+    if not is_centred:  # a variance that is defined has its mean inside it
+        state = state.defining(squares).general(means, partial(_inside_a_variance, squares, state))
     state = state.defining(means)
     if not is_centred:
         state = state.apply(partial(Swap, means, span.data, None))
-    state = state.within(-1).having(equation(bias, ZERO)).within(state.budget)
+        for other in [part for part in subterms(offset, bodies=False) if part.op == "mean"]:
+            state = balanced(state, ((scale, mean(span, outcome)), (-ONE, other)))[0]
+    for fact in equation(bias, ZERO):
+        state = state.have(fact, by_numbers(state.towards(fact)))
     state = second_moment_of_sum(state.general(centred), deviations, outcome, centred)
 
     def same_square(inner: BinderProof) -> Proof:
@@ -155,6 +168,5 @@ def _by_orthogonality(atom: Term, span: Term, scale: Term, offset: Term, state: 
 
     parts = (scale**2, mean(deviations**2, outcome)), (-ONE, atom)
     state, zero = balanced(state, parts, method=same_square)
-    squares = with_body(span, mean(deviations.args[0] ** 2, outcome))
     rest = Fact(replace(state.goal.term, {atom: scale**2 * squares}), state.goal.strict)
     return by_numbers(state.have(rest))
