@@ -61,14 +61,13 @@ class BinderSearch:
 
     def candidates(self) -> Iterator[Evidence]:
         """Evidence for the kernel to judge. It ends when more effort would change nothing."""
-        from symbounds.search.models.hunt import ModelHunt  # it needs NumPy
-
-        self.hunt = ModelHunt(self.statement, refuting=True)
         unit, is_proving = min(seconds_left(), _LONGEST_PLAN), True
         scalar = _scalar_hunts(self.statement, self.hints)
         for hunting, proving in _TURNS:
-            yield from next(scalar, ())
-            yield from self.hunt.refutations(hunting * unit)
+            points = next(scalar, None)
+            yield from points or ()
+            if points is None or proving == math.inf:
+                yield from self._hunt().refutations(hunting * unit)
             if is_proving:
                 with suppress(OutOfTime), time_limit(proving * unit):
                     self.proved, is_proving = self._proof(), False
@@ -76,9 +75,17 @@ class BinderSearch:
             if self.proved:
                 yield from self._with_example(self.proved)
                 return
-        while not self.hunt.is_exhausted:
+        while not self._hunt().is_exhausted:
             yield from next(scalar, ())
-            yield from self.hunt.refutations(1)
+            yield from self._hunt().refutations(1)
+        for points in scalar:
+            yield from points
+
+    def _hunt(self) -> ModelHunt:
+        from symbounds.search.models.hunt import ModelHunt  # it needs NumPy
+
+        self.hunt = self.hunt or ModelHunt(self.statement, refuting=True)
+        return self.hunt
 
     def _proof(self) -> Evidence | None:
         """Ever deeper. After an interruption it goes on at the budget that it had reached."""

@@ -67,7 +67,7 @@ class Evolution:
         ]
         menu = np.concatenate([menu, [x + step for x in named if x not in menu for step in (0, 1, -1)]])
         if name in problem.integers:
-            menu = np.concatenate([menu[menu == np.round(menu)], [6, 7, 16, 30, 1000]])
+            menu = np.concatenate([menu[menu == np.round(menu)], [6, 7, 16, 30, 100]])
         floats, allowed = Floats({name: menu}), np.ones(len(menu), dtype=bool)
         with np.errstate(all="ignore"):
             for link in own:

@@ -59,6 +59,11 @@ def gap(left: Array, right: Array) -> Array:
     return np.where(abs(relative) < TIE, 0.0, relative)
 
 
+def cost(op: str) -> int:
+    """Of one application, in additions."""
+    return 1 if op in _PLAIN or op in _COMPARE or op not in FUNCTIONS else 40
+
+
 @cache
 def _function(op: str) -> Callable[..., Array]:
     """Any other row of the table, by way of Arb, once for each distinct argument."""

@@ -26,6 +26,7 @@ from symbounds.search.prove.prover import DEAD_ENDS
 # In each round: how many shapes, how many generations for each, and the seconds for one proof.
 _ROUNDS = ((6, 2, 0.15), (10, 8, 0.4), (30, 3, 0.4), (20, 25, 1.0), (120, 50, 2.0))
 _SKETCH_SECONDS = 0.5
+_MOST_WORK = 400_000  # for one point, times the square of the round's seconds: a costly problem waits
 _FIRST_STEPS = 4
 _ATTEMPTS = 3  # exact models, for one shape in one round
 
@@ -37,7 +38,6 @@ class ModelHunt:
         self.statement, self.refuting = statement, refuting
         self.confirmer = Confirmer(statement, refuting)
         self.tried: dict[Shape, Evolution | None] = {}
-        self.unconfirmed = 0  # models that seemed right in floats
         self.is_exhausted = False
         self._steps = self.steps()
 
@@ -45,6 +45,11 @@ class ModelHunt:
     def is_satisfiable(self) -> bool:
         """Whether the hypotheses were seen to hold, in floats."""
         return any(evolution and evolution.is_satisfiable for evolution in self.tried.values())
+
+    @property
+    def unconfirmed(self) -> int:
+        """How many facts about a promising model were neither evaluated nor proved."""
+        return len(self.confirmer.failures.keys() - self.confirmer.proofs.keys())
 
     def turn(self, seconds: float) -> Model | None:
         """Go on for about this long."""
@@ -71,7 +76,8 @@ class ModelHunt:
             for shape in ordered[:count]:
                 if shape not in self.tried:
                     self.tried[shape] = _prepared(self.statement, shape, self.refuting)
-                if evolution := self.tried[shape]:
+                evolution = self.tried[shape]
+                if evolution and evolution.problem.work <= _MOST_WORK * seconds**2:
                     with suppress(*DEAD_ENDS):
                         yield from self._search(evolution, generations, seconds)
                 yield None
@@ -84,9 +90,7 @@ class ModelHunt:
                 continue
             point = evolution.simplified(point)
             if point.tolist() not in seen:
-                model = self.confirmer.confirmed(evolution.problem, point, seconds)
-                self.unconfirmed += model is None
-                yield model
+                yield self.confirmer.confirmed(evolution.problem, point, seconds)
             seen.append(point.tolist())
             if len(seen) >= _ATTEMPTS:
                 return

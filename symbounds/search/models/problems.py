@@ -19,7 +19,7 @@ from symbounds.kernel.rules import Rejected
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ZERO, Term, num, substitute, subterms, var
 from symbounds.search.forms import Form, solutions
-from symbounds.search.models.floats import NODES, Array, Floats, gap
+from symbounds.search.models.floats import NODES, Array, Floats, cost, gap
 from symbounds.search.models.sketches import Sketch, bound_in, is_unknown
 
 _LARGEST_EQUATION = 3000  # nodes
@@ -238,4 +238,4 @@ def _size(case: Statement) -> int:
 
 def _work(binder: Term) -> int:
     parts = list(subterms(binder.args[0], bodies=False))
-    return 2 * NODES * sum(_work(part) if part.op in BINDERS else 1 for part in parts)
+    return 2 * NODES * sum(_work(part) if part.op in BINDERS else cost(part.op) for part in parts)
