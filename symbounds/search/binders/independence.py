@@ -15,9 +15,12 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, fresh_name, substitute, subterms, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.binders.scalar_lemmas import Lemma
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 
 Step = Callable[[BinderProof, Term], Proof]  # proves a claim at this length
+_X, _Y, _Z = map(var, "xyz")
+_EXP_OF_SUM = Lemma(exp(_X) - exp(_Y) * exp(_Z), _X - _Y - _Z)
 
 
 def groups(state: BinderProof) -> list[Term]:
@@ -180,6 +183,12 @@ def earlier_members(state: BinderProof, span: Term, outcome: str, last: Term) ->
     raise Stuck
 
 
+def exp_of_sum(state: BinderProof, x: Term, y: Term, z: Term, slack: Term) -> tuple[BinderProof, Term]:
+    """Add that exp(x) >= exp(y)*exp(z), where x is y + z + slack."""
+    state = state.have_as(Fact(x - y - z), slack)
+    return _EXP_OF_SUM.use(state, x=x, y=y, z=z), _EXP_OF_SUM.at(x=x, y=y, z=z)
+
+
 def mgf_of_sum(state: BinderProof, span: Term, outcome: str, theta: Term, each: Term) -> BinderProof:
     """Add that E[exp(theta*span)] <= exp(the sum of psi).
 
@@ -207,7 +216,8 @@ def mgf_of_sum(state: BinderProof, span: Term, outcome: str, theta: Term, each: 
         )
         inner = inner.termwise(((ONE, together), (-ONE, moment(k + 1))), method=identically)
         rest = inner.context.facts[-1].term, -(together - moment(k) * one)
-        return by_sum(inner, bound * claim(k), moment(k) * (bound - one), *rest)
+        inner, split = exp_of_sum(inner, up_to(psis, k + 1), up_to(psis, k), bound.args[0], ZERO)
+        return by_sum(inner, split, bound * claim(k), moment(k) * (bound - one), *rest)
 
     return for_each_length(_defined_everywhere(state, span, outcome), psis, claim, base, step)
 

@@ -11,7 +11,7 @@ from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.ranges import extent, is_finite, with_body
 from symbounds.kernel.rules import Obligation, Proof
 from symbounds.kernel.signatures import COMPARISONS
-from symbounds.kernel.statements import Fact, Sequent, facts_of
+from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import (
     INFINITY,
     ONE,
@@ -25,11 +25,13 @@ from symbounds.kernel.terms import (
     subterms,
     var,
 )
+from symbounds.search.binders import scalar_lemmas
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits, premises
 from symbounds.search.binders.independence import (
     by_sum,
     dominated,
+    exp_of_sum,
     groups,
     identically,
     member,
@@ -43,11 +45,11 @@ from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.binders.tactics.multipliers import by_an_estimate
 from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import BOUND, Stuck
-from symbounds.search.prove.prover import DEAD_ENDS, Prover
+from symbounds.search.prove.prover import DEAD_ENDS
 
 _MEMBER_BUDGET = 2  # for the bound on one term of a sum
 _X = var("x")
-_TANGENT = Sequent((Fact(_X, True),), frozenset(), Fact(_X - 1 - ln(_X)))
+_TANGENT = scalar_lemmas.Lemma(_X - 1 - ln(_X), scalar_lemmas.positive(_X))
 
 
 class RandomSum:
@@ -118,13 +120,10 @@ class RandomSum:
         whole = mean(exp(rate * self.term), self.outcome)
         state = dominated(state.defining(factor), whole, ((factor, moment),))
         state = state.termwise(((factor, moment), (-ONE, whole)), method=identically)
-        gaps = (
-            state.context.facts[-1].term,
-            factor * (exp(psis) - moment),
-            factor * exp(psis) * (exp(slack) - 1),
-        )
+        gaps = state.context.facts[-1].term, factor * (exp(psis) - moment)
+        state, split = exp_of_sum(state, self.exponent(cumulant, rate), factor.args[0], psis, slack)
         claim = Fact(exp(self.exponent(cumulant, rate)) - whole)
-        return state.have(claim, by_sum(state.towards(claim), *gaps))
+        return state.have(claim, by_sum(state.towards(claim), split, *gaps))
 
 
 def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) -> Proof:
@@ -333,7 +332,7 @@ def _by_soft_maximum(
             partial(Supremum, here, ln(soft) / rate, False, index), partial(_softly, soft, rate, var(index))
         )
         gap = inner.context.facts[-1].term
-        inner = inner.use(_TANGENT, Prover().solve(_TANGENT, 2), {"x": soft / ceiling})
+        inner = _TANGENT.use(inner, x=soft / ceiling)
         return by_sum(inner, inner.context.facts[-1].term, rate * gap)
 
     def for_a_rate(inner: BinderProof) -> Proof:
