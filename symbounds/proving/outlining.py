@@ -16,9 +16,9 @@ from symbounds.kernel.function_rules import Independent, Specialize, mean
 from symbounds.kernel.ranges import enter, extent
 from symbounds.kernel.rules import Have, Induction, Obligation, Proof, Split, Use
 from symbounds.kernel.sorts import OUTCOME, unmarked
-from symbounds.kernel.statements import Fact, Sequent, asserted, facts_of
-from symbounds.kernel.terms import ONE, ZERO, call, substitute, var
-from symbounds.proving.phrasing import Line, Unprintable, relation, simplest, text
+from symbounds.kernel.statements import Fact, Sequent, facts_of
+from symbounds.kernel.terms import ONE, ZERO, Term, call, substitute, var
+from symbounds.proving.phrasing import Line, Unprintable, condition, relation, simplest, text
 from symbounds.proving.recognising import named_inequality, telescopes, vanishes
 from symbounds.search.binders.norms import CAUCHY_SCHWARZ, TRIANGLE
 
@@ -41,6 +41,7 @@ class Outliner:
         self.granted, self.scalar = granted, scalar
         self.told: set[Sequent] = set()
         self.methods: set[str] = set()  # the sentences that state no fact, and so hold in every case
+        self.derived: set[Term] = set()  # the quantifiers that are proved, and not assumed
         self._enters: dict[Proof, bool] = {}
 
     def enters_binders(self, proof: Proof) -> bool:
@@ -117,6 +118,7 @@ class Outliner:
         if isinstance(step, Use | Specialize):
             return self._lemma(step, depth)
         if isinstance(step, General) and kind_of(step.binder) == "quantifier":
+            self.derived.add(step.binder)
             return [line for part in parts[:-1] for line in self._general(step, part, depth)]
         if isinstance(step, Supremum):
             bounded = relation(Fact(step.bound - step.binder, step.strict))
@@ -132,7 +134,10 @@ class Outliner:
             lines = [line for part in parts for line in self.tell(part, depth + 1)]
             return [(depth, f"By the sign of the derivative in {step.name}, {relation(goal)}."), *lines]
         if isinstance(step, Instance):
-            return [(depth, sentence) for sentence in _instance(step, context)]
+            source = "what is shown above" if step.binder in self.derived else "the hypotheses"
+            if step.binder in self.derived:
+                self.derived.add(enter(step.binder, step.point)[0])
+            return [(depth, sentence) for sentence in _instance(step, context, source)]
         sentence = _move(step, context)
         return self._method(sentence, depth) if sentence else []
 
@@ -199,13 +204,13 @@ def _is_notable(step: Proof) -> bool:
     return is_granted or isinstance(step, rules.Slope | rules.Limit | rules.Known | Induction)
 
 
-def _instance(step: Instance, context: Context) -> Iterator[str]:
+def _instance(step: Instance, context: Context, source: str) -> Iterator[str]:
     binder, body = step.binder, enter(step.binder, simplest(step.point, context))[0]
     if kind_of(binder) == "supremum":
         yield f"An extreme value bounds each term: {relation(Fact(binder - body))}."
     is_plain = kind_of(binder) == "quantifier" and not kind_of(body) and step.point.sort != OUTCOME
     if is_plain and not all(vanishes(fact.term, context) for fact in facts_of(body)):
-        yield f"From the hypotheses, {' and '.join(map(text, asserted(body)))}."
+        yield f"From {source}, {condition(body)}."
 
 
 def _move(step: Proof, context: Context) -> str:

@@ -1,10 +1,13 @@
 """Terms and facts of a proof, as they stand in a sentence."""
 
+from math import prod
+
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.signatures import CONDITIONS
-from symbounds.kernel.sorts import OUTCOME, sort_of_name
-from symbounds.kernel.statements import Fact, Relation, asserted
+from symbounds.kernel.sorts import OUTCOME, REAL, sort_of_name
+from symbounds.kernel.statements import Fact, Relation, Statement, asserted
 from symbounds.kernel.terms import ZERO, Term, add, call, num, subterms
 from symbounds.search.forms import Form
 from symbounds.syntax import show, tidy
@@ -20,25 +23,39 @@ class Unprintable(Exception):
 
 
 def text(item: Term | Relation) -> str:
-    sides = [item] if isinstance(item, Term) else [item.left, item.right]
-    for part in [*subterms(*sides), *([call("=", *sides)] if sides[1:] else [])]:
+    if isinstance(item, Term):
+        return _cut_short(show(_printable(item)))
+    return condition(call(item.op, item.left, item.right))
+
+
+def condition(term: Term) -> str:
+    return _cut_short(show(Statement(asserted(_printable(term)))))
+
+
+def _printable(term: Term) -> Term:
+    for part in subterms(term):
         outcomes = {name for name in part.variables if sort_of_name(name) == OUTCOME}
-        binds_one = part.args and isinstance(part.data, str) and sort_of_name(part.data) == OUTCOME
+        binds_one = part.op in BINDERS and sort_of_name(part.data) == OUTCOME
         if len(outcomes) > (0 if binds_one else 1):
             raise Unprintable
-    written = show(
-        neat(item) if isinstance(item, Term) else Relation(neat(item.left), item.op, neat(item.right))
-    )
+    return neat(term)
+
+
+def _cut_short(written: str) -> str:
     return written if len(written) <= _MAX_WIDTH else written[:_MAX_WIDTH].rsplit(" ", 2)[0] + " ..."
 
 
 def neat(term: Term) -> Term:
-    """The term tidied, with powers of 1/2 as square roots, and steps as indicators."""
+    """The term tidied, with powers of 1/2 as square roots, steps as indicators, and no 1 + 1 or 0*x."""
     done: dict[Term, Term] = {}
     for part in subterms(term):
         args = tuple([done[arg] for arg in part.args])
         if part.op == "pow" and args[1] is num(1, 2):
             done[part] = call("sqrt", args[0])
+        elif part.op in ("add", "mul") and all(arg.op == "num" and arg.data.q == 1 for arg in args):
+            done[part] = num((sum if part.op == "add" else prod)([arg.data for arg in args]))
+        elif part.op == "mul" and part.sort == REAL and ZERO in args:
+            done[part] = ZERO
         else:
             done[part] = call(">=", args[0], ZERO) if part.op == "step" else Term(part.op, args, part.data)
     return tidy(done[term])
@@ -59,7 +76,7 @@ def sign(fact: Fact) -> str:
 def relation(fact: Fact) -> str:
     """The fact with its negative parts moved across."""
     if fact.strict and fact.term.op in CONDITIONS:
-        return " and ".join(map(text, asserted(fact.term)))
+        return condition(fact.term)
     large, small = [add(*side) for side in _sides(neat(fact.term))]
     if small.variables and not large.variables:
         return text(Relation(small, "<" if fact.strict else "<=", large))

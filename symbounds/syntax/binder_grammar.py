@@ -10,7 +10,7 @@ range       = NAME "=" end ".." end | NAME "in" ("[" | "(") end "," end ("]" | "
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import reduce
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from symbounds.kernel.binders import BINDERS
@@ -22,6 +22,7 @@ from symbounds.kernel.terms import INFINITY, Term, call, fresh_name, var
 from symbounds.syntax.advice import COMPARED, declare, takes_numbers
 from symbounds.syntax.cursor import BRACKETS, Cursor
 from symbounds.syntax.names import CONSTANTS, INFINITIES, OMEGA, USAGE, Vocabulary, alike, is_infinite
+from symbounds.syntax.notation import RANDOM_WORDS
 from symbounds.syntax.tokens import Token
 
 RANGE_USAGE = {
@@ -112,14 +113,14 @@ class BinderGrammar(Cursor):
         )
 
     def says_exists(self, start: int) -> bool:
-        marks = [(token.text, following.text) for token, following in self.outermost(start)]
-        marks = list(takewhile(lambda mark: mark[0] != "for", marks))
-        is_last = any(text == "exists" and following in ("", ")", "for") for text, following in marks[1:])
-        return (
-            is_last
-            and not any(text in RELATIONS for text, _ in marks)
-            and marks[0][0] in ("E", "P", "Var", *RANGE_USAGE)
-        )
+        """Whether an operator with its bracket stands here, and then the word `exists`."""
+        if self.tokens[start].text not in (*RANDOM_WORDS, *RANGE_USAGE):
+            return False
+        marks = list(islice(self.outermost(start), 3))
+        if len(marks) < 3 or marks[1][0].kind not in BRACKETS:
+            return False
+        word, following = marks[2]
+        return word.text == "exists" and following.text in ("", ")", "for")
 
     def quantified(self, keyword: Token) -> Term:
         start = self.index
