@@ -14,7 +14,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "Enclosure": "numeric",
-    "enclose": "numeric",
+    "enclose": "bounds.formulas",
     "Certificate": "proving",
     "Claim": "proving",
     "Sharpened": "proving",
@@ -43,6 +43,7 @@ _HOMES = {
 __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
+    from symbounds.bounds.formulas import enclose as enclose
     from symbounds.catalogue import Bound as Bound
     from symbounds.catalogue import Constants as Constants
     from symbounds.catalogue import Evaluation as Evaluation
@@ -61,7 +62,6 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from symbounds.ledger import Finding as Finding
     from symbounds.ledger import audit as audit
     from symbounds.numeric import Enclosure as Enclosure
-    from symbounds.numeric import enclose as enclose
     from symbounds.proving import Certificate as Certificate
     from symbounds.proving import Claim as Claim
     from symbounds.proving import Sharpened as Sharpened

@@ -10,6 +10,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from symbounds.bounds.descending import Descending, Quantity
+from symbounds.bounds.formulas import value_of
 from symbounds.errors import InputError
 from symbounds.kernel import points
 from symbounds.kernel.limits import Undecided, precision
@@ -121,7 +122,7 @@ class Environment:
 
         def compute(bits: int) -> points.Value:
             at = {**self._rationals, **{name: self._enclosed[name](bits) for name in enclosed}}
-            return points.evaluate(term, bits, at)
+            return value_of(term, bits, at)
 
         return compute
 

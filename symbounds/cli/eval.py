@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 from symbounds import files, syntax
+from symbounds.bounds.formulas import value_of
 from symbounds.cli import paths
 from symbounds.cli.framework import Answer, show, subcommand
 from symbounds.cli.options import (
@@ -91,7 +92,7 @@ def _function(
         names = syntax.vocabulary(own["let"], own["log_base"])
         term = syntax.as_term(formula, names)
         title = syntax.show(term)
-        return _Function(title, lambda more: calculate(term, fixed | more, names, digits, timeout))
+        return _Function(title, lambda more: calculate(term, fixed | more, names, digits, timeout, value_of))
     from symbounds.catalogue import Bound, bound
 
     if is_named and any(own.values()):

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
-from flint import arb, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.binders import BINDERS, ITERATED
@@ -26,31 +26,37 @@ from symbounds.kernel.limits import (
     check_time,
     precision,
 )
+from symbounds.kernel.quadrature import integrate
 from symbounds.kernel.ranges import is_finite
 from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.subprocesses import interruptibly
-from symbounds.kernel.terms import Term, num, substitute, subterms
+from symbounds.kernel.terms import INFINITY, Term, num, substitute, subterms, var
 
 _SLOW_CONSTANTS = dict.fromkeys(("e", "pi"), FUNCTIONS["exp"].slow_bits)
+_ROUGH_BITS, _ROUGH_EVALUATIONS = 48, 4000  # for an integral in a sign or an interval, asked for very often
+_MAX_INTEGRAL_BITS, _MAX_EVALUATIONS = 4000, 2 * 10**6
 TRUE_AT = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 
 
-def evaluate(term: Term, bits: int, at: Mapping[str, Value] = {}) -> Value:
-    """One pass at the given precision. A variable that is a ball stands for all the points in it."""
+def evaluate(term: Term, bits: int, at: Mapping[str, Value] = {}, rough: bool = False) -> Value:
+    """One pass at the given precision. A variable that is a ball stands for all the points in it.
+
+    If `rough`, an integral gets little effort, whatever the precision.
+    """
     if bits > SLOW_SPECIAL_BITS:
         limits = [
             FUNCTIONS[part.op].slow_bits if part.args else _SLOW_CONSTANTS.get(part.op)
             for part in subterms(term)
         ]
         if any(limit is not None and bits > limit for limit in limits):
-            return interruptibly(_evaluate, term, bits, dict(at))
-    return _evaluate(term, bits, at)
+            return interruptibly(_evaluate, term, bits, dict(at), rough)
+    return _evaluate(term, bits, at, rough)
 
 
-def _evaluate(term: Term, bits: int, at: Mapping[str, Value]) -> Value:
+def _evaluate(term: Term, bits: int, at: Mapping[str, Value], rough: bool) -> Value:
     with precision(bits):
-        return _Evaluation(at, min(MAX_EXACT_BITS, 64 * bits), [MAX_SUMMANDS]).value(term)
+        return _Evaluation(at, min(MAX_EXACT_BITS, 64 * bits), [MAX_SUMMANDS], rough).value(term)
 
 
 def sign(term: Term, max_bits: int = MAX_SIGN_BITS) -> int:
@@ -59,7 +65,7 @@ def sign(term: Term, max_bits: int = MAX_SIGN_BITS) -> int:
     while True:
         try:
             with precision(bits):
-                return _Evaluation({}, min(MAX_EXACT_BITS, 64 * bits), [MAX_SUMMANDS]).sign(term)
+                return _Evaluation({}, min(MAX_EXACT_BITS, 64 * bits), [MAX_SUMMANDS], True).sign(term)
         except Undecided as error:
             if bits >= max_bits or isinstance(error, TooLarge):
                 raise
@@ -74,10 +80,10 @@ def holds(relation: Relation, at: Mapping[str, Term] = {}) -> bool:
 def exact_value(term: Term) -> fmpq | None:
     """The value of a closed term, if the laws of exp, ln and roots show it to be rational."""
     try:
-        evaluate(term, INTERVAL_BITS)
+        evaluate(term, INTERVAL_BITS, rough=True)
     except Undecided:
         try:
-            evaluate(term, MAX_SIGN_BITS)
+            evaluate(term, MAX_SIGN_BITS, rough=True)
         except (Undecided, Undefined):
             return None
     except Undefined:
@@ -108,14 +114,17 @@ class _Constants:
 def enclose_constant(term: Term) -> Interval:
     try:
         with precision(INTERVAL_BITS):
-            return Interval.of(evaluate(term, INTERVAL_BITS))
+            return Interval.of(evaluate(term, INTERVAL_BITS, rough=True))
     except (Undecided, Undefined):
         return REALS
 
 
 class _Evaluation:
-    def __init__(self, at: Mapping[str, Value], exact_bits: int, summands_left: list[int]) -> None:
+    def __init__(
+        self, at: Mapping[str, Value], exact_bits: int, summands_left: list[int], rough: bool
+    ) -> None:
         self.at, self.exact_bits, self.summands_left = at, exact_bits, summands_left
+        self.rough = rough
         self.done: dict[Term, Value] = {}
 
     def value(self, term: Term) -> Value:
@@ -183,7 +192,20 @@ class _Evaluation:
             return self.value(row.meaning(*args))
         raise TooLarge("a sequence has no value" if op == "entry" else f"{op} has no value at a point")
 
+    def _integral(self, term: Term) -> Value:
+        point = {name: self.value(var(name)) for name in term.variables}
+        if not self.rough:
+            return _integral(term, point, ctx.prec, _MAX_EVALUATIONS)
+        if any(isinstance(value, arb) for value in point.values()):
+            return _integral(term, point, _ROUGH_BITS, _ROUGH_EVALUATIONS)
+        ball = _rough_integral(substitute(term, {name: num(value) for name, value in point.items()}))
+        if ball is None:
+            raise TooLarge("an integral is not evaluated with little effort")
+        return ball
+
     def _binder(self, term: Term) -> Value:
+        if term.op == "integral" and INFINITY not in term.args:
+            return self._integral(term)
         if not is_finite(term) or BINDERS[term.op].kind == "quantifier":
             raise TooLarge("only a finite range is evaluated")
         body, *limits = term.args
@@ -194,11 +216,32 @@ class _Evaluation:
             raise TooLarge(f"sums and products are limited to {MAX_SUMMANDS:,} terms")
         total, join = _FOLDS[term.op]
         for index in range(first, last + 1):
-            part = _Evaluation({**self.at, term.data: fmpq(index)}, self.exact_bits, self.summands_left)
+            part = _Evaluation(
+                {**self.at, term.data: fmpq(index)}, self.exact_bits, self.summands_left, self.rough
+            )
             total = part.value(body) if total is None else self.checked(join(total, part.value(body)))
         if total is None:
             raise Undefined(term, "a maximum or minimum over an empty range")
         return total
+
+
+def _integral(term: Term, at: Mapping[str, Value], bits: int, evaluations: int) -> Value:
+    """The working precision is higher, since an end may be very near a singularity."""
+    if bits > _MAX_INTEGRAL_BITS:
+        raise TooLarge(f"integrals are limited to {_MAX_INTEGRAL_BITS:,} bits")
+    try:
+        with precision(4 * bits):
+            return integrate(_Evaluation(at, 256 * bits, [MAX_SUMMANDS], False), term, bits, evaluations)
+    except Undefined as error:  # an integrand need not be defined on an empty range
+        raise TooLarge(f"an integral has a part with no value: {error}") from None
+
+
+@lru_cache(maxsize=1024)
+def _rough_integral(closed: Term) -> Value | None:
+    try:
+        return _integral(closed, {}, _ROUGH_BITS, _ROUGH_EVALUATIONS)
+    except Undecided:
+        return None
 
 
 def _larger(a: Value, b: Value) -> Value:

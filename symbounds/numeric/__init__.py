@@ -1,7 +1,7 @@
 """Certified evaluation to any number of digits."""
 
 from symbounds.numeric.enclosure import Enclosure
-from symbounds.numeric.evaluation import NoValue, enclose, enclose_term
+from symbounds.numeric.evaluation import NoValue, enclose_term
 from symbounds.numeric.refinement import MAX_DIGITS, TooWide, check_digits, refine
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "NoValue",
     "TooWide",
     "check_digits",
-    "enclose",
     "enclose_term",
     "refine",
 ]

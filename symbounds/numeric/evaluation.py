@@ -20,6 +20,8 @@ from symbounds.syntax.names import instantiate
 
 _MAX_QUOTED = 200
 
+Evaluator = Callable[[Term, int], Value]  # from a closed term and a number of bits
+
 
 class NoValue(InputError):
     """The formula is well formed, but its `status` is "undefined", or "unknown" within the limits."""
@@ -52,37 +54,19 @@ class Calculation(NamedTuple):
         }
 
 
-def enclose(
+def closed_term(
     formula: Formula,
-    *,
     at: Mapping[str, Formula] = {},
-    digits: int = 30,
     let: Mapping[str, Formula] = {},
     log_base: Formula | None = None,
     timeout: float = 30,
-) -> Enclosure:
-    """Enclose the value of a formula, to a relative width of at most 10^-digits.
-
-    Args:
-        formula: Text or SymPy.
-        at: The value of each variable: a number, or a formula with no variables.
-        digits: How many digits to certify, at most 100,000.
-        let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
-        log_base: The base of a bare `log`. `ln` and `log2` need none.
-        timeout: The seconds after which it gives up.
-
-    Raises:
-        InputError: If the formula cannot be read, is undefined there, or is not settled in time. In the last
-            two cases the error's `status` is "undefined" or "unknown".
-
-    >>> print(sb.enclose("ln(1 + x)", at={"x": "1/2"}, digits=10))
-    0.4054651081
-    """
+) -> Term:
+    """The formula with the point put in."""
     names = vocabulary(let, log_base)
     term, point = as_term(formula, names), _read_point(at, names)
     closed = _substituted(term, point)
     _require_declared(names, term, point, timeout)
-    return enclose_term(closed, digits, timeout=timeout)
+    return closed
 
 
 def _require_declared(names: Vocabulary, term: Term, point: Mapping[str, Term], timeout: float) -> None:
@@ -96,9 +80,9 @@ def _require_declared(names: Vocabulary, term: Term, point: Mapping[str, Term], 
         raise InputError(f"A SymPy symbol declares that {show(relation)}, which is not shown at this point.")
 
 
-def enclose_term(term: Term, digits: int, *, timeout: float = 30) -> Enclosure:
+def enclose_term(term: Term, digits: int, *, timeout: float = 30, values: Evaluator = evaluate) -> Enclosure:
     with value_within(timeout):
-        return refine(_values_of(term), digits)
+        return refine(_values_of(term, values), digits)
 
 
 @contextmanager
@@ -121,13 +105,13 @@ def why_undefined(error: Undefined) -> str:
     return f"{part} is undefined: {error.reason}."
 
 
-def _values_of(term: Term) -> Callable[[int], Value]:
+def _values_of(term: Term, values: Evaluator) -> Callable[[int], Value]:
     """The term's value by precision, exact if it is a rational in disguise, such as sqrt(2)^2."""
     exactly = cache(lambda: exact_value(term))
     has_series = any(part.op in BINDERS for part in subterms(term))
 
     def value(bits: int) -> Value:
-        ball = evaluate(term, bits)
+        ball = values(term, bits)
         # Looking for an exact value would add a long sum up again, so it is tried only near an integer.
         if not isinstance(ball, arb) or has_series and not ball.contains_integer() or exactly() is None:
             return ball
@@ -137,7 +121,7 @@ def _values_of(term: Term) -> Callable[[int], Value]:
 
 
 def calculate(
-    term: Term, at: Mapping[str, Formula], names: Vocabulary, digits: int, timeout: float
+    term: Term, at: Mapping[str, Formula], names: Vocabulary, digits: int, timeout: float, values: Evaluator
 ) -> Calculation:
     """Like `enclose`, but having no value is an outcome, and an input that is never used is an error."""
     point = _read_point(at, names)
@@ -146,7 +130,7 @@ def calculate(
         raise InputError(f"The formula has no variable {listed(sorted(unused))}.")
     read = show(term), {name: show(value) for name, value in point.items()}
     try:
-        return Calculation(*read, "ok", enclose_term(closed, digits, timeout=timeout), "")
+        return Calculation(*read, "ok", enclose_term(closed, digits, timeout=timeout, values=values), "")
     except NoValue as outcome:
         return Calculation(*read, outcome.status, None, str(outcome))
 

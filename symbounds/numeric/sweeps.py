@@ -7,7 +7,7 @@ from flint import arb, fmpq
 from symbounds.errors import InputError
 from symbounds.kernel.limits import precision
 from symbounds.numeric.enclosure import Enclosure
-from symbounds.numeric.evaluation import enclose
+from symbounds.numeric.evaluation import closed_term, enclose_term
 from symbounds.syntax.tokens import tokenize
 
 MAX_POINTS = 10_000
@@ -52,7 +52,7 @@ def sweep_values(extent: str, *, points: int | None = None, geometric: bool = Fa
         raise InputError(f"A range is written FROM..TO, with two dots, not '{extent[:80]}'.")
     if points is not None and not 2 <= points <= MAX_POINTS:
         raise InputError(f"A sweep has from 2 to {MAX_POINTS:,} points.")
-    ends = [enclose(text, digits=_WORKING_DIGITS) for text in (first, last)]
+    ends = [enclose_term(closed_term(text), _WORKING_DIGITS) for text in (first, last)]
     with precision(_WORKING_BITS):
         start, stop = (end._ball() for end in ends)
         if start.overlaps(stop):
@@ -90,7 +90,7 @@ def _short(value: arb, digits: int, is_whole: bool) -> str:
     if is_whole and abs(value) < 10**digits:
         return str((value.mid() + 0.5).mid().floor().unique_fmpz())
     rounded = str(Enclosure.of(value.mid(), digits))
-    return str(enclose(rounded, digits=digits))  # without trailing zeros
+    return str(enclose_term(closed_term(rounded), digits))  # without trailing zeros
 
 
 def _split(extent: str) -> list[str]:

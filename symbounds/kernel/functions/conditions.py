@@ -1,8 +1,8 @@
 """Conditions as numbers: 1 where they are true, and 0 where they are false. Every side must be defined."""
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
-from symbounds.kernel.functions.row import NAN, Function, Simplifier
+from symbounds.kernel.functions.row import NAN, Function, Simplifier, by_sign
 from symbounds.kernel.intervals import Interval
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import ONE, ZERO, Term, call, mul
@@ -34,6 +34,7 @@ ROWS = {
         _step,
         value=lambda at, term: fmpq(int(at.sign(term.args[0]) >= 0)),
         quick=lambda x: arb(1) if x >= 0 else arb(0) if x < 0 else NAN,
+        complex=by_sign(lambda z: acb(0), lambda z: acb(1)),
         rewrite=_settled_step,
         slow_bits=None,
     ),

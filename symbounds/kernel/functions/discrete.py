@@ -87,12 +87,17 @@ def _quick_binomial(n: arb, k: arb) -> arb:
 
 ROWS = {
     "floor": Function(
-        _floor, value=_rounded_value, quick=arb.floor, facts=lambda x: _between(call("floor", x), x)
+        _floor,
+        value=_rounded_value,
+        quick=arb.floor,
+        complex=lambda analytic, z: z.real_floor(analytic),
+        facts=lambda x: _between(call("floor", x), x),
     ),
     "ceil": Function(
         lambda x: _floor(x.negated()).negated(),
         value=_rounded_value,
         quick=arb.ceil,
+        complex=lambda analytic, z: z.real_ceil(analytic),
         facts=lambda x: _between(x, call("ceil", x)),
     ),
     "factorial": Function(

@@ -4,10 +4,11 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from symbounds.kernel.functions.row import (
     AT_LEAST_ONE,
+    COMPLEX_NAN,
     INSIDE_UNIT,
     NAN,
     Evaluation,
@@ -17,9 +18,12 @@ from symbounds.kernel.functions.row import (
     Simplifier,
     Undefined,
     Value,
+    by_sign,
+    continued,
     entire,
     exp,
     ln,
+    meromorphic,
     monotone,
     nonnegative,
     nonzero,
@@ -145,6 +149,13 @@ def _power_series(at: Expansion, base: Term, exponent: Term) -> Series:
     return at.series(exp(exponent * ln(base)))
 
 
+def _complex_power(analytic: bool, base: acb, exponent: acb) -> acb:
+    """An exponent that is exactly an integer on a whole ball does not vary there."""
+    if exponent.is_exact() and exponent.imag.is_zero() and exponent.real.is_integer():
+        return base**exponent
+    return base**exponent if base.real > 0 else COMPLEX_NAN
+
+
 def _ln(x: Interval) -> Interval:
     return x.meet(POSITIVE).image(lambda end: arb(end).log(), REALS) if x.hi > 0 else REALS
 
@@ -211,6 +222,7 @@ ROWS = {
         value=_sum_value,
         series=lambda at, *parts: reduce(operator.add, map(at.series, parts)),
         quick=operator.add,
+        complex=meromorphic(lambda *parts: reduce(operator.add, parts)),
         slow_bits=None,
     ),
     "mul": Function(
@@ -219,6 +231,7 @@ ROWS = {
         value=lambda at, term: _fold(at, term, operator.mul),
         series=lambda at, *parts: reduce(operator.mul, map(at.series, parts)),
         quick=operator.mul,
+        complex=meromorphic(lambda *parts: reduce(operator.mul, parts)),
         slow_bits=None,
     ),
     "neg": Function(
@@ -226,6 +239,7 @@ ROWS = {
         value=lambda at, term: -at.value(term.args[0]),
         series=lambda at, x: -at.series(x),
         quick=operator.neg,
+        complex=meromorphic(operator.neg),
         derivative=lambda x: [num(-1)],
         slow_bits=None,
     ),
@@ -235,6 +249,7 @@ ROWS = {
         value=_inverse_value,
         series=_inverse_series,
         quick=lambda x: 1 / x,
+        complex=meromorphic(lambda z: 1 / z),
         derivative=lambda x: [-(call("inv", x) ** 2)],
         slow_bits=None,
     ),
@@ -243,6 +258,7 @@ ROWS = {
         value=lambda at, term: abs(at.value(term.args[0])),
         series=lambda at, x: at.series(x) * at.nonzero(x),
         quick=abs,
+        complex=by_sign(operator.neg, operator.pos),
         derivative=lambda x: [x / call("abs", x)],
         slow_bits=None,
     ),
@@ -268,6 +284,7 @@ ROWS = {
         arity=2,
         value=lambda at, term: _power_value(at, term, *term.args),
         series=_power_series,
+        complex=_complex_power,
         quick=lambda base, exponent: base**exponent if base.is_finite() and exponent.is_finite() else NAN,
     ),
     "sqrt": Function(
@@ -277,6 +294,7 @@ ROWS = {
         value=lambda at, term: _power_value(at, term, term.args[0], num(1, 2)),
         series=lambda at, x: at.positive(x).sqrt(),
         quick=arb.sqrt,
+        complex=continued(acb.sqrt, 0),
     ),
     "exp": Function(_exp, derivative=lambda x: [exp(x)], **entire("exp")),
     "ln": Function(
@@ -285,6 +303,7 @@ ROWS = {
         value=lambda at, term: _ln_value(at, term, *term.args),
         series=lambda at, x: at.positive(x).log(),
         quick=arb.log,
+        complex=continued(acb.log, 0),
         derivative=lambda x: [call("inv", x)],
     ),
     "log2": _fixed_base(2),
@@ -303,6 +322,7 @@ ROWS = {
         value=_xlogx_value,
         series=lambda at, x: at.positive(x) * at.series(x).log(),
         quick=lambda x: x if x.is_zero() else x * x.log(),
+        complex=continued(lambda z: z * z.log(), 0),
         derivative=lambda x: [ln(x) + 1],
         rewrite=_xlogx_rewrite,
     ),
@@ -323,7 +343,7 @@ ROWS = {
         rising("asinh", REALS),
         meaning=lambda x: ln(x + sqrt(x**2 + 1)),
         parity=-1,
-        **entire("asinh", series=False),
+        **entire("asinh", series=False, cuts=True),
     ),
     "acosh": Function(
         monotone(arb.acosh, AT_LEAST_ONE, NONNEGATIVE),

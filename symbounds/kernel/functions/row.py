@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from flint import arb, arb_series, ctx, fmpq, fmpz
+from flint import acb, arb, arb_series, ctx, fmpq, fmpz
 
 from symbounds.kernel.intervals import INF, REALS, UNIT, Interval
 from symbounds.kernel.limits import Undecided
@@ -16,6 +16,7 @@ Value = Any  # an fmpq or a finite arb
 Series = Any  # an arb_series
 
 NAN = arb.nan()
+COMPLEX_NAN = acb(NAN, NAN)
 _UNINTERRUPTED_BITS = 4000  # above this, one value of zeta can take a tenth of a second
 AT_LEAST_ONE = Interval(fmpq(1), INF, False, True)
 INSIDE_UNIT = UNIT._replace(lo_open=True, hi_open=True)
@@ -89,6 +90,9 @@ class Function:
     series: Callable[..., Series] | None = None
     # From balls to a ball, or to nan. It only steers the search, and is not trusted.
     quick: Callable[..., arb] | None = None
+    # From a flag and complex balls to a ball that holds the continuation of the real function, for integrals.
+    # It is nan unless the real parts are strictly inside the domain and, if the flag is set, it is analytic.
+    complex: Callable[..., acb] | None = None
     # One partial derivative for each argument, or None. Only for a function that is continuous on its
     # domain, and differentiable wherever these terms are defined.
     derivative: Callable[..., Sequence[Term | None]] | None = None
@@ -101,14 +105,43 @@ class Function:
     slow_bits: int | None = 400_000
 
 
-def entire(method: str, *, series: bool = True) -> dict[str, Any]:
-    """The parts of a row that come from Arb's function of this name, which is defined everywhere."""
-    of_ball = getattr(arb, method)
+def entire(method: str, *, series: bool = True, cuts: bool = False) -> dict[str, Any]:
+    """The parts of a row that come from Arb's function of this name, which is defined on all the reals.
+
+    With `cuts`, it has branch cuts on the imaginary axis, beyond i and -i.
+    """
+    of_ball, of_complex = getattr(arb, method), getattr(acb, method)
+
+    def off_the_cuts(analytic: bool, z: acb) -> acb:
+        return of_complex(z) if abs(z.imag) < 1 or z.real > 0 or z.real < 0 else COMPLEX_NAN
+
     return {
         "value": lambda at, term: of_ball(arb(at.value(term.args[0]))),
         "series": (lambda at, x: getattr(at.series(x), method)()) if series else None,
         "quick": of_ball,
+        "complex": off_the_cuts if cuts else meromorphic(of_complex),
     }
+
+
+def meromorphic(of_balls: Callable[..., acb]) -> Callable[..., acb]:
+    """The complex form of a function with no branch cut, that is undefined only at poles: Arb gives nan."""
+    return lambda analytic, *balls: of_balls(*balls)
+
+
+def continued(of_ball: Callable[[acb], acb], low: int, high: int | None = None) -> Callable[..., acb]:
+    """The complex form of a function that is analytic wherever the real part is strictly between these."""
+    return lambda analytic, z: of_ball(z) if z.real > low and (high is None or z.real < high) else COMPLEX_NAN
+
+
+def by_sign(below: Callable[[acb], acb], above: Callable[[acb], acb]) -> Callable[..., acb]:
+    """The complex form of a function that is one entire function below 0, and another from 0 on."""
+
+    def form(analytic: bool, z: acb) -> acb:
+        if z.real > 0 or z.real < 0 or z.is_zero():
+            return below(z) if z.real < 0 else above(z)
+        return COMPLEX_NAN if analytic else below(z).union(above(z))
+
+    return form
 
 
 def rising(method: str, whole: Interval) -> Callable[[Interval], Interval]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
-from flint import arb, arb_series, fmpq, fmpz
+from flint import acb, arb, arb_series, fmpq, fmpz
 
 from symbounds.kernel.functions.row import (
     AT_LEAST_ONE,
@@ -16,6 +16,7 @@ from symbounds.kernel.functions.row import (
     Simplifier,
     Value,
     composed,
+    continued,
     equal,
     exp,
     ln,
@@ -232,6 +233,7 @@ def _lambert(name: str, side: int) -> Function:
     return Function(
         monotone(of_ball, arguments, values, side),
         series=series,
+        complex=continued(acb.lambertw, 0) if side > 0 else None,
         derivative=lambda x: [exp(-call(name, x)) / (1 + call(name, x))],
         facts=lambda x: [Implication((), equal(call(name, x) * exp(call(name, x)), x))],
         rewrite=rewrite,
@@ -257,6 +259,7 @@ ROWS = {
     "lngamma": Function(
         _lngamma_enclosure,
         series=lambda at, x: at.positive(x).lgamma(),
+        complex=continued(acb.lgamma, 0),
         derivative=lambda x: [call("digamma", x)],
         facts=_stirling,
         rewrite=_lngamma_rewrite,
@@ -266,6 +269,7 @@ ROWS = {
         monotone(_digamma, POSITIVE, REALS),
         series=lambda at, x: _derivative_series(_polygamma, at, ZERO, x),
         derivative=lambda x: [call("polygamma", ONE, x)],
+        complex=continued(acb.digamma, 0),
         facts=_digamma_facts,
         rewrite=_digamma_rewrite,
         **on_domain(_digamma, positive, slow=True),
@@ -283,6 +287,7 @@ ROWS = {
         monotone(_zeta, _ABOVE_ONE, _ABOVE_ONE, -1),
         series=lambda at, x: (at.positive(x - 1) + 1).zeta(),
         derivative=lambda x: [call("zeta_derivative", ONE, x)],
+        complex=continued(acb.zeta, 1),
         facts=_zeta_facts,
         rewrite=_zeta_rewrite,
         **on_domain(_zeta, lambda x: positive(x - 1), slow=True),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from symbounds.kernel.functions.row import (
     Evaluation,
@@ -13,6 +13,7 @@ from symbounds.kernel.functions.row import (
     Simplifier,
     Undefined,
     Value,
+    continued,
     entire,
     equal,
     monotone,
@@ -130,11 +131,12 @@ ROWS = {
         facts=_atan_facts,
         parity=-1,
         rewrite=_atan_rewrite,
-        **entire("atan"),
+        **entire("atan", cuts=True),
     ),
     "asin": Function(
         monotone(arb.asin, UNIT, REALS),
         series=_asin_series,
+        complex=continued(acb.asin, -1, 1),
         derivative=lambda x: [1 / sqrt(1 - x**2)],
         facts=_asin_facts,
         parity=-1,

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from symbounds import files
+from symbounds.bounds.formulas import enclose
 from symbounds.errors import suggestion
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
@@ -17,7 +18,6 @@ from symbounds.ledger.claims.scopes import DECLARATION_KEYS, Scope, Shared
 from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_point, read_term, read_variable
 from symbounds.ledger.claims.tables import Table
 from symbounds.ledger.results import Paper
-from symbounds.numeric import enclose
 from symbounds.proving.decide import Hints
 from symbounds.proving.sharpening import MAX_DIGITS
 from symbounds.syntax import as_name

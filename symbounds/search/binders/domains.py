@@ -10,6 +10,7 @@ from symbounds.kernel.intervals import is_finite as is_number
 from symbounds.kernel.ranges import is_finite, order
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, call, num, subterms, var
+from symbounds.search.binders.calculus.convergence import converges
 from symbounds.search.binders.domination import dominated
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.peaks import bounded_above
@@ -92,6 +93,7 @@ def _by_existence(state: BinderProof, claim: Term, points: list[Term]) -> Binder
 CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [
     among_terms,
     bounded,
+    converges,
     dominated,
     bounded_above,
     assumed,

@@ -3,6 +3,7 @@
 from symbounds.search.binders.tactics import (
     alignment,
     binomials,
+    calculus,
     cases,
     chernoff,
     concentration,
@@ -25,6 +26,8 @@ from symbounds.search.binders.tactics.moves import Tactic
 
 TACTICS: list[Tactic] = [
     cases.on_a_condition,
+    calculus.integral_test,
+    calculus.by_values,
     concentration.chernoff,
     concentration.moment_generating_function,
     concentration.maximal_inequality,
@@ -43,6 +46,8 @@ TACTICS: list[Tactic] = [
     linearity.with_hypotheses,
     events.by_events,
     summing.the_hypotheses,
+    calculus.to_one_range,
+    calculus.by_rectangles,
     alignment.to_one_range,
     alignment.swapping,
     isolating.one_binder,

@@ -1,0 +1,216 @@
+"""The value of a series or an integral, or numbers between which it lies."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from weakref import WeakKeyDictionary
+
+from flint import arb, fmpq
+
+from symbounds.kernel.binder_rules import combined
+from symbounds.kernel.calculus_rules import shifted
+from symbounds.kernel.context import Context
+from symbounds.kernel.functions.row import sqrt
+from symbounds.kernel.points import Undefined, evaluate
+from symbounds.kernel.ranges import ends, order, with_body, with_ends
+from symbounds.kernel.rules import Obligation, Proof, definedness
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, mul, num, substitute, var
+from symbounds.search.binders.calculus.estimates import integral_estimate, series_estimate
+from symbounds.search.binders.calculus.integrals import integral_value
+from symbounds.search.binders.calculus.series import series_value
+from symbounds.search.binders.calculus.steps import (
+    Estimate,
+    Valued,
+    as_combination,
+    entered,
+    equated,
+    numeric_facts,
+    product_within,
+    proof_of,
+    shown,
+    sign_of_body,
+    size,
+    size_below,
+    summed,
+    within_size,
+)
+from symbounds.search.binders.closing import atoms, once
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.forms import summands
+from symbounds.search.prove.partial_proof import BOUND, Stuck
+from symbounds.search.prove.prover import DEAD_ENDS, Prover
+
+KINDS = ("series", "integral")
+FAILURES = (*DEAD_ENDS, Undefined)
+
+Derivation = Callable[[BinderProof], tuple[BinderProof, Fact]]  # takes steps that add facts, and names one
+
+_lemmas: WeakKeyDictionary[Prover, dict[object, tuple[Sequent, Proof]]] = WeakKeyDictionary()
+
+
+def is_explicit(binder: Term) -> bool:
+    """Whether it is a series or an integral whose body has no unknown function and no binder."""
+    return binder.op in KINDS and not any(binder.data in atom.variables for atom in atoms(binder.args[0]))
+
+
+def valued(state: BinderProof, binder: Term) -> Valued:
+    """Have that the binder is defined, and equal to a term without it."""
+
+    def find(start: BinderProof) -> tuple[BinderProof, Fact]:
+        inner, value = _valued(start, binder)
+        simple = inner.form(value).term
+        return _sized(equated(inner, binder, simple, binder - value)[0], Estimate(binder, simple, ZERO))
+
+    state, fact = as_lemma(state, binder, "value", find)
+    gap = fact.term.args[1].args[0].args[0]
+    return within_size(state, gap, ZERO), gap.args[1].args[0]
+
+
+def _valued(state: BinderProof, binder: Term) -> Valued:
+    find = series_value if binder.op == "series" else integral_value
+    with suppress(*FAILURES):
+        return find(state, binder)
+    parts = [with_body(binder, part) for part in summands(binder.args[0])]
+    if len(parts) == 1:
+        raise Stuck
+    values = []
+    for part in parts:
+        state, value = find(state, part)
+        values.append((ONE, value))
+    state, total = as_combination(state, binder, tuple([(ONE, part) for part in parts]))
+    return equated(
+        state, binder, combined(values), binder - total, *[p - v for p, (_, v) in zip(parts, values)]
+    )
+
+
+def _sized(state: BinderProof, estimate: Estimate) -> tuple[BinderProof, Fact]:
+    """The estimate as one fact."""
+    gap, radius = estimate.gap, estimate.radius
+    state = summed(summed(state, radius - gap, radius - gap), radius + gap, radius + gap)
+    return size_below(state, gap, radius), Fact(radius - size(gap))
+
+
+def as_lemma(state: BinderProof, binder: Term, topic: object, derive: Derivation) -> tuple[BinderProof, Fact]:
+    """Have a fact about the binder, and none of those that lead to it. It is derived once in a search."""
+    if atoms(*binder.args):
+        inner, fact = once(state, (topic, binder, state.facts), lambda: derive(state.towards(state.goal)))
+        return state.have(fact, proof_of(inner, fact)), fact
+    premises = numeric_facts(state, binder)
+    integers = state.context.integers & binder.variables.union(*[fact.term.variables for fact in premises])
+    key, found = (topic, binder, premises, integers), _lemmas.setdefault(state.solver.scalar, {})
+    if key not in found:
+        start = state.at(Obligation(Context(integers, premises), definedness(binder), BOUND))
+        inner, fact = once(state, key, lambda: derive(start))
+        found[key] = Sequent(premises, integers, fact), proof_of(inner, fact)
+    lemma, proof = found[key]
+    return state if lemma.goal in state.facts else state.use(lemma, proof), lemma.goal
+
+
+def closed_estimate(state: BinderProof, binder: Term, bits: int) -> tuple[BinderProof, Estimate]:
+    state = shown(state, *[fact.term for fact in order(binder)])
+    if binder.op == "integral":
+        return integral_estimate(state, binder, bits)
+    if sign_of_body(state, binder) >= 0:
+        return series_estimate(state, binder, bits)
+    state, (opposite, centre, radius) = series_estimate(state, with_body(binder, -binder.args[0]), bits)
+    state, value = as_combination(state, binder, ((num(-1), opposite),))
+    state = summed(state, radius - (binder - -centre), radius + (opposite - centre), -(binder - value))
+    state = summed(state, radius + (binder - -centre), radius - (opposite - centre), binder - value)
+    return state, Estimate(binder, -centre, radius)
+
+
+def estimated(state: BinderProof, binder: Term, bits: int) -> BinderProof:
+    """Have bounds on a binder that is a multiple of one without parameters, to about this many bits."""
+    state, fact = as_lemma(state, binder, bits, lambda start: _estimated(start, binder, bits))
+    radius, less = fact.term.args
+    return within_size(state, less.args[0].args[0], radius)
+
+
+def by_estimate(state: BinderProof, binder: Term) -> BinderProof:
+    """Only define such a binder."""
+    state, factor, closed = _standardised(state, binder)
+    return _moved_back(closed_estimate(state, closed[0], 0)[0], binder, factor, *closed)
+
+
+def _estimated(state: BinderProof, binder: Term, bits: int) -> tuple[BinderProof, Fact]:
+    inner, factor, closed = _standardised(state, binder)
+    inner, estimate = closed_estimate(inner, closed[0], bits)
+    ball = arb(evaluate(estimate.centre, 128, rough=True))
+    error = ball.rad() + arb(evaluate(estimate.radius, 128, rough=True)).abs_upper()
+    unit = fmpq(2) ** (_exponent(error) + 2)
+    centre, radius = num((ball.mid().fmpq() / unit).floor() * unit), num(2 * unit)
+    gap, room = (
+        closed[0] - centre,
+        [radius - estimate.radius + side * (estimate.centre - centre) for side in (-1, 1)],
+    )
+    inner = summed(inner, radius - gap, estimate.radius - estimate.gap, room[0])
+    inner = size_below(summed(inner, radius + gap, estimate.radius + estimate.gap, room[1]), gap, radius)
+    inner = _moved_back(inner, binder, factor, *closed)
+    inner = product_within(inner.defining(factor), factor, size(factor), gap, radius)
+    final, seam = Estimate(binder, factor * centre, size(factor) * radius), binder - factor * closed[0]
+    inner = summed(inner, final.radius - final.gap, final.radius - factor * gap, -seam)
+    inner = summed(inner, final.radius + final.gap, final.radius + factor * gap, seam)
+    return _sized(inner, final)
+
+
+def _exponent(ball: arb) -> int:
+    mantissa, exponent = (ball + arb(2) ** -100).upper().man_exp()
+    return int(exponent + mantissa.bit_length())
+
+
+def _standardised(state: BinderProof, binder: Term) -> tuple[BinderProof, Term, tuple[Term, Term, Term]]:
+    """A factor, and a binder without parameters with the scale and offset that lead to it."""
+    if not binder.variables:
+        return state, ONE, (binder, ONE, ZERO)
+    for scale, offset in _changes_of_variable(state, binder):
+        with suppress(*FAILURES):
+            after = shown(state.defining(offset), scale, strict=True)
+            moved = shifted(binder, scale, offset, 1)
+            moved = with_ends(moved, *[e if e is INFINITY else after.form(e).term for e in moved.args[1:]])
+            inside, body, x = entered(after, moved)
+            if x in body.variables and not any(end.variables for end in moved.args[1:]):
+                factor, rest = _separated(inside, body, x)
+                closed = with_body(moved, substitute(rest, {x: var(moved.data)}))
+                if not closed.variables:
+                    return after, after.form(factor * scale).term, (closed, scale, offset)
+    raise Stuck
+
+
+def _separated(inside: BinderProof, body: Term, x: str) -> tuple[Term, Term]:
+    """The body as a product of factors without the variable, and of those with it."""
+    fixed, moving = list[Term](), list[Term]()
+    for factor in body.args if body.op == "mul" else [body]:
+        if factor.variables <= {x} or x not in factor.variables:
+            (moving if x in factor.variables else fixed).append(factor)
+        elif factor.op == "inv":
+            outer, inner = _separated(inside, factor.args[0], x)
+            fixed, moving = [*fixed, 1 / outer], [*moving, 1 / inner]
+        else:
+            constant, factors = inside.form(factor).factors
+            fixed += [num(constant), *[f**n for f, n in factors if x not in f.variables]]
+            moving += [f**n for f, n in factors if x in f.variables]
+    return mul(*fixed), mul(*moving)
+
+
+def _changes_of_variable(state: BinderProof, binder: Term) -> Iterator[tuple[Term, Term]]:
+    low, high = ends(binder)
+    yield ONE, ZERO
+    if binder.op == "integral" and low is not None and high is not None:
+        yield state.form(high - low).term, low
+    elif binder.op == "integral":
+        for name in sorted(binder.variables):
+            yield from (
+                (scale, ZERO) for scale in (var(name), 1 / var(name), sqrt(var(name)), 1 / sqrt(var(name)))
+            )
+
+
+def _moved_back(
+    state: BinderProof, binder: Term, factor: Term, closed: Term, scale: Term, offset: Term
+) -> BinderProof:
+    """Have binder = factor * closed, where the closed binder is defined."""
+    if binder is closed or (scale, offset) == (ONE, ZERO):
+        return as_combination(state, binder, ((factor, closed),))[0]
+    back = 1 / scale, -offset / scale
+    state, moved = shown(state, back[0], strict=True).shift(closed, *back), shifted(closed, *back, 1)
+    state, value = as_combination(state, binder, ((factor / scale, moved),))
+    return equated(state, binder, factor * closed, binder - value, -factor * (closed - back[0] * moved))[0]
