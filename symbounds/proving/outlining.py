@@ -128,11 +128,16 @@ class Outliner:
         if isinstance(step, Exhaust):
             bounded = relation(Fact(step.bound - step.binder))
             return self._under(
-                f"By monotone convergence, {bounded}, as always {relation(parts[1].goal)}", parts[1], depth
+                f"By monotone convergence, {bounded}, as each truncation has {relation(parts[1].goal)}",
+                parts[1],
+                depth,
             )
         if isinstance(step, rules.Slope | rules.Limit):
             lines = [line for part in parts for line in self.tell(part, depth + 1)]
-            return [(depth, f"By the sign of the derivative in {step.name}, {relation(goal)}."), *lines]
+            way = (
+                "Letting {} grow" if isinstance(step, rules.Limit) else "By the sign of the derivative in {}"
+            )
+            return [(depth, f"{way.format(step.name)}, {relation(goal)}."), *lines]
         if isinstance(step, Instance):
             source = "what is shown above" if step.binder in self.derived else "the hypotheses"
             if step.binder in self.derived:
@@ -217,7 +222,7 @@ def _move(step: Proof, context: Context) -> str:
     """For a step that only rewrites."""
     if isinstance(step, Cut):
         return f"Split {text(step.binder)} at {text(simplest(step.at, context))}."
-    if isinstance(step, Shift):
+    if isinstance(step, Shift) and not (step.scale is ONE and vanishes(step.offset, context)):
         moved = text(step.offset + step.scale * var(step.binder.data))
         return f"In {text(step.binder)}, put {moved} for {step.binder.data}."
     if isinstance(step, Swap):

@@ -8,7 +8,7 @@ from symbounds.kernel.limits import Undecided
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.sorts import OUTCOME, REAL, sort_of_name
 from symbounds.kernel.statements import Fact, Relation, Statement, asserted
-from symbounds.kernel.terms import ZERO, Term, add, call, num, subterms
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, subterms
 from symbounds.search.forms import Form
 from symbounds.syntax import show, tidy
 from symbounds.syntax.printer import is_least, without_minus
@@ -54,6 +54,8 @@ def neat(term: Term) -> Term:
             done[part] = call("sqrt", args[0])
         elif part.op in ("add", "mul") and all(arg.op == "num" and arg.data.q == 1 for arg in args):
             done[part] = num((sum if part.op == "add" else prod)([arg.data for arg in args]))
+        elif part.op == "exp" and args[0] is ZERO:
+            done[part] = ONE
         elif part.op == "mul" and part.sort == REAL and ZERO in args:
             done[part] = ZERO
         else:
