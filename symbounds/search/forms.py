@@ -73,6 +73,17 @@ class Form:
             result.append(self.field.term(self.field.ratio(low, self.ratio.bottom)))
         return result
 
+    def binomial(self, name: str) -> tuple[Term, int, Term] | None:
+        """(a, n, c) with form = a * name^n + c and n > 1, if the variable occurs nowhere else."""
+        parts = self.coefficients(var(name))
+        if len(parts) < 3 or any(parts[k] is not ZERO for k in range(1, len(parts) - 1)):
+            return None
+        return (
+            None
+            if name in parts[0].variables | parts[-1].variables
+            else (parts[-1], len(parts) - 1, parts[0])
+        )
+
     def linear(self, atom: Term) -> tuple[Term, Term] | None:
         """(a, b) with form = a * atom + b, if the atom occurs nowhere else, not even inside other atoms."""
         parts = self.coefficients(atom)

@@ -3,7 +3,7 @@
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.rules import Have, Proof, Ring, Split
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import var
+from symbounds.kernel.terms import add, num, var
 from symbounds.search.prove.partial_proof import BOUND
 
 A, B = var("a"), var("b")
@@ -32,3 +32,17 @@ def from_squares(strict: bool) -> tuple[Sequent, Proof]:
         low = Have(Fact(-squares), Ring((2 * A + deficit) * deficit, BOUND), BOUND)
     lemma = Sequent((Fact(A), Fact(squares, strict)), frozenset(), Fact(A - B, strict))
     return lemma, Split(deficit, low, Ring(squares / (A + B), BOUND))
+
+
+def from_powers(n: int) -> tuple[Sequent, Proof]:
+    """For a >= 0 and b >= 0, a^n >= b^n gives a >= b."""
+    lemma = Sequent((Fact(A), Fact(B), Fact(A**n - B**n)), frozenset(), Fact(A - B))
+    excess = Ring((B - A) * add(*[A**k * (A + (B - A)) ** (n - 1 - k) for k in range(n)]), BOUND)
+    return lemma, Split(A - B, BOUND, Have(Fact(B**n - A**n, True), excess, BOUND))
+
+
+def tangent_to_power(n: int) -> tuple[Sequent, Proof]:
+    """For a >= 0 and b >= 0, a^n lies above its tangent at b."""
+    lemma = Sequent((Fact(A), Fact(B)), frozenset(), Fact(A**n + (n - 1) * B**n - n * A * B ** (n - 1)))
+    cofactor = add(*[num(k + 1) * A ** (n - 2 - k) * B**k for k in range(n - 1)])
+    return lemma, Ring((A - B) ** 2 * cofactor, BOUND)

@@ -26,6 +26,8 @@ class Stuck(Exception):
 class Solver(Protocol):
     """What a partial proof asks of the prover."""
 
+    failures: dict[object, float]  # for each algebraic problem, the largest budget that was not enough
+
     def prove(self, state: PartialProof) -> Proof: ...
     def solve(self, sequent: Sequent, budget: int) -> Proof: ...
     def region(self, facts: tuple[Fact, ...], integers: frozenset[str], names: frozenset[str]) -> Region: ...
@@ -56,10 +58,13 @@ class PartialProof:
     def prove(self) -> Proof:
         return self.close(self.solver.prove(self.towards(self.goal)))
 
-    def prove_apart(self, lemma: Sequent) -> Proof:
-        """A proof of the lemma from its own premises alone, with this budget."""
+    def apart(self, lemma: Sequent) -> PartialProof:
+        """A new proof, of the lemma from its own premises alone, with this budget."""
         context = Context(lemma.integers, lemma.premises)
-        return PartialProof(self.solver, context, lemma.premises, lemma.goal, self.budget).prove()
+        return PartialProof(self.solver, context, lemma.premises, lemma.goal, self.budget)
+
+    def prove_apart(self, lemma: Sequent) -> Proof:
+        return self.apart(lemma).prove()
 
     def towards(self, goal: Fact) -> Self:
         """A new proof, of another goal, from the same facts."""

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field, replace
 from symbounds.kernel.limits import Undecided, check_time
 from symbounds.kernel.rules import Proof, Rejected
 from symbounds.kernel.statements import Fact, Sequent
+from symbounds.search.prove.algebraic.methods import differences
+from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Hopeless, Move, OverBudget
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
 from symbounds.search.prove.strategies import STRATEGIES, WITHOUT_POINTS
@@ -52,6 +54,7 @@ class Prover:
         self.cutoffs = 0  # times that the budget ran out; a failure with none of these is final
         self.pause_at: float = math.inf  # raise Paused once this many goals have been tried
         self._records: dict[Sequent, _Record] = {}
+        self.failures: dict[object, float] = {}
         self._regions: dict[object, Region] = {}
         self._hardness: list[float | None] = [None]  # of each open goal, or of the last normal one above it
 
@@ -73,6 +76,8 @@ class Prover:
     def prove(self, state: PartialProof) -> Proof:
         """Prove the state's goal, by way of a lemma with just the facts that matter."""
         if not _is_evident(state):
+            if len(self._hardness) == 1 and (proof := self.directly(state)):
+                return proof
             state, sequent = restated(state)
             if not _is_evident(state):
                 proof = self.solve(sequent, state.budget)
@@ -80,6 +85,20 @@ class Prover:
                     return state.close(proof)
                 state = state.use(sequent, proof)
         return state.close()
+
+    def directly(self, state: PartialProof) -> Proof | None:
+        """A proof by algebra alone, from the hypotheses as they stand.
+
+        It spares the sampling, and sees the symmetry that is lost once an equation is solved for a variable.
+        """
+        try:
+            if state.goal.term.variables and is_algebraic(state.goal.term):
+                return differences(state.defining(state.goal.term))
+        except OverBudget:
+            self.cutoffs += 1
+        except DEAD_ENDS:
+            pass
+        return None
 
     def solve(self, sequent: Sequent, budget: int) -> Proof:
         """A proof whose moves cost at most the budget along each branch. Raises Stuck if none is found."""

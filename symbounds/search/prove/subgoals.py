@@ -116,11 +116,21 @@ def _solved(state: PartialProof, name: str) -> tuple[PartialProof, Term] | None:
         return state, num(known.lo)
     tight = [f for f in state.facts if name in f.term.variables and state.context.enclose(f.term).hi == 0]
     for edge in state.region().edges(name) if tight else ():
-        if edge.fact in tight:
+        if edge.fact in tight and not _is_better_solved_by_a_root(state, edge.fact, name):
             gap, zero = var(name) - edge.value, signed(quotient(edge.fact.term, edge.weight), edge.side)
             with suppress(Stuck, Rejected, Undecided):
                 return _rewritten(_rewritten(state, Fact(gap), zero), Fact(-gap), -zero), edge.value
     return None
+
+
+def _is_better_solved_by_a_root(state: PartialProof, equation: Fact, name: str) -> bool:
+    """In y^2 = 1 + x with y >= 0 and x on a stated interval, it is y that is defined by x."""
+    plain, form = Context(facts=filter(is_plain, state.facts)), state.form(equation.term)
+    return plain.enclose(var(name)).bounded and any(
+        known.sign(strict=False) and not known.bounded and state.context.enclose(parts[0]).sign(strict=False)
+        for other in equation.term.variables - state.context.integers
+        if (parts := form.binomial(other)) and (known := plain.enclose(var(other)))
+    )
 
 
 def _without_equals(state: PartialProof) -> PartialProof:
@@ -155,7 +165,9 @@ def _without(state: PartialProof, name: str) -> PartialProof:
     if exact or reduced.context.contradictory:
         return reduced
     samples = reduced.region().samples
-    return reduced if samples.allow(state.goal.term) and samples.defined(state.goal.term) else state
+    goal = state.goal
+    fails = any(value <= 0 if goal.strict else value < 0 for value in samples.values(goal.term))
+    return reduced if not fails and samples.defined(goal.term) else state
 
 
 def _sequent(state: PartialProof) -> Sequent:

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from functools import partial
 
-from flint import arb
+from flint import arb, fmpq
 
 from symbounds.kernel.limits import precision
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, num, substitute, var
 from symbounds.search.forms import DISCRETE, SEQUENCES, difference, has, is_linear, signed
-from symbounds.search.numbers import closed_forms, exact, roundings
+from symbounds.search.numbers import closed_forms, exact, roundings, simplest_between
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.samples import Samples, sign_of, value_at
 
 _UNDEFINED_SLACK = 0.04  # the share of samples at which dropping a hypothesis may leave the goal undefined
+_BOX_SLACK = fmpq(1, 10**5)  # the share of a side's length by which an end may move
 _HALVINGS = 70  # to locate the root of a hypothesis
 _ROOT_TOLERANCE, _ROOT_HEIGHT = 1e-15, 10**6  # of a closed form for that root
 _ROOT_DIGITS = 14  # at most, of a rational that stands in for it
@@ -36,6 +37,25 @@ def dropping(goal: Goal) -> Iterator[Move]:
 def dropping_links(goal: Goal) -> Iterator[Move]:
     """Go on with only the rational bounds on each variable."""
     yield from _without(goal, [tuple(goal.linked)], cost=1)
+
+
+def rounding_bounds(goal: Goal) -> Iterator[Move]:
+    """Move the irrational ends of a box out to rationals, if the goal has room for that."""
+    irrational = [f for f in goal.linked if len(f.term.variables) == 1 and f not in _hard(goal)]
+    if len(goal.names) < 2 or not irrational or irrational != goal.linked or goal.samples.touches(goal.term):
+        return
+    state, bounds = goal.state, []
+    for name in goal.region.names:
+        known = goal.context.enclose(var(name))
+        if not known.bounded:
+            return
+        slack = (known.hi - known.lo) * _BOX_SLACK
+        for end, side in ((known.lo, 1), (known.hi, -1)):
+            short = end if end.height_bits() < 64 else simplest_between(*sorted((end, end - side * slack)))
+            bounds.append(Fact(signed(difference(var(name), num(short)), side)))
+    samples = state.keeping(bounds).region().samples
+    if samples.allow(goal.term) and not samples.touches(goal.term):
+        yield Move(0, partial(_from_facts, tuple(bounds)))
 
 
 def _without(goal: Goal, choices: list[tuple[Fact, ...]], cost: int) -> Iterator[Move]:

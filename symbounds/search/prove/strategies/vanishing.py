@@ -1,0 +1,96 @@
+"""A goal in one variable that vanishes to a high order at an end, as when poles cancel there."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from flint import arb, fmpq
+
+from symbounds.kernel.rules import Proof, Slope, continuity, distance, rate, segment, set_aside
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import Term, num, substitute, var
+from symbounds.search.forms import is_transcendental
+from symbounds.search.prove.goal import Goal, Move
+from symbounds.search.prove.partial_proof import PartialProof
+from symbounds.search.prove.strategies.slopes import continuous_on, running
+from symbounds.search.samples import Samples, value_at
+
+_HIGH_ORDER, _MAX_ORDER = 3, 14
+_MAX_SIZE = 4000  # nodes of a derivative
+_HALVINGS, _STEPS = 8, 16  # of the piece at the end, and the points at which it is sampled
+_SHARE = 0.25  # of its value at the end, that the last derivative keeps on that piece
+
+
+def to_high_order(goal: Goal) -> Iterator[Move]:
+    return _moves(goal, range(_HIGH_ORDER, _MAX_ORDER + 1), cost=0)
+
+
+def to_low_order(goal: Goal) -> Iterator[Move]:
+    """These are most often monotone, which is a shorter proof."""
+    return _moves(goal, range(1, _HIGH_ORDER), cost=1)
+
+
+def _moves(goal: Goal, orders: range, cost: int) -> Iterator[Move]:
+    """Near the end, integrate the first derivative that is not zero there. The rest has room."""
+    if len(goal.region.names) != 1 or goal.region.integers or goal.is_discrete or not goal.is_normal:
+        return
+    name = goal.names[0]
+    known = goal.context.enclose(var(name))
+    if not known.bounded or not any(map(is_transcendental, goal.form.slots)):
+        return
+    for end, side, is_open in ((known.lo, 1, known.lo_open), (known.hi, -1, known.hi_open)):
+        slopes = _derivatives(goal, name, num(end), side) if is_open or not goal.strict else []
+        if len(slopes) in orders:
+            if width := _reach(slopes[-1], name, end, side, known.hi - known.lo):
+                yield Move(
+                    cost, partial(_in_two_pieces, name, num(end), side, num(end + side * width), slopes)
+                )
+                return
+
+
+def _derivatives(goal: Goal, name: str, end: Term, side: int) -> list[Term]:
+    """Each derivative away from the end, up to the first that is positive there; none if there is none."""
+    found, term = [], goal.term
+    while len(found) <= _MAX_ORDER and term.size <= _MAX_SIZE:
+        value = value_at(substitute(term, {name: end}), {})
+        if not (value.is_finite() and value.contains(0)):
+            return found if value > 0 else []
+        term = goal.state.form(rate(term, name, side)).term
+        found.append(term)
+    return []
+
+
+def _reach(term: Term, name: str, end: fmpq, side: int, length: fmpq) -> fmpq | None:
+    """A power of two, up to which the term stays well above zero."""
+    width = fmpq(1)
+    while width >= length:
+        width /= 2
+    for _ in range(_HALVINGS):
+        points = [{name: arb(end + side * width * k / _STEPS)} for k in range(_STEPS + 1)]
+        first, *others = Samples(points).values(term)
+        if all(value > _SHARE * first for value in others):
+            return width
+        width /= 2
+    return None
+
+
+def _in_two_pieces(
+    name: str, end: Term, side: int, cut: Term, slopes: list[Term], state: PartialProof
+) -> Proof:
+    strict = state.goal.strict
+    piece = (Fact(distance(name, end, side), strict), Fact(distance(name, cut, -side)))
+
+    def integrated(state: PartialProof, slopes: list[Term]) -> Proof:
+        goal = state.goal
+        if not slopes:
+            return state.prove()
+        lemma = Sequent(piece, frozenset(), Fact(slopes[0], strict))
+        rest = integrated(state.apart(lemma).defining(slopes[0]), slopes[1:])
+        renaming = set_aside(state.context, name, goal.term, end)[1]
+        closed, inside = [segment(state.context, goal, name, end, side, s) for s in (False, True)]
+        continuous = continuous_on(running(state, closed, renaming, 2, continuity(goal.term, name)))
+        rising = running(state, inside, renaming, 2, Fact(rate(goal.term, name, side), strict))
+        start = state.towards(Fact(goal.term).at({name: end})).ring(num(0)).close()
+        risen = rising.use(lemma, rest).ring(slopes[0]).close()
+        return state.close(Slope(name, end, side, strict, start, continuous, risen))
+
+    return state.split(piece[1].term, partial(integrated, slopes=slopes), PartialProof.prove)
