@@ -18,7 +18,7 @@ from symbounds.kernel.terms import var
 from symbounds.search.feasibility import seems_feasible
 from symbounds.search.forms import SEQUENCES, has
 from symbounds.search.prove.hints import Available, Guide, Hints
-from symbounds.search.prove.partial_proof import ABSURD, BOUND
+from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
@@ -63,6 +63,9 @@ class Search:
         with suppress(*DEAD_ENDS):
             if not self.guide.lemmas and self._is_evident():
                 yield Evidence(self.statement, (BOUND,) * len(self.statement.goals()))
+        with suppress(Paused, *DEAD_ENDS):
+            if not self.guide.lemmas and self.hints == Hints():
+                yield Evidence(self.statement, tuple(map(self._by_algebra, self.statement.sequents())))
         with suppress(*DEAD_ENDS):
             if not _has_sequences(self.statement):
                 self.hunt = Hunt(self.statement)
@@ -111,6 +114,15 @@ class Search:
             context.enclose(goal.term).above_zero(goal.strict) and context.defines(goal.term)
             for goal in self.statement.goals()
         )
+
+    def _by_algebra(self, sequent: Sequent) -> Proof:
+        """A quick try with no subgoals, which also costs less than sampling."""
+        self.prover.pause_at = 0
+        context = Context(sequent.integers, sequent.premises)
+        proof = self.prover.directly(PartialProof(self.prover, context, sequent.premises, sequent.goal, 0))
+        if proof is None:
+            raise Stuck
+        return proof
 
     def _refutation(self, witness: Witness | None) -> Iterator[Evidence]:
         if witness is not None:

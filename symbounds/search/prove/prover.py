@@ -9,15 +9,17 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from symbounds.kernel.context import Context
 from symbounds.kernel.limits import Undecided, check_time
 from symbounds.kernel.rules import Proof, Rejected
 from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import var
 from symbounds.search.prove.algebraic.methods import differences
 from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Hopeless, Move, OverBudget
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
 from symbounds.search.prove.strategies import STRATEGIES, WITHOUT_POINTS
-from symbounds.search.prove.subgoals import restated
+from symbounds.search.prove.subgoals import is_plain, restated
 from symbounds.search.regions import Region
 
 # The last three are how Arb and Python refuse a number or a term that is out of all proportion.
@@ -54,7 +56,6 @@ class Prover:
         self.cutoffs = 0  # times that the budget ran out; a failure with none of these is final
         self.pause_at: float = math.inf  # raise Paused once this many goals have been tried
         self._records: dict[Sequent, _Record] = {}
-        self.failures: dict[object, float] = {}
         self._regions: dict[object, Region] = {}
         self._hardness: list[float | None] = [None]  # of each open goal, or of the last normal one above it
 
@@ -91,9 +92,13 @@ class Prover:
 
         It spares the sampling, and sees the symmetry that is lost once an equation is solved for a variable.
         """
+        term = state.goal.term
+        if not term.variables or not is_algebraic(term):
+            return None
+        plain = Context(facts=[f for f in state.facts if is_plain(f) and f.term.variables <= term.variables])
+        is_box = all(plain.enclose(var(name)).bounded for name in term.variables)  # bisection may be shorter
         try:
-            if state.goal.term.variables and is_algebraic(state.goal.term):
-                return differences(state.defining(state.goal.term))
+            return differences(replace(state.defining(term), budget=0 if is_box else state.budget))
         except OverBudget:
             self.cutoffs += 1
         except DEAD_ENDS:

@@ -56,7 +56,7 @@ class _Cone:
             coordinates=_with(self.coordinates, slot, form),
             signs=_with(self.signs, slot, strict),
             needs=tuple([p.compose(*images) for p in self.needs]),
-            walls=tuple([(wall.compose(*images), *rest) for wall, *rest in self.walls]),
+            walls=tuple([(p.compose(*images), known, sign) for p, known, sign in self.walls]),
             positive=tuple([(p.compose(*images), known) for p, known in self.positive]),
         )
 
@@ -194,7 +194,7 @@ def _has_positive_monomial(cone: _Cone, p: Polynomial) -> bool:
 
 
 def _margin(cone: _Cone, p: Polynomial) -> tuple[fmpq, Polynomial, Polynomial] | None:
-    """A weight and a positive form, whose weighted power can be taken away and leave no negative coefficient."""
+    """A weight and a positive form, such that p less the weighted power is still evident."""
     for local, form in () if p.is_zero() else cone.positive:
         power = local ** p.total_degree()
         weight = min(p.coeffs()) / max(map(abs, power.coeffs()))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from symbounds.kernel.fractions import Polynomial
 from symbounds.kernel.rules import Have, Proof, Ring, Use
@@ -17,11 +18,12 @@ from symbounds.search.prove.algebraic.cones import Way, by_cones, outside_ways, 
 from symbounds.search.prove.algebraic.squares import by_evident_squares, by_squares, is_homogeneous
 from symbounds.search.prove.algebraic.system import System
 from symbounds.search.prove.goal import OverBudget
-from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
-
+from symbounds.search.prove.partial_proof import BOUND, PartialProof, Solver, Stuck
 
 # Allowed at budget 0: monomials handled, and unknowns of a semidefinite program.
 _WORK, _UNKNOWNS = 5000, 40
+# For each search and each problem that it has met, the largest budget that was not enough.
+_failures: WeakKeyDictionary[Solver, dict[object, float]] = WeakKeyDictionary()
 
 
 def _effort(state: PartialProof) -> int:
@@ -31,7 +33,7 @@ def _effort(state: PartialProof) -> int:
 def differences(state: PartialProof) -> Proof:
     """As an evident sum of squares, or by difference substitution."""
     system = System(state)
-    failures, key = state.solver.failures, system.key
+    failures, key = _failures.setdefault(state.solver, {}), system.key
     if state.budget <= failures.get(key, -1):
         raise Stuck if failures[key] == math.inf else OverBudget
     try:
@@ -54,7 +56,7 @@ def _differences(system: System) -> Proof:
 
 def sums_of_squares(state: PartialProof) -> Proof:
     system = System(state)
-    proof = by_squares(system, _UNKNOWNS * _effort(state), state.solver.failures)
+    proof = by_squares(system, _UNKNOWNS * _effort(state), _failures.setdefault(state.solver, {}))
     return system.informed().close(proof)
 
 

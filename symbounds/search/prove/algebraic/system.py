@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from flint import fmpq_mpoly_ctx
@@ -10,7 +11,7 @@ from flint import fmpq_mpoly_ctx
 from symbounds.kernel.algebra import Algebra, with_algebra
 from symbounds.kernel.fractions import Field, Polynomial, Ratio
 from symbounds.kernel.limits import check_time
-from symbounds.kernel.rules import Have, Proof, Ring, Split
+from symbounds.kernel.rules import Proof, Ring
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, add, call, mul, num, subterms
 from symbounds.search.forms import is_root, quotient, signed
@@ -48,6 +49,8 @@ class System:
 
     def __init__(self, state: PartialProof) -> None:
         facts = [fact for fact in state.facts if is_algebraic(fact.term)]
+        if len(state.goal.term.variables.union(*[fact.term.variables for fact in facts])) > _MAX_ATOMS:
+            raise Stuck
 
         def read(algebra: Algebra) -> tuple[Algebra, list[Ratio], dict[Term, Polynomial]]:
             ratios = [algebra.of(fact.term) for fact in (state.goal, *facts)]
@@ -132,13 +135,13 @@ class System:
 def written(polynomial: Polynomial, meanings: Sequence[Term]) -> Term:
     """The polynomial at these terms, nested by the powers of each, which the kernel checks fastest."""
 
-    def nested(monomials: list[tuple[Sequence[int], Term]], slot: int) -> Term:
+    def nested(monomials: list[tuple[list[int], Term]], slot: int) -> Term:
         check_time()
         if len(monomials) == 1:
             powers, coefficient = monomials[0]
             factors = [_power(m, n) for m, n in zip(meanings[slot:], powers[slot:]) if n and m is not ONE]
             return mul(*factors) if coefficient is ONE else mul(coefficient, *factors)
-        groups: dict[int, list[tuple[Sequence[int], Term]]] = {}
+        groups: dict[int, list[tuple[list[int], Term]]] = {}
         for monomial in monomials:
             groups.setdefault(monomial[0][slot], []).append(monomial)
         parts = [(n, nested(group, slot + 1)) for n, group in groups.items()]
@@ -183,12 +186,19 @@ def _positive_denominator(
 
 def _have_positive(state: PartialProof, algebra: Algebra, piece: Term, factor: Polynomial) -> PartialProof:
     """A factor that is >= 0 is > 0 if it divides the square of a divisor in the goal."""
-    field = algebra.field
+    field, positive = algebra.field, Fact(piece, True)
+
+    def if_zero(one: Term, inner: PartialProof) -> Proof:
+        if inner.context.is_empty():
+            return inner.close()
+        return inner.have_as(ABSURD, -one).close()
+
     for divisor in [part.args[0] for part in subterms(state.goal.term) if part.op == "inv"]:
         top, bottom = algebra.of(divisor)
         cofactor, remainder = divmod(top**2, factor)
         if bottom.is_one() and remainder.is_zero():
             one = mul(piece, field.term(field.whole(cofactor)), call("inv", divisor) ** 2)
-            if_zero = Have(ABSURD, Ring(-one, BOUND), BOUND)
-            return state.have(Fact(piece)).have(Fact(piece, True), Split(-piece, if_zero, BOUND))
-    return state.have(Fact(piece, True))
+            state = state.have(Fact(piece))
+            proof = state.towards(positive).split(-piece, partial(if_zero, one), PartialProof.close)
+            return state.have(positive, proof)
+    return state.have(positive)

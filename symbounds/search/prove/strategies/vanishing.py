@@ -39,17 +39,14 @@ def _moves(goal: Goal, orders: range, cost: int) -> Iterator[Move]:
         return
     for end, side, is_open in ((known.lo, 1, known.lo_open), (known.hi, -1, known.hi_open)):
         slopes = _derivatives(goal, name, num(end), side) if is_open or not goal.strict else []
-        if len(slopes) in orders:
-            if width := _reach(slopes[-1], name, end, side, known.hi - known.lo):
-                yield Move(
-                    cost, partial(_in_two_pieces, name, num(end), side, num(end + side * width), slopes)
-                )
-                return
+        if len(slopes) in orders and (width := _reach(slopes[-1], name, end, side, known.hi - known.lo)):
+            yield Move(cost, partial(_in_two_pieces, name, num(end), side, num(end + side * width), slopes))
+            return
 
 
 def _derivatives(goal: Goal, name: str, end: Term, side: int) -> list[Term]:
     """Each derivative away from the end, up to the first that is positive there; none if there is none."""
-    found, term = [], goal.term
+    found, term = list[Term](), goal.term
     while len(found) <= _MAX_ORDER and term.size <= _MAX_SIZE:
         value = value_at(substitute(term, {name: end}), {})
         if not (value.is_finite() and value.contains(0)):
