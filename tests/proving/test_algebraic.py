@@ -14,7 +14,10 @@ POSITIVE = ["a > 0", "b > 0", "c > 0"]
 TRUE = {
     "Cauchy-Schwarz": ("(a*x + b*y + c*z)^2 <= (a^2 + b^2 + c^2)*(x^2 + y^2 + z^2)", []),
     "Nesbitt": ("a/(b+c) + b/(c+a) + c/(a+b) >= 3/2", POSITIVE),
-    "Nesbitt with zeros": ("a/(b+c) + b/(c+a) + c/(a+b) >= 3/2", ["a >= 0", "b >= 0", "c >= 0", "a + b != 0", "b + c != 0", "c + a != 0"]),
+    "Nesbitt with zeros": (
+        "a/(b+c) + b/(c+a) + c/(a+b) >= 3/2",
+        ["a >= 0", "b >= 0", "c >= 0", "a + b != 0", "b + c != 0", "c + a != 0"],
+    ),
     "a divisor that is a variable": ("a/b + b/a >= 2", ["a >= 0", "b >= 0", "a != 0", "b != 0"]),
     "the sides of a triangle": ("a/(b+c) + b/(c+a) + c/(a+b) < 2", ["a + b > c", "b + c > a", "c + a > b"]),
     "a fixed sum": ("(1/a - 1)*(1/b - 1)*(1/c - 1) >= 8", [*POSITIVE, "a + b + c = 1"]),
@@ -23,12 +26,15 @@ TRUE = {
     "a ball": ("x + 2*y + 2*z <= 3", ["x^2 + y^2 + z^2 <= 1"]),
     "a strict goal on a ball": ("x*y + y*z + z*w < 0.81", ["x^2 + y^2 + z^2 + w^2 <= 1"]),
     "roots from above": ("sqrt(4*a + 5) + sqrt(4*b + 5) + sqrt(4*c + 5) <= 9", [*POSITIVE, "a + b + c = 3"]),
-    "roots from below": ("sqrt(a^2 + 3*b^2) + sqrt(b^2 + 3*c^2) + sqrt(c^2 + 3*a^2) >= 2*(a + b + c)", POSITIVE),
+    "roots from below": (
+        "sqrt(a^2 + 3*b^2) + sqrt(b^2 + 3*c^2) + sqrt(c^2 + 3*a^2) >= 2*(a + b + c)",
+        POSITIVE,
+    ),
     "a root named by an equation": ("ln(1 + 1/x) <= 1/y", ["x > 0", "y > 0", "y^2 = x^2 + x"]),
     "a cube root named by an equation": ("exp(y) < 1", ["y < 0", "y^3 = -2"]),
     "a circle": ("3*s + 4*c <= 4.5 + exp(t)", ["s^2 + c^2 = 1", "0 <= t <= 1"]),
     "poles that cancel": ("1/sin(x)^2 - 1/x^2 > 1/3 + x^2/15", ["0 < x", "x <= 3/2"]),
-}  # fmt: skip
+}
 FALSE = {
     "Nesbitt": ("a/(b+c) + b/(c+a) + c/(a+b) > 3/2", POSITIVE),
     "a flat triangle": ("a/(b+c) + b/(c+a) + c/(a+b) < 1.99", ["a + b > c", "b + c > a", "c + a > b"]),
