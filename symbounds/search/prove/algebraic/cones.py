@@ -34,6 +34,7 @@ class Way(NamedTuple):
 
     needs: tuple[tuple[Polynomial, bool], ...]
     proof: Callable[[Sequence[Term]], Proof]  # from those polynomials, each as a term of plain sign
+    tight: bool = True  # whether it is worth following into a corner at which a polynomial is zero
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,10 @@ class _Subdivision:
         """Whether some way is open at the corner where only this coordinate is not zero."""
         corner = [fmpq(int(other == slot)) for other in range(len(cone.signs))]
         values = [p(*corner) for p in cone.needs]
-        return any(all(values[place] >= 0 for place, _ in places) for places in self.places)
+        return any(
+            all(values[place] >= 0 if way.tight else values[place] > 0 for place, _ in places)
+            for way, places in zip(self.ways, self.places)
+        )
 
     def _cut(self, cone: _Cone, local: Polynomial, i: int, j: int, sorting: bool = False) -> Builder:
         """Where `local` is >= 0 it takes the place i, and elsewhere its negative takes the place j."""
@@ -212,6 +216,8 @@ def outside_ways(system: System) -> list[Way]:
 
     def way(p: Polynomial, strict: bool) -> Way:
         failure = Fact(system.term(p), strict).opposite()
-        return Way(((-p, not strict),), lambda terms: Have(failure, Ring(terms[0], BOUND), BOUND))
+        return Way(
+            ((-p, not strict),), lambda terms: Have(failure, Ring(terms[0], BOUND), BOUND), tight=False
+        )
 
     return [way(p, strict) for p, strict, _ in system.constraints if p.total_degree() > 1]

@@ -22,6 +22,7 @@ from symbounds.search.prove.partial_proof import BOUND, PartialProof, Solver, St
 
 # Allowed at budget 0: monomials handled, and unknowns of a semidefinite program.
 _WORK, _UNKNOWNS = 5000, 40
+_CURVED_WORK = 600  # cones fit a curved region badly
 # For each search and each problem that it has met, the largest budget that was not enough.
 _failures: WeakKeyDictionary[Solver, dict[object, float]] = WeakKeyDictionary()
 
@@ -49,8 +50,9 @@ def _differences(system: System) -> Proof:
     for equation in system.equations:
         with suppress(Stuck):
             return _homogenised(system, equation)
-    ways = [*_ways(system), *outside_ways(system)]
-    proof = by_cones(system, ways, _WORK * _effort(system.state))
+    curved = outside_ways(system)
+    work = (_CURVED_WORK if curved else _WORK) * _effort(system.state)
+    proof = by_cones(system, [*_ways(system), *curved], work)
     return system.informed().close(proof)
 
 

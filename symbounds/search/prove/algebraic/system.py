@@ -62,6 +62,7 @@ class System:
         if len(field.atoms) > _MAX_ATOMS or any(not is_root(a) and a.op != "abs" for a in insides):
             raise Stuck
         self._choose_ring(field, insides)
+        state = state.defining(*insides)  # the root of a product is a product of roots
         self.state, self.denominator, side = _positive_denominator(state, algebra, goal.bottom)
         self.goal, self.strict = self._moved(goal.top) * side, state.goal.strict
         self.constraints = [

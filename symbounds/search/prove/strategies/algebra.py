@@ -13,5 +13,5 @@ def substituting_differences(goal: Goal) -> Iterator[Move]:
 
 
 def squares(goal: Goal) -> Iterator[Move]:
-    if len(goal.region.names) > 1 and is_algebraic(goal.term):
+    if len(goal.region.names) > 1 and not goal.region.integers and is_algebraic(goal.term):
         yield Move(1, sums_of_squares)
