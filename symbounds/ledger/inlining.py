@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
+from symbounds.kernel.function_rules import Specialize
 from symbounds.kernel.rules import Proof, Use
 from symbounds.proving import Certificate
 
@@ -26,8 +27,13 @@ def inlined(certificate: Certificate, lemmas: Mapping[str, Certificate]) -> Cert
 
     @cache
     def filled(step: Proof) -> Proof:
-        parts = {key: filled(part) for key, part in vars(step).items() if isinstance(part, Proof)}
-        if isinstance(step, Use) and step.proof is None and step.lemma in proofs:
+        parts: dict[str, object] = {}
+        for key, part in vars(step).items():
+            if isinstance(part, Proof):
+                parts[key] = filled(part)
+            elif isinstance(part, tuple) and part and isinstance(part[0], Proof):
+                parts[key] = tuple(map(filled, part))
+        if isinstance(step, Use | Specialize) and step.proof is None and step.lemma in proofs:
             parts["proof"] = proofs[step.lemma]
         return replace(step, **parts) if parts else step  # type: ignore[type-var]
 

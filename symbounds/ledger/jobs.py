@@ -15,6 +15,7 @@ from typing import Any, ClassVar
 from symbounds.errors import option
 from symbounds.kernel.checker import steps_of
 from symbounds.kernel.evidence import applies
+from symbounds.kernel.function_rules import Specialize
 from symbounds.kernel.rules import Use
 from symbounds.kernel.statements import Statement
 from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
@@ -201,7 +202,8 @@ class VerdictJob(Job):
         self.verdict, self.status, self.reason = verdict, verdict.status, verdict.reason
         self.notes += verdict.notes
         if kept is not None and self.needs:
-            applied = {step.lemma for step in steps_of(kept._evidence.proofs) if isinstance(step, Use)}
+            steps = steps_of(kept._evidence.proofs)
+            applied = {step.lemma for step in steps if isinstance(step, Use | Specialize)}
             depths = {used.entry.id: used.depth for used in self.needs}
             for name, lemma in self._proved().items():
                 if applied.intersection(lemma._evidence.statement.sequents()):

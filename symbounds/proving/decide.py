@@ -7,13 +7,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbounds.kernel.checker import steps_of
 from symbounds.kernel.evidence import Evidence, Failure, accept, applies
 from symbounds.kernel.expansion import Model
 from symbounds.kernel.hypotheses import existence
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.points import Undefined
-from symbounds.kernel.rules import Rejected, Use
+from symbounds.kernel.rules import Rejected
 from symbounds.kernel.sorts import REAL, sort_of_name
 from symbounds.kernel.statements import Relation, Statement, as_condition
 from symbounds.kernel.terms import Term, substitute
@@ -24,9 +23,11 @@ from symbounds.proving.verdicts import Verdict
 from symbounds.search import schedule
 from symbounds.search.binders import schedule as binder_schedule
 from symbounds.search.binders.finite import SumSearch, has_sums
+from symbounds.search.binders.guided import leaned_on
 from symbounds.search.binders.schedule import BinderSearch, is_beyond_numbers
 from symbounds.search.prove.hints import Available, Hints
 from symbounds.search.schedule import Search
+from symbounds.search.sequences import SequenceSearch, is_guided
 from symbounds.syntax import misreading, show, tidy
 
 __all__ = ["Hints", "Lemma", "decide", "replay"]
@@ -116,7 +117,8 @@ def _proof_notes(evidence: Evidence) -> Iterator[str]:
         checked = " An example that meets all the hypotheses was checked." if evidence.model else ""
         yield f"The proof assumes that {' and that '.join(assumed)}.{checked}"
     if evidence.model is None:
-        status = (binder_schedule if is_beyond_numbers(statement) else schedule).hypotheses_status(statement)
+        has_models = is_beyond_numbers(statement) and not statement.laws
+        status = (binder_schedule if has_models else schedule).hypotheses_status(statement)
         yield from [_NOTES[status]] if status in _NOTES else []
 
 
@@ -200,8 +202,10 @@ def decide(
     started = time.perf_counter()
     lemmas = [lemma for lemma in lemmas if _is_usable(lemma, statement)]
     cited = dict(pair for lemma in lemmas for pair in _assumptions_of(lemma))
+    available, hints = _available(statement, lemmas), hints or Hints()
     kind = BinderSearch if is_beyond_numbers(statement) else SumSearch if has_sums(statement) else Search
-    search, verdict = kind(statement, _available(statement, lemmas), cited, hints or Hints()), None
+    chosen = SequenceSearch if is_guided(statement, available, hints) else kind
+    search, verdict = chosen(statement, available, cited, hints), None
     try:
         with time_limit(timeout):
             for evidence in search.candidates():
@@ -232,8 +236,7 @@ def _is_usable(lemma: Lemma, statement: Statement) -> bool:
     if lemma.certificate is None or applies(lemma.statement, statement):
         return True
     missing = {s for law in set(lemma.statement.laws) - set(statement.laws) for s in law.sequents()}
-    steps = steps_of(lemma.certificate._evidence.proofs)
-    return not any(isinstance(step, Use) and step.lemma in missing for step in steps)
+    return missing.isdisjoint(leaned_on(lemma.certificate._evidence.proofs))
 
 
 def _available(statement: Statement, lemmas: Sequence[Lemma]) -> list[Available]:

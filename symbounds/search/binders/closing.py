@@ -28,6 +28,7 @@ T = TypeVar("T")
 OPAQUE = frozenset(("entry", "dot", "norm", "step", *BINDERS))
 # The scalar prover's budget, and the subgoals that it may try for each unit of ours.
 _SCALAR_BUDGET, _SUBGOALS = 4, 15
+AT_A_GLANCE = -2  # the budget at which only a linear combination of the facts is tried
 _MAX_VARIABLES = 9  # of a lemma that goes to the scalar prover whole
 
 # For each search, the largest budget with which a goal or a lemma has failed.
@@ -78,12 +79,13 @@ def once(state: BinderProof, key: object, attempt: Callable[[], T]) -> T:
     """Make the attempt, unless it has failed with this budget, or failed with budget to spare."""
     failures, before = _failures.setdefault(state.solver.scalar, {}), state.solver.cutoffs
     if failures.get(key, -math.inf) >= state.budget:
-        state.solver.cutoffs += failures[key] < math.inf
+        state.solver.cutoffs += AT_A_GLANCE < failures[key] < math.inf
         raise Stuck
     try:
         return attempt()
     except DEAD_ENDS:
-        failures[key] = state.budget if state.solver.cutoffs > before else math.inf
+        is_final = state.solver.cutoffs == before and state.budget > AT_A_GLANCE
+        failures[key] = math.inf if is_final else state.budget
         raise Stuck from None
 
 
@@ -141,11 +143,15 @@ def _proved(state: BinderProof, lemma: Sequent, unknowns: list[str]) -> tuple[Se
     """The lemma with the premises that it needs, and a proof, by the cheapest means that finds one."""
     if lemma.goal.term is ZERO and not lemma.goal.strict:
         return lemma._replace(premises=()), BOUND
+    is_false = False
     with suppress(*DEAD_ENDS):
         combinations = Combinations(lemma)
-        if found := combinations.linear() or combinations.with_products():
+        if found := combinations.linear() or state.budget > AT_A_GLANCE and combinations.with_products():
             return found
-    lemma = _bearing_on_goal(lemma)
+        is_false = combinations.is_decisive
+    if is_false or state.budget <= AT_A_GLANCE:
+        raise Stuck
+    lemma = bearing_on_goal(lemma)
     reals = [name for name in unknowns if name not in lemma.integers]
     try:
         with suppress(*DEAD_ENDS):
@@ -159,7 +165,7 @@ def _proved(state: BinderProof, lemma: Sequent, unknowns: list[str]) -> tuple[Se
     return lemma, scalar_proof(state, lemma)
 
 
-def _bearing_on_goal(lemma: Sequent) -> Sequent:
+def bearing_on_goal(lemma: Sequent) -> Sequent:
     """With the premises that share a variable with the goal, directly or through one another."""
     mentioned, reached = [fact.term.variables for fact in lemma.premises], lemma.goal.term.variables
     while (wider := reached.union(*[names for names in mentioned if names & reached])) != reached:

@@ -51,9 +51,24 @@ class Combinations:
         }
         cleared = [self._cleared(fact, ratio) for fact, ratio in zip(facts, ratios)]
         self.facts = [column for column in cleared if column]
+        self.rounded = [  # a positive integer is at least 1
+            Column(_coefficients(ratio.top - 1), (fact.term - 1,), False, (fact,))
+            for fact, ratio in zip(facts, ratios)
+            if fact.strict and ratio.bottom.is_one() and self.context.is_integer(fact.term)
+        ]
+
+    @property
+    def is_decisive(self) -> bool:
+        """Whether the lemma is a linear program, so that no other means would do better."""
+        keys = [key for fact in self.facts for key in fact.coefficients]
+        if any(sum(key) > 1 for key in keys) or any(atom.op != "var" for atom in self.field.atoms.values()):
+            return False
+        sizes = {abs(value) for fact in self.facts for key, value in fact.coefficients.items() if any(key)}
+        is_whole = len(self.facts) > len(self.lemma.premises) and all(len(f.factors) == 1 for f in self.facts)
+        return is_whole and (not self.lemma.integers or sizes <= {1})
 
     def linear(self) -> tuple[Sequent, Proof] | None:
-        return self._refutation(self.facts)
+        return self._refutation(self.facts + self.rounded)
 
     def with_products(self) -> tuple[Sequent, Proof] | None:
         present = dict.fromkeys(monomial for fact in self.facts for monomial in fact.coefficients)
@@ -161,7 +176,7 @@ class Combinations:
     def _written(self, context: Context, parts: list[tuple[Term, Column]], total: Term) -> Proof:
         """The goal as a sum of terms of plain sign, where it is one, and otherwise a contradiction."""
         goal, own = self.lemma.goal, [part for part in parts if self.denial in part[1].sources]
-        if len(own) == 1 and own[0][1].sources == (self.denial,):
+        if len(own) == 1 and own[0][1].sources == (self.denial,) and own[0][1].factors[0] is self.denial.term:
             rest = add(*[mul(weight, *column.factors) for weight, column in parts if column is not own[0][1]])
             direct = rest / mul(own[0][0], *own[0][1].factors[1:])
             if context.shows(Fact(direct, goal.strict)):

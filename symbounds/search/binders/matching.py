@@ -13,6 +13,7 @@ from symbounds.search.prove.prover import DEAD_ENDS
 
 Values = dict[str, Term]
 
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ARITHMETIC = ("add", "mul", "neg", "inv")
 
 
@@ -39,6 +40,8 @@ def matches(
 def _by_parts(
     pattern: Term, term: Term, names: Sequence[str], values: Values, context: Context | None
 ) -> list[Values]:
+    if MIRRORED.get(term.op) == pattern.op:
+        term = Term(pattern.op, term.args[::-1])
     if (pattern.op, len(pattern.args)) != (term.op, len(term.args)) or not pattern.args:
         return []
     bound = None

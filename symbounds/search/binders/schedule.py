@@ -19,6 +19,7 @@ from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Relation, Sequent, Statement, sides
 from symbounds.kernel.terms import subterms
+from symbounds.search.binders.guided import GuidedReasoner, cited_in
 from symbounds.search.binders.reasoner import Reasoner
 from symbounds.search.prove.hints import Available, Hints
 from symbounds.search.prove.partial_proof import ABSURD
@@ -38,7 +39,7 @@ _FEASIBILITY_SECONDS = 1
 
 
 def is_beyond_numbers(statement: Statement) -> bool:
-    return not statement.laws and any(
+    return bool(statement.laws) or any(
         term.sort != REAL or term.op in ("entry", *CONDITIONS, *BINDERS) and term.op not in ITERATED
         for term in subterms(*sides(statement.conclusions + statement.given))
     )
@@ -53,7 +54,7 @@ class BinderSearch:
         hints: Hints,
     ) -> None:
         self.statement, self.lemmas, self.assumptions, self.hints = statement, lemmas, assumptions, hints
-        self.reasoner = Reasoner(Prover())
+        self.reasoner = GuidedReasoner(lemmas, assumptions, hints)
         self.proofs: dict[Sequent, Proof] = {}
         self.budget, self.cutoffs = 1, 0
         self.hunt: ModelHunt | None = None
@@ -61,6 +62,10 @@ class BinderSearch:
 
     def candidates(self) -> Iterator[Evidence]:
         """Evidence for the kernel to judge. It ends when more effort would change nothing."""
+        if self.statement.laws:  # no model is checked against laws
+            self.proved = self._proof()
+            yield from self._with_example(self.proved) if self.proved else ()
+            return
         unit, is_proving = min(seconds_left(), _LONGEST_PLAN), True
         scalar = _scalar_hunts(self.statement, self.hints)
         for hunting, proving in _TURNS:
@@ -103,18 +108,20 @@ class BinderSearch:
 
     def _with_example(self, evidence: Evidence) -> Iterator[Evidence]:
         """A proof that leans on what was left unsaid counts only if all its hypotheses can hold."""
-        from symbounds.search.models.hunt import ModelHunt
-
         if evidence.statement.given == self.statement.given:
             yield evidence
-        elif model := ModelHunt(evidence.statement, refuting=False).turn(math.inf):
+            return
+        from symbounds.search.models.hunt import ModelHunt
+
+        if model := ModelHunt(evidence.statement, refuting=False).turn(math.inf):
             yield replace(evidence, model=model)
 
     def _evidence(self, proofs: tuple[Proof, ...], unsaid: list[Relation]) -> Evidence:
         """The proofs, assuming that as little exists as they allow."""
 
         def assuming(links: list[Relation]) -> Evidence:
-            return Evidence(replace(self.statement, given=(*self.statement.given, *links)), proofs)
+            statement = replace(self.statement, given=(*self.statement.given, *links))
+            return Evidence(statement, proofs, cited_in(proofs, self.assumptions))
 
         if not any(isinstance(step, Exists) for step in steps_of(proofs)):
             return assuming([])
