@@ -166,7 +166,7 @@ class Combinations:
         needed = [fact for fact in self.lemma.premises if fact in used or fact.term.variables <= names]
         for premises in (tuple(needed), self.lemma.premises):
             context = Context(self.lemma.integers, premises)
-            if context.defines(goal.term) and context.assume(self.denial).shows(Fact(total, True)):
+            if context.defines(goal.term):
                 lemma, proof = self.lemma._replace(premises=premises), self._written(context, parts, total)
                 with suppress(Rejected):  # the normal form may have leaned on a premise that is left out
                     check(lemma, proof)

@@ -152,7 +152,7 @@ def _quantified(
     """Each variable is shown at a fresh point, which keeps clear of the statement's own names."""
     body, *guards = conditions
     fresh = {name: var(f"{name}_any") for name in names}
-    binders = []
+    binders: list[Term] = []
     for name in reversed(names):
         body = Term("all_integers" if name in integers else "all", (body, INFINITY, INFINITY, *guards), name)
         binders, guards = [body, *binders], []

@@ -86,8 +86,9 @@ def along_a_direction(state: BinderProof) -> Iterator[Move]:
         return
     fixed = normed([fact.term for fact in at_hand(state)], state.context)
     for length in lengths:
-        line = _slope(state, length)
-        for u in fixed if line else ():
+        if (line := _slope(state, length)) is None:
+            continue
+        for u in fixed:
             if any(u in part.args for part in products) and state.context.shows(Fact(norm(u), True)):
                 yield Move(0, partial(_by_component, length, line, u))
 
