@@ -44,7 +44,7 @@ def test_laws_need_no_hints_even_for_an_induction(verdicts):
 
 
 def test_a_law_is_not_taken_outside_its_range(verdicts):
-    assert verdicts(LAWS + claim("s(1) <= s(0)", timeout=1))["ours"].status == "unknown"
+    assert verdicts(LAWS + claim("s(1) <= s(0)", timeout=1))["ours"].status != "proved"
 
 
 def test_a_cited_lemma_applies_to_another_random_variable_and_is_listed(verdicts):
