@@ -9,17 +9,21 @@ from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import is_finite as is_number
 from symbounds.kernel.ranges import is_finite, order
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, call, num, subterms, var
+from symbounds.kernel.terms import Term, call, mul, num, subterms, var
 from symbounds.search.binders.calculus.convergence import converges
 from symbounds.search.binders.domination import dominated
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.peaks import bounded_above
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.forms import signed
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 
 
 def define(state: BinderProof, part: Term) -> BinderProof:
+    if part.op == "inv" and part.args[0].op == "add":
+        with suppress(*DEAD_ENDS):
+            return _by_factors(state, part.args[0])
     if part.op not in BINDERS:
         for conditions in _sufficient(state, part):
             with suppress(*DEAD_ENDS):
@@ -34,6 +38,16 @@ def define(state: BinderProof, part: Term) -> BinderProof:
         with suppress(*DEAD_ENDS):
             return method(state, part)
     raise Stuck
+
+
+def _by_factors(state: BinderProof, term: Term) -> BinderProof:
+    """The normal form multiplies a denominator out, and so hides its sign."""
+    scale, factors = state.form(term).factors
+    product = mul(num(scale), *[factor**power for factor, power in factors])
+    side = state.context.enclose(product).sign(strict=True)
+    if not side:
+        raise Stuck
+    return state.have_as(Fact(signed(term, side), True), signed(product, side))
 
 
 def _sufficient(state: BinderProof, part: Term) -> Iterator[list[Fact]]:

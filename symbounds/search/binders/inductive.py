@@ -10,6 +10,7 @@ from symbounds.kernel.ranges import is_finite, with_ends
 from symbounds.kernel.rules import Induction, Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ZERO, Term, call, substitute, subterms, var
+from symbounds.search.binders.expansion import simplified
 from symbounds.search.binders.proof import BinderProof, Method
 
 
@@ -37,7 +38,8 @@ def _peeled(state: BinderProof, claim: Term, name: str) -> BinderProof:
     if not shorter:
         return state
     terms = [claim, *shorter, state.goal.term]
-    return state.ring(with_algebra(state.context, lambda algebra: [algebra.normal(t) for t in terms])[-1])
+    peeled = with_algebra(state.context, lambda algebra: [algebra.normal(term) for term in terms])[-1]
+    return state.ring(simplified(state.context, peeled))
 
 
 def up_to(

@@ -92,6 +92,13 @@ def _at_the_mean(state: BinderProof) -> Proof:
 
 _MEANS_PREMISES = (each(f()), Fact(LAST - FIRST))
 MEANS = Lemma(_MEANS_PREMISES, Fact(_MEAN**_COUNT - _PRODUCT), _at_the_mean)
+BELOW_A_POWER = Lemma(
+    (*_MEANS_PREMISES, Fact(_X - _MEAN), Fact(_X, True)),
+    Fact(_X**_COUNT - _PRODUCT),
+    lambda state: _adding_up(_MAJORANT - _PRODUCT, _X**_COUNT * (1 - exp(-(_COUNT * (_X - _MEAN) / _X))))(
+        _BELOW_EXPONENTIAL.on(state, _PRODUCT)
+    ),
+)
 MEANS_BY_ROOT = Lemma(
     _MEANS_PREMISES,
     Fact(_MEAN - _PRODUCT ** (num(1) / _COUNT)),

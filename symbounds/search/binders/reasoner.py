@@ -114,7 +114,7 @@ class Reasoner:
                 return move.run(state.spending(move.cost))
             if proof := self._in_turn(move, state):
                 return proof
-        return by_numbers(state)  # with more effort
+        return by_numbers(state.spending(1))  # with more effort, if there is any left
 
     def _moves(self, state: BinderProof) -> Iterator[Move]:
         for tactic in TACTICS:

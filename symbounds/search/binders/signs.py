@@ -1,6 +1,7 @@
 """What single terms say of a binder: a sum of terms >= 0 is at least each, and so is a supremum."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from symbounds.kernel.binder_rules import fresh_point, kind_of
@@ -57,8 +58,22 @@ def _with_instances(state: BinderProof, binder: Term, parts: list[Term]) -> Bind
     for point in dict.fromkeys([*_points(state, binder, parts), *islice(inside, _MAX_POINTS)]):
         if Fact(binder - enter(binder, point)[0]) not in state.facts:
             with suppress(*DEAD_ENDS):
-                state = state.instance(binder, point)
+                state = _with_both_sides(state.instance(binder, point), binder, enter(binder, point)[0])
     return state
+
+
+def _with_both_sides(state: BinderProof, bound: Term, size: Term) -> BinderProof:
+    """A bound on |u| is one on u and on -u."""
+    for u in (size.args[0], -size.args[0]) if size.op == "abs" else ():
+        proof = state.towards(Fact(bound - u)).split(
+            u, lambda above: above.adding_up(bound - size), partial(_on_the_other_side, bound - size, u)
+        )
+        state = state.have(Fact(bound - u), proof)
+    return state
+
+
+def _on_the_other_side(gap: Term, u: Term, state: BinderProof) -> Proof:
+    return state.adding_up(gap, 2 * -u)
 
 
 def _by_intervals(state: BinderProof) -> Proof:

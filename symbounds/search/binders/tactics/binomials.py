@@ -14,11 +14,12 @@ from symbounds.search.binders.named import Lemma
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import overlapping
 from symbounds.search.binders.tactics.moves import Move
-from symbounds.search.forms import Form
+from symbounds.search.forms import Form, has
 
 
 def of_a_row(state: BinderProof) -> Iterator[Move]:
-    for total in linear_binders(state.goal.term):
+    totals = [b for b in linear_binders(state.goal.term) if has(b, frozenset(["binomial"]))]
+    for total in totals if len(totals) == 1 else ():
         rows = [p for p in subterms(total.args[0]) if p.op == "binomial" and p.args[1] is var(total.data)]
         if total.op != "sum" or len(rows) != 1 or total.data in rows[0].args[0].variables:
             continue

@@ -36,11 +36,30 @@ def _edges(state: BinderProof, name: str) -> list[Term]:
     return found
 
 
-def on_a_length(state: BinderProof) -> Iterator[Move]:
-    parts = list(subterms(state.goal.term))
-    is_linear = all(part.op != "prod" for part in parts) and any(part.op == "entry" for part in parts)
-    is_apt = not is_linear or any(is_recurrence(state, fact.term) for fact in state.facts)
-    is_apt |= any(p.op == "sum" and any(q.op == "sum" for q in subterms(p.args[0])) for p in parts)
+def _is_about_a_recurrence(state: BinderProof) -> bool:
+    """Whether the goal has a value, at a variable index, of a function that a recurrence is about."""
+    recurrences = [fact.term for fact in state.facts if is_recurrence(state, fact.term)]
+    names = {part.data for part in subterms(*recurrences) if part.op == "entry"}
+    values = [part for part in subterms(state.goal.term, bodies=False) if part.op == "entry"]
+    return any(value.data in names and value.variables & state.context.integers for value in values)
+
+
+def _moves(state: BinderProof, cost: int) -> Iterator[Move]:
     for name, anchor in lengths(state):
         again = f"{name}_" in state.context.integers  # this is the step of an induction on it
-        yield Move(3 if again else 1 if is_apt else 2, partial(by_induction, name=name, anchor=anchor))
+        yield Move(3 if again else cost, partial(by_induction, name=name, anchor=anchor))
+
+
+def on_a_recurrence(state: BinderProof) -> Iterator[Move]:
+    if _is_about_a_recurrence(state):
+        yield from _moves(state, 1)
+
+
+def on_a_length(state: BinderProof) -> Iterator[Move]:
+    """Plain sums of unknown terms seldom need it, and so it costs more for them."""
+    parts = list(subterms(state.goal.term))
+    inner = subterms(*[part.args[0] for part in parts if part.op == "sum"])
+    is_apt = any(part.op == "prod" for part in parts) or all(part.op != "entry" for part in parts)
+    is_apt |= any(part.op == "sum" for part in inner)
+    if not _is_about_a_recurrence(state):
+        yield from _moves(state, 1 if is_apt else 2)

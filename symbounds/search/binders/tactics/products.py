@@ -1,6 +1,7 @@
 """Finite products: as sums of logarithms, and by the inequality of the means."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from symbounds.kernel.functions.row import exp, ln
@@ -13,6 +14,7 @@ from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import related
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.prove.prover import DEAD_ENDS
 
 
 def _products(term: Term) -> list[Term]:
@@ -20,16 +22,33 @@ def _products(term: Term) -> list[Term]:
 
 
 def by_the_means(state: BinderProof) -> Iterator[Move]:
+    """The goal has a power of the mean, or a root of the product."""
+    powers = [p.args[1] for p in subterms(state.goal.term, bodies=False) if p.op == "pow"]
     for product in _products(state.goal.term):
-        if linear_binders(state.goal.term, *[fact.term for fact in informative(state)]):
+        has_sums = linear_binders(state.goal.term, *[fact.term for fact in informative(state)])
+        if has_sums and any(power.variables & product.args[2].variables for power in powers):
             yield Move(1, partial(_below_the_mean, product))
 
 
 def _below_the_mean(product: Term, state: BinderProof) -> Proof:
     has_root = any(p.op == "pow" and p.args[0] is product for p in subterms(state.goal.term))
     state = (products.MEANS_BY_ROOT if has_root else products.MEANS).on(state, product)
+    with suppress(*DEAD_ENDS):
+        return state.adding_up(state.facts[-1].term)
     facts = [fact.term for fact in informative(state)]
-    return by_numbers(related(state, linear_binders(state.goal.term, *facts)))
+    state = related(state, linear_binders(state.goal.term, *facts))
+    if not has_root:
+        state = _to_a_larger_mean(state, product)
+    return by_numbers(state)
+
+
+def _to_a_larger_mean(state: BinderProof, product: Term) -> BinderProof:
+    """With x^n in the goal, the product is at most that if the mean is at most x."""
+    for power in subterms(state.goal.term, bodies=False):
+        if power.op == "pow" and power.args[1].variables & product.args[2].variables:
+            with suppress(*DEAD_ENDS):
+                return products.BELOW_A_POWER.on(state, product, x=power.args[0])
+    return state
 
 
 def by_logarithms(state: BinderProof) -> Iterator[Move]:
