@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from symbounds.kernel.algebra import with_algebra
+from symbounds.kernel.binder_rules import kind_of
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.ranges import is_finite, with_ends
 from symbounds.kernel.rules import Induction, Proof
@@ -25,10 +26,18 @@ def by_induction(
     claim, state = state.goal.term, state.evidently(Fact(var(name) - anchor))
 
     def onward(inner: BinderProof) -> Proof:
-        inner = replace(inner, hypothesis=claim)
+        former = inner.context.variables - state.context.variables
+        facts = [fact for fact in inner.facts if not _is_stale(fact.term, former)]
+        inner = replace(inner, hypothesis=claim).keeping(facts)
         return step(_peeled(inner, claim, name) if peel else inner)
 
     return state.finish(partial(Induction, name, anchor, 1), base, onward)
+
+
+def _is_stale(term: Term, former: frozenset[str]) -> bool:
+    """Whether a fact is about unknown values or sums at the variable's former value."""
+    values = [p for p in subterms(term, bodies=False) if p.op == "entry" or p.op in BINDERS]
+    return kind_of(term) != "quantifier" and any(value.variables & former for value in values)
 
 
 def _peeled(state: BinderProof, claim: Term, name: str) -> BinderProof:

@@ -3,10 +3,11 @@
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, num, var
+from symbounds.kernel.terms import ZERO, Term, var
 from symbounds.search.binders.inductive import by_induction
 from symbounds.search.binders.named import FIRST, LAST, Lemma, each, f, over
 from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.prove.lemmas import to_logarithms
 
 _PRODUCT, _SUM, _COUNT, _X = over("prod", f()), over("sum", f()), LAST - FIRST + 1, var("x")
 _MEAN = _SUM / _COUNT
@@ -43,10 +44,6 @@ SIGN = {
     strict: Lemma((each(f(), strict),), Fact(_PRODUCT, strict), _from_empty(_adding_up(_PRODUCT * _NEXT)))
     for strict in (False, True)
 }
-
-
-def _signed(method: Method, strict: bool = False) -> Method:
-    return lambda state: method(SIGN[strict].on(state, _PRODUCT))
 
 
 AT_MOST_ONE = Lemma(
@@ -99,8 +96,30 @@ BELOW_A_POWER = Lemma(
         _BELOW_EXPONENTIAL.on(state, _PRODUCT)
     ),
 )
-MEANS_BY_ROOT = Lemma(
-    _MEANS_PREMISES,
-    Fact(_MEAN - _PRODUCT ** (num(1) / _COUNT)),
-    _signed(lambda state: MEANS.on(state, _PRODUCT).prove()),
+_Y = var("y")
+
+
+def _by_logarithms(state: BinderProof) -> Proof:
+    def positive(state: BinderProof) -> Proof:
+        state = state.use(*to_logarithms(False), {"a": _X**LAST, "b": _Y})
+        return state.adding_up(_Y ** (1 / LAST) * (exp(state.facts[-1].term / LAST) - 1))
+
+    def absurd(state: BinderProof) -> Proof:
+        return state.equal(_X.data, ZERO).have_as(Fact(-_Y), ZERO**LAST - _Y).close()
+
+    return state.split(
+        -_Y, lambda zero: zero.equal(_Y.data, ZERO).adding_up(_X), lambda s: s.split(-_X, absurd, positive)
+    )
+
+
+_ROOT = Lemma(
+    (Fact(_X), Fact(_Y), Fact(LAST - 1), Fact(_X**LAST - _Y)), Fact(_X - _Y ** (1 / LAST)), _by_logarithms
 )
+
+
+def _by_the_root(state: BinderProof) -> Proof:
+    state = MEANS.on(SIGN[False].on(state, _PRODUCT), _PRODUCT).have(Fact(_SUM))
+    return _ROOT.at(state, x=_MEAN, y=_PRODUCT, n=_COUNT).close()
+
+
+MEANS_BY_ROOT = Lemma(_MEANS_PREMISES, Fact(_MEAN - _PRODUCT ** (1 / _COUNT)), _by_the_root)

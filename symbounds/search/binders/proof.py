@@ -54,12 +54,21 @@ class BinderProof(PartialProof):
 
     def _then(self, step: Callable[[Proof], Proof]) -> Self:
         after = super()._then(step)
-        return after.keeping(after.context.facts)
+        return after.keeping(self._carried(after.context))
+
+    def _carried(self, context: Context) -> tuple[Fact, ...]:
+        """The facts of a later context, less those that were set aside."""
+        count = len(self.context.facts)
+        return (
+            self.facts + context.facts[count:]
+            if context.facts[:count] == self.context.facts
+            else context.facts
+        )
 
     def at(self, obligation: Obligation) -> Self:
         """A new proof, of what a rule leaves open."""
         context, goal, _ = obligation
-        return replace(self, context=context, facts=context.facts, goal=goal, steps=())
+        return replace(self, context=context, facts=self._carried(context), goal=goal, steps=())
 
     def at_context(self, context: Context) -> Self:
         return self.at(Obligation(context, self.goal, BOUND))
