@@ -62,10 +62,6 @@ class BinderSearch:
 
     def candidates(self) -> Iterator[Evidence]:
         """Evidence for the kernel to judge. It ends when more effort would change nothing."""
-        if self.statement.laws:  # no model is checked against laws
-            self.proved = self._proof()
-            yield from self._with_example(self.proved) if self.proved else ()
-            return
         unit, is_proving = min(seconds_left(), _LONGEST_PLAN), True
         scalar = _scalar_hunts(self.statement, self.hints)
         for hunting, proving in _TURNS:

@@ -86,17 +86,17 @@ def along_a_direction(state: BinderProof) -> Iterator[Move]:
         return
     fixed = normed([fact.term for fact in at_hand(state)], state.context)
     for length in lengths:
-        if (line := _slope(state, length)) is None:
+        if (line := positive_slope(state, length)) is None:
             continue
         for u in fixed:
             if any(u in part.args for part in products) and state.context.shows(Fact(norm(u), True)):
                 yield Move(0, partial(_by_component, length, line, u))
 
 
-def _slope(state: BinderProof, length: Term) -> Term | None:
-    """The goal's coefficient of the length, if that is plainly positive."""
+def positive_slope(state: BinderProof, part: Term) -> Term | None:
+    """The goal's coefficient of a part, if that is plainly positive."""
     unknown = var("?")
-    line = state.form(replace(state.goal.term, {length: unknown})).linear(unknown)
+    line = state.form(replace(state.goal.term, {part: unknown})).linear(unknown)
     return line[0] if line and state.context.shows(Fact(line[0], True)) else None
 
 
