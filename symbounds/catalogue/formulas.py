@@ -25,8 +25,9 @@ from symbounds.catalogue.wsss99.constants import (
     THRESHOLD,
     BEST_c,
 )
+from symbounds.kernel.points import exact_value
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import Term, substitute
+from symbounds.kernel.terms import Term, num, substitute
 from symbounds.syntax import Definition, as_relations, as_term
 
 _WSSS99 = (ALPHA0, *CHAIN)
@@ -150,3 +151,16 @@ def roots() -> Mapping[str, Root]:
         classification.TEST_SET: as_term("delta - sum(binomial(n, j)*p^j*(1 - p)^(n - j), j, 0, k)"),
     }
     return {entry.name: _root(entry, excess) for entry, excess in excesses.items()}
+
+
+def callable_formulas() -> dict[str, Definition]:
+    """All that a formula may call. A derived constant that is rational is its value: 1382, not a nest of
+    ceilings."""
+    constants = [found.body for found in definitions().values() if not found.body.variables]
+    numbers = {body: num(value) for body in constants if (value := exact_value(body)) is not None}
+
+    def folded(term: Term) -> Term:
+        return numbers.get(term) or Term(term.op, tuple(map(folded, term.args)), term.data)
+
+    found = {name: given._replace(body=folded(given.body)) for name, given in definitions().items()}
+    return found | {name.replace("-", "_"): given for name, given in standard_definitions().items()}

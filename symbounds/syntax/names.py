@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 from symbounds.errors import InputError, option, suggestion
@@ -195,6 +197,12 @@ class Vocabulary:
 
 
 BUILT_IN = Vocabulary()
+
+
+@cache
+def catalogue() -> Mapping[str, Definition]:
+    """The catalogue's formulas. They sit above the language and need SymPy, so they load only when named."""
+    return import_module("symbounds.catalogue.formulas").callable_formulas()
 
 
 def as_vector(term: Term) -> Term:

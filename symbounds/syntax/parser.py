@@ -26,6 +26,7 @@ from symbounds.syntax.names import (
     USAGE,
     Vocabulary,
     as_vector,
+    catalogue,
     check_printable,
     logarithm,
 )
@@ -214,9 +215,14 @@ class _Parser(BinderGrammar):
             return logarithm(self.arguments(token)[0], base)
         if name in vocabulary.definitions:
             return vocabulary.definitions[name].body
+        is_unknown_call = self.next.kind == "(" and name not in self.standing_alone and len(name) > 2
+        if ("." in name or is_unknown_call) and name in catalogue():
+            return self.catalogued(token)
         if "." in name:
             last = name.rpartition(".")[2]  # as in np.sqrt
-            hint = suggestion(name, [last] if last in (*USAGE, *CONSTANTS) else vocabulary.definitions)
+            hint = suggestion(
+                name, [last] if last in (*USAGE, *CONSTANTS) else [*vocabulary.definitions, *catalogue()]
+            )
             raise self.error(f"Unknown name '{name}'.{hint}", token)
         if joined := re.fullmatch(r"(ln|sqrt)([0-9]+)", name):
             raise self.error(f"Write {joined[1]}({joined[2]}).", token)
@@ -230,6 +236,22 @@ class _Parser(BinderGrammar):
         if called and self.next.kind == "(" or misspelt:
             raise self.error(vocabulary.unknown_function(name), token)
         return CONSTANTS.get(name) or var(name)
+
+    def catalogued(self, token: Token) -> Term:
+        name, definition = token.text, catalogue()[token.text]
+        minus, *rest = self.tokens[self.index : self.index + 2]
+        if (
+            minus.kind == "-"
+            and minus.start == token.end
+            and (joined := f"{name}_{rest[0].text}") in catalogue()
+        ):
+            raise ambiguity(self.text, minus.start, joined, f"{name} - {rest[0].text}")
+        opener = self.take("(") if definition.parameters else None
+        arguments = self.listed(opener) if opener else []
+        try:
+            return definition.applied(name, arguments)
+        except InputError as error:
+            raise self.error(str(error), token) from None
 
     def note_use(self, token: Token, is_function: bool) -> None:
         try:

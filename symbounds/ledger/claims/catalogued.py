@@ -8,9 +8,8 @@ from dataclasses import replace
 
 from symbounds.errors import InputError
 from symbounds.kernel.context import Context
-from symbounds.kernel.points import exact_value
 from symbounds.kernel.statements import Relation, Statement, sides
-from symbounds.kernel.terms import ZERO, Term, add, num, substitute, subterms, var
+from symbounds.kernel.terms import ZERO, Term, add, substitute, subterms, var
 from symbounds.syntax import Definition, Vocabulary, show
 
 _HYPHEN = "[-‐‑‒–−﹣－]"
@@ -30,17 +29,9 @@ def definitions_for(text: str) -> dict[str, Definition]:
 
 
 def _definitions() -> dict[str, Definition]:
-    """With each derived constant that is rational as its exact value: 1382, not a nest of ceilings."""
-    from symbounds.catalogue.formulas import definitions, roots, standard_definitions  # brings in SymPy
+    from symbounds.catalogue.formulas import callable_formulas, roots  # brings in SymPy
 
-    constants = [found.body for found in definitions().values() if not found.body.variables]
-    numbers = {body: num(value) for body in constants if (value := exact_value(body)) is not None}
-
-    def folded(term: Term) -> Term:
-        return numbers.get(term) or Term(term.op, tuple(map(folded, term.args)), term.data)
-
-    found = {name: given._replace(body=folded(given.body)) for name, given in definitions().items()}
-    found |= {_joined(name): definition for name, definition in standard_definitions().items()}
+    found = callable_formulas()
     # No term stands for a root. An entry under its listed name holds its arguments until `without_roots`.
     for name, root in roots().items():
         found[_joined(name)] = Definition(root.inputs, Term("entry", (add(*map(var, root.inputs)),), name))
