@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.limits import INTERVAL_BITS, TooLarge, Undecided, check_time
@@ -22,7 +23,7 @@ from symbounds.kernel.ranges import ends, extent, is_finite
 from symbounds.kernel.rules import Proof, Values, require
 from symbounds.kernel.signatures import ASSERTIONS
 from symbounds.kernel.sorts import OUTCOME, VECTOR, sort_of_name, unmarked
-from symbounds.kernel.statements import RELATIONS, Relation, Statement, as_condition
+from symbounds.kernel.statements import RELATIONS, Fact, Relation, Statement, as_condition
 from symbounds.kernel.terms import ONE, ORIGIN, ZERO, Term, add, call, mul, num, substitute, var
 
 Coordinates = tuple[Term, ...]
@@ -249,9 +250,11 @@ def _defined(terms: Sequence[Term], scope: Scope) -> Iterator[Statement]:
 def _settled(binder: Term) -> Term:
     """The binder's value, if its body is a constant."""
     body, context = binder.args[0], Context()
-    if binder.data in body.variables or not (context.has_valid_range(binder) and context.defines(body)):
+    if binder.data in body.variables or not context.defines(body):
         return binder
-    if BINDERS[binder.op].kind == "supremum" or BINDERS[binder.op].kind == "linear" and body is ZERO:
-        return body
     length = extent(binder) if binder.op == "integral" else None
-    return binder if length is None else folded("mul", _filled(length, {}), body)
+    if length is not None and context.defines(length):
+        length = normal_form(length, context)
+        return folded("mul", length, body) if context.has_sign(Fact(length)) else binder
+    is_body = BINDERS[binder.op].kind == "supremum" or BINDERS[binder.op].kind == "linear" and body is ZERO
+    return body if is_body and context.has_valid_range(binder) else binder

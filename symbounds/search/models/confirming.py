@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -40,6 +42,7 @@ from symbounds.search.refute.hunt import Hunt
 from symbounds.search.samples import value_at
 
 _BUDGETS = (2, 4, 6)
+_PATIENCE = 3.0  # seconds that may be lost on series and integrals, whose proofs are slow but likely
 
 
 def exact_model(problem: Problem, point: Array) -> Model:
@@ -72,6 +75,7 @@ class Confirmer:
         self.prover = Prover()
         self.proofs: dict[Statement, tuple[Proof, ...]] = {}
         self.failures: dict[Statement, float] = {}  # the seconds that were not enough
+        self.patience = _PATIENCE
 
     def confirmed(self, problem: Problem, point: Array, seconds: float) -> Model | None:
         """The model, if the kernel accepts it."""
@@ -123,10 +127,16 @@ class Confirmer:
 
     def _proved(self, case: Statement, seconds: float) -> tuple[Proof, ...]:
         if case not in self.proofs and self.failures.get(case, 0) < seconds:
-            self.failures[case] = seconds
-            with suppress(OutOfTime), time_limit(seconds):
-                self.proofs[case] = tuple([self._proof(s, _has_binders(case)) for s in case.sequents()])
-            check_time()
+            allowed = max(seconds, self.patience) if _has_binders(case) else seconds
+            self.failures[case], started = math.inf, time.monotonic()
+            try:
+                with time_limit(allowed):
+                    self.proofs[case] = tuple([self._proof(s, _has_binders(case)) for s in case.sequents()])
+            except OutOfTime:
+                self.failures[case] = allowed
+                check_time()
+            finally:
+                self.patience -= 0 if case in self.proofs else time.monotonic() - started
         if case not in self.proofs:
             raise Stuck
         return self.proofs[case]

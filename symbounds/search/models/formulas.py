@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num
+from symbounds.kernel.terms import ONE, PI, ZERO, Term, add, call, num
 
 # From a label to an unknown coefficient. One whose label starts with "*" is shared by all the functions.
 Coefficients = Callable[[str], Term]
@@ -44,10 +44,9 @@ FORMULAS = {
     "step": Formula(1.4, lambda c, xs, _: c("a") * call("<=", xs[-1], c("t")) + c("c")),
     "geometric": Formula(1.6, lambda c, xs, _: c("a") * call("max", c("r"), num(1, 1000)) ** xs[0] + c("c")),
     "quadratic": Formula(1.8, lambda c, xs, _: c("a") * _square(xs) + _linear(c, xs)),
-    "peak": Formula(2.4, lambda c, xs, _: c("a") * call("exp", -call("abs", xs[0])) + c("c")),
+    "bell": Formula(2.2, lambda c, xs, _: c("a") * call("exp", -PI * xs[0] ** 2) + c("c")),  # a density
     "kink": Formula(2.6, _kink),
     "power": Formula(2.8, lambda c, xs, _: c("a") * call("max", xs[0], ONE) ** c("p")),
-    # With a = -2, this is the logarithm of a density.
-    "cusp": Formula(1.7, lambda c, xs, _: c("a") * call("abs", xs[0]) + c("c")),
+    "parabola": Formula(1.7, lambda c, xs, _: c("c") - c("a") * PI * xs[0] ** 2),  # the logarithm of one
     "window": Formula(2.0, lambda c, xs, _: c("a") * call("<=", ZERO, xs[0]) * call("<=", xs[0], c("t"))),
 }

@@ -16,6 +16,7 @@ from symbounds.kernel.limits import Undecided
 from symbounds.kernel.models import at_point
 from symbounds.kernel.points import Undefined, holds
 from symbounds.kernel.rules import Rejected
+from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ZERO, Term, num, substitute, subterms, var
 from symbounds.search.forms import Form, solutions
@@ -73,6 +74,9 @@ class Problem:
         links = [link for case in sketch.needs + self.goals for link in case.conclusions + case.given]
         terms = list(subterms(*sides(links)))
         self.is_rough = any(term.op in ("series", "integral", "sup") for term in terms)
+        integrands = subterms(*[term.args[0] for term in terms if term.op == "integral"])
+        # Across a jump, the errors of several grids agree too often.
+        self.least_margin = 0.05 if any(part.op in COMPARISONS for part in integrands) else 1e-5
         inner = sum(_work(term) for term in terms if term.op in BINDERS)
         tried = sum(_TRIED * _size(case) for case, bound in self.needs if bound)
         self.work = len(terms) + inner + tried  # operations for each point
@@ -140,7 +144,7 @@ class Problem:
         link = case.conclusions[0]
         difference = gap(floats.of(link.left), floats.of(link.right))
         if self.is_rough and any(part.op in BINDERS for part in subterms(link.left, link.right)):
-            difference = np.where(abs(difference) < 1e-6, 0, difference)
+            difference = np.where(abs(difference) < 1e-4, 0, difference)
         slack = _slack(link.op, difference)
         failing = np.where(np.isnan(slack), 1, np.maximum(-slack, 0)) * _applies(floats, case)
         return failing.max(axis=0) if failing.ndim > 1 else failing
@@ -160,7 +164,7 @@ class Problem:
             return coarse.found & self.scores(points, 2 * NODES).found if is_quantified else coarse.found
         fine, finer = self.scores(points, 2 * NODES + 5), self.scores(points, 3 * NODES)
         error = abs(coarse.margin - finer.margin) + abs(fine.margin - finer.margin)
-        return coarse.found & finer.found & (4 * error + 1e-5 < -finer.margin)
+        return coarse.found & finer.found & (4 * error + self.least_margin < -finer.margin)
 
 
 def _slack(op: str, difference: Array) -> Array:
