@@ -240,6 +240,12 @@ def test_a_constant_has_no_supremum_over_an_empty_range():
     assert not refutes(statement, Model(values(t=4), (function("f"),)))
 
 
+def test_a_constant_has_no_integral_between_ends_out_of_order():
+    statement = claim("t <= 1", given="integral(f(x), x in [t, 3]) = 3 - t", functions="f")
+    assert refutes(statement, Model(values(t=2), (function("f", otherwise=1),)))
+    assert not refutes(statement, Model(values(t=4), (function("f", otherwise=1),)))
+
+
 def test_the_example_beside_a_proof_is_checked():
     statement = claim("E[X]^2 >= 0", given="E[X] >= 1", random="X")
     assert accept(Evidence(statement, (Bound(),), model=space(variable("X", 1)))) is None

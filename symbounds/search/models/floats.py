@@ -142,7 +142,7 @@ class Floats:
             parts = np.where(weights == 0, 0, self.body(term, points) * weights)
             total = parts.sum(axis=0)
             converges = abs(parts[0]) + abs(parts[-1]) <= 1e-3 * abs(parts).sum(axis=0)
-            return np.where(converges & (weights >= 0).all(axis=0), total, np.nan)
+            return np.where(converges & np.isfinite(total) & (weights >= 0).all(axis=0), total, np.nan)
         if term.op == "sup" or low is None or high is None:
             values = self.body(term, self.spread(term)).max(axis=0)
             is_empty = low is not None and high is not None and low > high
