@@ -6,6 +6,7 @@ from symbounds.kernel.calculus_rules import pieces
 from symbounds.kernel.rules import definedness
 from symbounds.kernel.terms import ONE, Term, num, subterms, var
 from symbounds.search.binders.calculus.compact import on_a_compact_range
+from symbounds.search.binders.calculus.lemmas import as_lemma
 from symbounds.search.binders.calculus.steps import (
     as_combination,
     body_at,
@@ -21,7 +22,6 @@ from symbounds.search.binders.calculus.telescoping import below_integral, integr
 from symbounds.search.binders.calculus.values import (
     FAILURES,
     KINDS,
-    as_lemma,
     by_estimate,
     is_explicit,
     valued,

@@ -125,7 +125,7 @@ def _dominated_by(state: BinderProof, piece: Term, majorant: Majorant) -> Binder
     larger, radius = with_body(piece, majorant.at(x)), majorant.beyond(start)
     ends = (-radius, ZERO) if majorant.side > 0 else (ZERO, radius)
     state = exhausted(state, larger, with_body(piece, signed(majorant.beyond(x), -majorant.side)), *ends)
-    return _compared(summed(state, radius - larger, state.facts[-1].term), piece, larger, radius)
+    return _compared(summed(state, radius - larger, ends[1] - ends[0] - larger), piece, larger, radius)
 
 
 def _compared(state: BinderProof, binder: Term, larger: Term, radius: Term) -> BinderProof:
@@ -238,7 +238,7 @@ def _by_majorant(state: BinderProof, tail: Term, majorant: Majorant) -> tuple[Bi
     larger, radius = with_body(tail, majorant.at(k)), majorant.beyond(start)
     area = integral_from(larger, start)
     state = exhausted(state, area, with_body(area, -majorant.beyond(k)), -radius, ZERO)
-    below = state.facts[-1].term
+    below = ZERO - -radius - area
     state = summed(below_integral(state, larger), radius - larger, below, area - larger)
     return _bounded(_compared(state, tail, larger, radius), tail, radius)
 

@@ -9,6 +9,7 @@ from symbounds.kernel.ranges import with_body, with_ends
 from symbounds.kernel.rules import Proof, continuity
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, num, substitute, subterms, var
 from symbounds.search.binders.calculus.compact import on_a_compact_range
+from symbounds.search.binders.calculus.lemmas import having
 from symbounds.search.binders.calculus.limits import approach, in_the_limit, paths, remainder_within
 from symbounds.search.binders.calculus.primitives import antiderivative, polynomial
 from symbounds.search.binders.calculus.steps import (
@@ -133,8 +134,11 @@ def exhausted(state: BinderProof, integral: Term, primitive: Term, bottom: Term,
         inside, gain = between(shown(inside, above, below), part, primitive)
         return inside.adding_up(above, below, -(part - gain))
 
-    state = shown(state, top - bottom)
-    return state.apply(lambda *ps: Exhaust(integral, top - bottom, p, q, *ps), plainly, truncated)
+    def derive(start: BinderProof) -> BinderProof:
+        start = shown(start, top - bottom)
+        return start.apply(lambda *ps: Exhaust(integral, top - bottom, p, q, *ps), plainly, truncated)
+
+    return having(state, integral, top - bottom - integral, derive)
 
 
 def _with_one_limit(state: BinderProof, integral: Term, primitive: Term, side: int) -> Valued:

@@ -105,13 +105,29 @@ def antiderivative(body: Term, name: str, context: Context) -> Term:
     body = replace(body, {part: Form(part, context).term for part in subterms(body) if part.op == "ln"})
     for u in inner_functions(body, name, context):
         with suppress(*DEAD_ENDS):
-            return substitute(_by_substitution(body, name, u, t, context), {t.data: u})
+            return _tidied(
+                substitute(_by_substitution(body, name, u, t, context), {t.data: u}), name, context
+            )
     with suppress(*DEAD_ENDS):
         parts = partial_fractions(body, name, context)
         return add(*[c * (_log(u, context) if n == 1 else u ** (1 - n) / (1 - n)) for c, u, n in parts])
     if body.op == "add":
         return add(*[antiderivative(arg, name, context) for arg in body.args])
     raise Stuck
+
+
+def _tidied(term: Term, name: str, context: Context) -> Term:
+    """With its constant parts in normal form, and without the ones and zeros that the table leaves."""
+    if name not in term.variables:
+        return Form(term, context).term
+    args = [_tidied(arg, name, context) for arg in term.args]
+    if term.op == "add":
+        return add(*[arg for arg in args if arg is not ZERO])
+    if term.op == "mul":
+        factors = [factor for arg in args for factor in (arg.args if arg.op == "mul" else [arg])]
+        constant = Form(mul(*[f for f in factors if name not in f.variables]), context).term
+        return mul(*[f for f in (constant, *[f for f in factors if name in f.variables]) if f is not ONE])
+    return Term(term.op, tuple(args), term.data)
 
 
 def _log(u: Term, context: Context) -> Term:

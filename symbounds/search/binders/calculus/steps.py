@@ -148,6 +148,8 @@ def dominated(
     def pointwise(inside: BinderProof) -> Proof:
         bound, body = inside.goal.term.args[0], body_at(binder, var(name))
         inside = inside.defining(body, bound)
+        with suppress(*DEAD_ENDS):
+            return inside.adding_up()
         if bound_body:
             inside = bound_body(inside, var(name), body, bound)
         return size_below(shown(inside, bound - body, bound + body), body, bound).close()

@@ -1,22 +1,22 @@
 """The value of a series or an integral, or numbers between which it lies."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from weakref import WeakKeyDictionary
 
 from flint import arb, fmpq
 
 from symbounds.kernel.binder_rules import combined
 from symbounds.kernel.calculus_rules import shifted
-from symbounds.kernel.context import Context
 from symbounds.kernel.functions.row import sqrt
 from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.ranges import ends, order, with_body, with_ends
-from symbounds.kernel.rules import Obligation, Proof, definedness
-from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, mul, num, substitute, var
+from symbounds.search import forms
 from symbounds.search.binders.calculus.estimates import integral_estimate, series_estimate
 from symbounds.search.binders.calculus.integrals import integral_value
+from symbounds.search.binders.calculus.lemmas import as_lemma
 from symbounds.search.binders.calculus.series import series_value
 from symbounds.search.binders.calculus.steps import (
     Estimate,
@@ -24,9 +24,7 @@ from symbounds.search.binders.calculus.steps import (
     as_combination,
     entered,
     equated,
-    numeric_facts,
     product_within,
-    proof_of,
     shown,
     sign_of_body,
     size,
@@ -34,23 +32,23 @@ from symbounds.search.binders.calculus.steps import (
     summed,
     within_size,
 )
-from symbounds.search.binders.closing import atoms, once
+from symbounds.search.binders.closing import atoms, by_numbers
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.forms import summands
-from symbounds.search.prove.partial_proof import BOUND, Stuck
-from symbounds.search.prove.prover import DEAD_ENDS, Prover
+from symbounds.search.prove.partial_proof import Stuck
+from symbounds.search.prove.prover import DEAD_ENDS
 
 KINDS = ("series", "integral")
 FAILURES = (*DEAD_ENDS, Undefined)
 
-Derivation = Callable[[BinderProof], tuple[BinderProof, Fact]]  # takes steps that add facts, and names one
-
-_lemmas: WeakKeyDictionary[Prover, dict[object, tuple[Sequent, Proof]]] = WeakKeyDictionary()
-
 
 def is_explicit(binder: Term) -> bool:
-    """Whether it is a series or an integral whose body has no unknown function and no binder."""
-    return binder.op in KINDS and not any(binder.data in atom.variables for atom in atoms(binder.args[0]))
+    """Whether it is a series or an integral with nothing but others of its kind that varies in its body."""
+    return binder.op in KINDS and all(map(is_explicit, _inner(binder)))
+
+
+def _inner(binder: Term) -> list[Term]:
+    return [atom for atom in atoms(binder.args[0]) if binder.data in atom.variables]
 
 
 def valued(state: BinderProof, binder: Term) -> Valued:
@@ -67,6 +65,8 @@ def valued(state: BinderProof, binder: Term) -> Valued:
 
 
 def _valued(state: BinderProof, binder: Term) -> Valued:
+    if _inner(binder):
+        return _from_inside(state, binder)
     find = series_value if binder.op == "series" else integral_value
     with suppress(*FAILURES):
         return find(state, binder)
@@ -83,27 +83,29 @@ def _valued(state: BinderProof, binder: Term) -> Valued:
     )
 
 
+def _from_inside(state: BinderProof, binder: Term) -> Valued:
+    """The binders in the body have values of their own."""
+    inside, body, name = entered(state, binder)
+    values = {atom: valued(inside, atom)[1] for atom in atoms(body) if name in atom.variables}
+    flat = with_body(binder, substitute(forms.replace(body, values), {name: var(binder.data)}))
+    if _inner(flat):
+        raise Stuck
+    state, value = _valued(state, flat)
+
+    def by_values(at: BinderProof) -> Proof:
+        for atom in filter(is_explicit, atoms(at.goal.term)):
+            at, _ = valued(at, atom)
+        return by_numbers(at)
+
+    state, _ = as_combination(state, binder, ((ONE, flat),), by_values)
+    return equated(state, binder, value, binder - flat, flat - value)
+
+
 def _sized(state: BinderProof, estimate: Estimate) -> tuple[BinderProof, Fact]:
     """The estimate as one fact."""
     gap, radius = estimate.gap, estimate.radius
     state = summed(summed(state, radius - gap, radius - gap), radius + gap, radius + gap)
     return size_below(state, gap, radius), Fact(radius - size(gap))
-
-
-def as_lemma(state: BinderProof, binder: Term, topic: object, derive: Derivation) -> tuple[BinderProof, Fact]:
-    """Have a fact about the binder, and none of those that lead to it. It is derived once in a search."""
-    if atoms(*binder.args):
-        inner, fact = once(state, (topic, binder, state.facts), lambda: derive(state.towards(state.goal)))
-        return state.have(fact, proof_of(inner, fact)), fact
-    premises = numeric_facts(state, binder)
-    integers = state.context.integers & binder.variables.union(*[fact.term.variables for fact in premises])
-    key, found = (topic, binder, premises, integers), _lemmas.setdefault(state.solver.scalar, {})
-    if key not in found:
-        start = state.at(Obligation(Context(integers, premises), definedness(binder), BOUND))
-        inner, fact = once(state, key, lambda: derive(start))
-        found[key] = Sequent(premises, integers, fact), proof_of(inner, fact)
-    lemma, proof = found[key]
-    return state if lemma.goal in state.facts else state.use(lemma, proof), lemma.goal
 
 
 def closed_estimate(state: BinderProof, binder: Term, bits: int) -> tuple[BinderProof, Estimate]:

@@ -1,5 +1,7 @@
 """The tactics, in the order in which they are tried. Each offers moves for a goal that is defined."""
 
+from functools import partial
+
 from symbounds.search.binders.tactics import (
     alignment,
     binomials,
@@ -28,8 +30,9 @@ from symbounds.search.binders.tactics.moves import Tactic
 
 TACTICS: list[Tactic] = [
     cases.on_a_condition,
-    calculus.integral_test,
+    partial(calculus.integral_test, named=True),
     calculus.by_values,
+    partial(calculus.integral_test, named=False),
     concentration.chernoff,
     concentration.moment_generating_function,
     concentration.maximal_inequality,
