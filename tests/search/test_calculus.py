@@ -22,11 +22,12 @@ mp.dps = 60
         ("integral(x^2, x in [0, a]) = a^3/3", ["a >= 0"]),
         ("integral(sin(x), x in [0, a]) <= 2", ["a >= 0"]),
         ("integral(exp(-r*t), t in [0, oo)) = 1/r", ["r > 0"]),
+        ("integral(min(1, 3*exp(-t)), t in [0, oo)) = ln(3) + 1", []),
         ("integral(exp(cos(x)), x in [0, 1]) < 2.35", []),
     ],
 )
 def test_a_true_claim_is_proved_with_a_certificate(claim, given):
-    verdict = sb.prove(claim, given=given, timeout=120)
+    verdict = sb.prove(claim, given=given, timeout=30)
     assert verdict.status == "proved"
     assert sb.verify(verdict.certificate).status == "proved"
 
@@ -51,6 +52,7 @@ def test_what_diverges_is_not_proved(claim, given):
         ("integral(x^3, x, -1, 1) + 1/3", 30, mp.mpf(1) / 3),
         ("sum(1/factorial(2*k), k = 0..oo)", 40, mp.cosh(1)),
         ("sum(exp(-k^2), k = 1..oo)", 40, (mp.jtheta(3, 0, 1 / mp.e) - 1) / 2),
+        ("integral(x/(exp(x) - 1), x, 0, oo)", 15, mp.zeta(2)),
         ("sum(1/j^(3/2), j = 1..oo)", 5, mp.zeta(1.5)),
     ],
 )

@@ -3,8 +3,10 @@
 from contextlib import suppress
 
 from symbounds.kernel.calculus_rules import pieces
+from symbounds.kernel.ranges import with_body
 from symbounds.kernel.rules import definedness
-from symbounds.kernel.terms import ONE, Term, num, subterms, var
+from symbounds.kernel.terms import ONE, Term, num, substitute, subterms, var
+from symbounds.search import forms
 from symbounds.search.binders.calculus.compact import on_a_compact_range
 from symbounds.search.binders.calculus.lemmas import as_lemma
 from symbounds.search.binders.calculus.steps import (
@@ -26,7 +28,8 @@ from symbounds.search.binders.calculus.values import (
     is_explicit,
     valued,
 )
-from symbounds.search.binders.closing import atoms
+from symbounds.search.binders.closing import atoms, informative
+from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.prove.partial_proof import Stuck
 
@@ -47,7 +50,9 @@ def converges(state: BinderProof, binder: Term) -> BinderProof:
             return as_lemma(state, binder, "convergence", lambda start: (_by_a_test(start, binder), defined))[
                 0
             ]
-    for method in (_by_comparison,) if is_explicit(binder) else (on_a_compact_range, _by_comparison):
+    for method in (
+        (_by_comparison,) if is_explicit(binder) else (on_a_compact_range, _by_comparison, _by_majorant)
+    ):
         with suppress(*FAILURES):
             return state.have(defined, proof_of(method(state.towards(state.goal), binder), defined))
     raise Stuck
@@ -117,3 +122,24 @@ def _ratio_bound(state: BinderProof, binder: Term, other: Term) -> Term:
     if not values or max(values) > _MAX_RATIO:
         raise Stuck
     return num(2 * int(max(values)) + 2)
+
+
+def majorant(state: BinderProof, binder: Term) -> Term:
+    """The binder with each unknown in its body replaced by an upper bound from the hypotheses."""
+    inside, body, x = entered(state, binder)
+    inside, bounds = instantiated(inside), {}
+    for atom in [atom for atom in atoms(body) if x in atom.variables]:
+        for fact in informative(inside):
+            line = inside.form(fact.term).linear(atom) if x in fact.term.variables else None
+            is_known = line and not any(x in other.variables for other in atoms(*line))
+            if line and is_known and inside.context.enclose(line[0]).hi < 0:
+                bounds[atom] = inside.form(-line[1] / line[0]).term
+    larger = with_body(binder, substitute(forms.replace(body, bounds), {x: var(binder.data)}))
+    if not bounds or not is_explicit(larger):
+        raise Stuck
+    return larger
+
+
+def _by_majorant(state: BinderProof, binder: Term) -> BinderProof:
+    larger = majorant(state, binder)
+    return dominated(converges(state, larger), binder, ((ONE, larger),))

@@ -4,33 +4,40 @@ What is cut off at a singular end or at infinity is bounded by a power, which is
 """
 
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from symbounds.kernel.calculus_rules import pieces
+from symbounds.kernel.context import Context
 from symbounds.kernel.limits import Undecided, precision
 from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.ranges import with_body
-from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, num, subterms, var
+from symbounds.kernel.rules import Obligation, Proof
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, fresh_name, mul, num, subterms, var
 from symbounds.search.binders.calculus.compact import on_a_compact_range
 from symbounds.search.binders.calculus.euler_maclaurin import summed_by_integral
 from symbounds.search.binders.calculus.integrals import exhausted
-from symbounds.search.binders.calculus.primitives import polynomial
+from symbounds.search.binders.calculus.primitives import natural, polynomial
 from symbounds.search.binders.calculus.steps import (
     Estimate,
     body_at,
     cut,
     dominated,
     joined,
-    plainly,
+    product_within,
+    samples,
     shown,
+    size,
+    size_below,
     summed,
 )
 from symbounds.search.binders.calculus.telescoping import below_integral, by_ratio, integral_from, ratio_of
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.forms import signed
-from symbounds.search.prove.partial_proof import Stuck
+from symbounds.search.prove.partial_proof import BOUND, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 
 _PROBE_BITS = 1024
@@ -80,6 +87,7 @@ def _size_at(binder: Term, point: Term) -> arb:
 def _majorant(binder: Term, end: Term, side: int, start: Term) -> Majorant:
     """The best of a few powers that seems to bound the body from `start` to the end."""
     points = [Majorant(end, side, ONE, fmpq(1)).nearer(start, n) for n in _PROBES]
+    binder = with_body(binder, _waves(binder.args[0])[1]) if end is INFINITY else binder
     sizes = [_size_at(binder, point) for point in points]
     for margin in _MARGINS if end is INFINITY else _MARGINS[1:]:
         unit = Majorant(end, side, ONE, margin)
@@ -119,13 +127,59 @@ def _singular_point(state: BinderProof, integral: Term) -> Term | None:
     return None
 
 
+def _with_area(state: BinderProof, majorant: Majorant, binder: Term, start: Term) -> BinderProof:
+    """Have that the majorant's integral from a point to the end, or its series beyond, is at most `beyond`.
+
+    The lemma is about any such point: intervals could not tell a very near one from the end.
+    """
+    x, s = var(binder.data), var(fresh_name("s", {binder.data}))
+    area = Term("integral", (majorant.at(x), *(s, majorant.end)[:: majorant.side]), x.data)
+    series, radius = Term("series", (majorant.at(x), s + 1, INFINITY), x.data), majorant.beyond(s)
+    distance = signed(s if majorant.end is INFINITY else majorant.end - s, majorant.side)
+    is_series = binder.op == "series"
+
+    def derive(any_point: BinderProof) -> BinderProof:
+        whole = integral_from(series, s + 1 - 1) if is_series else area
+        bottom, top = (-radius, ZERO) if majorant.side > 0 else (ZERO, radius)
+        primitive = with_body(whole, signed(majorant.beyond(x), -majorant.side))
+        after = exhausted(any_point, whole, primitive, bottom, top)
+        if is_series:
+            return summed(
+                below_integral(after, series), radius - series, top - bottom - whole, whole - series
+            )
+        return summed(after, radius - area, top - bottom - area)
+
+    goal = Fact(radius - (series if is_series else area))
+    lemma = Sequent((Fact(distance, True),), frozenset([s.data] if is_series else []), goal)
+    alone = state.at(Obligation(Context(lemma.integers, lemma.premises), goal, BOUND))
+    return state.use(lemma, derive(alone).close(), {s.data: start})
+
+
 def _dominated_by(state: BinderProof, piece: Term, majorant: Majorant) -> BinderProof:
     """Have that an integral up to the end lies within the majorant's of 0."""
-    x, start = var(piece.data), piece.args[1 if majorant.side > 0 else 2]
-    larger, radius = with_body(piece, majorant.at(x)), majorant.beyond(start)
-    ends = (-radius, ZERO) if majorant.side > 0 else (ZERO, radius)
-    state = exhausted(state, larger, with_body(piece, signed(majorant.beyond(x), -majorant.side)), *ends)
-    return _compared(summed(state, radius - larger, ends[1] - ends[0] - larger), piece, larger, radius)
+    start, larger = piece.args[1 if majorant.side > 0 else 2], with_body(piece, majorant.at(var(piece.data)))
+    return _compared(_with_area(state, majorant, piece, start), piece, larger, majorant.beyond(start))
+
+
+def _waves(term: Term) -> tuple[Term, Term]:
+    """The term as a product of factors that lie in [-1, 1] and may oscillate, and of the others."""
+    if term.op == "mul":
+        waves, others = zip(*map(_waves, term.args))
+        return mul(*[wave for wave in waves if wave is not ONE]), mul(*others)
+    base = term.args[0] if term.op == "pow" and natural(term.args[1]) else term
+    return (term, ONE) if base.op in ("sin", "cos") else (ONE, term)
+
+
+def _within(state: BinderProof, body: Term, bound: Term) -> BinderProof:
+    """Have bound - body >= 0 and bound + body >= 0."""
+    wave, rest = _waves(body)
+    if wave is ONE or not all(samples(state, gap).allow(gap) for gap in (bound - rest, bound + rest)):
+        return shown(state, bound - body, bound + body)
+    state = size_below(shown(state.defining(body), bound - rest, bound + rest, 1 - size(wave)), rest, bound)
+    state = product_within(state, wave, ONE, rest, bound)
+    return summed(
+        summed(state, bound - body, ONE * bound - wave * rest), bound + body, ONE * bound + wave * rest
+    )
 
 
 def _compared(state: BinderProof, binder: Term, larger: Term, radius: Term) -> BinderProof:
@@ -133,12 +187,17 @@ def _compared(state: BinderProof, binder: Term, larger: Term, radius: Term) -> B
 
     def bound_body(inside: BinderProof, point: Term, body: Term, bound: Term) -> BinderProof:
         plain = body_at(larger, point)
-        inside = shown(inside, plain - body, plain + body)
+        inside = _within(inside, body, plain)
         return summed(summed(inside, bound - body, plain - body), bound + body, plain + body)
+
+    def pointwise(side: int, inside: BinderProof) -> Proof:
+        (point,) = map(var, inside.goal.term.variables)
+        body, plain = body_at(binder, point), body_at(larger, point)
+        return _within(inside, body, plain).adding_up(plain + body if side > 0 else plain - body)
 
     state = dominated(state, binder, ((ONE, larger),), ZERO, bound_body)
     for side in (-1, 1):
-        state = state.termwise(((ONE, larger), (num(side), binder)), method=plainly)
+        state = state.termwise(((ONE, larger), (num(side), binder)), method=partial(pointwise, side))
         state = summed(state, radius + signed(binder, side), radius - larger, state.facts[-1].term)
     return state
 
@@ -199,6 +258,8 @@ def _with_one_end_cut_off(
         main, rest = pieces(integral, start)[::side]
         state = cut(on_a_compact_range(_dominated_by(state, rest, majorant), main), integral, start)[0]
     at = majorant.nearer(start, int((bits / majorant.margin).ceil()))
+    if end is INFINITY and bits and (soon := _negligible_from(integral, start, bits)):
+        at, majorant = soon, _majorant(integral, end, side, soon)
     main, rest = pieces(integral, at)[::side]
     state = _dominated_by(cut(state, integral, at)[0], rest, majorant)
     state, small = _bounded(state, rest, majorant.beyond(at))
@@ -206,17 +267,22 @@ def _with_one_end_cut_off(
     return joined(state, integral, at, *(large, small)[::side])
 
 
+def _negligible_from(binder: Term, start: Term, bits: int) -> Term | None:
+    """A point not far beyond `start`, from which the body seems too small to count."""
+    binder = with_body(binder, _waves(binder.args[0])[1])
+    points = [num(start.data * 2**n) for n in range(_MAX_ADDED.bit_length())]
+    sizes = [_size_at(binder, point) * abs(point.data) for point in points]
+    negligible = max(sizes) * arb(2) ** -bits
+    return next((p for n, p in enumerate(points[:-2]) if all(s <= negligible for s in sizes[n:])), None)
+
+
 def series_estimate(state: BinderProof, series: Term, bits: int) -> tuple[BinderProof, Estimate]:
     first = int(evaluate(series.args[1], 64))
-    lengths = [2**n for n in range(3, _MAX_ADDED.bit_length())]
-    scale = max([_size_at(series, num(first + n)) for n in range(8)])
-    for last in [num(max(first, 0) + length) for length in lengths]:
+    if last := _negligible_from(series, num(max(first, 0) + 4), bits):
         head, tail = pieces(series, last)
-        if all(_size_at(series, n * last) * last.data < scale * arb(2) ** -bits for n in (1, 2, 3)):
-            state, rest = _negligible(state, tail, num(last.data + 1))
-            break
+        state, rest = _negligible(state, tail, num(last.data + 1))
     else:
-        last = num(max(first, 0) + min(max(16, bits**2 // 16), _MAX_ADDED))
+        last = num(max(first, 0) + min(max(16, bits**2 // 32), _MAX_ADDED))
         head, tail = pieces(series, last)
         state, rest = _slow(state, tail, last, bits)
     state, added = _exact(state.defining(head), head)
@@ -234,12 +300,9 @@ def _negligible(state: BinderProof, tail: Term, first: Term) -> tuple[BinderProo
 
 
 def _by_majorant(state: BinderProof, tail: Term, majorant: Majorant) -> tuple[BinderProof, Estimate]:
-    k, start = var(tail.data), tail.args[1] - 1
-    larger, radius = with_body(tail, majorant.at(k)), majorant.beyond(start)
-    area = integral_from(larger, start)
-    state = exhausted(state, area, with_body(area, -majorant.beyond(k)), -radius, ZERO)
-    below = ZERO - -radius - area
-    state = summed(below_integral(state, larger), radius - larger, below, area - larger)
+    last = tail.args[1].args[0]
+    larger, radius = with_body(tail, majorant.at(var(tail.data))), majorant.beyond(last)
+    state = _with_area(state, majorant, tail, last)
     return _bounded(_compared(state, tail, larger, radius), tail, radius)
 
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from flint import arb, fmpq
 
 from symbounds.kernel.binder_rules import combined
-from symbounds.kernel.calculus_rules import shifted
+from symbounds.kernel.calculus_rules import pieces, shifted
 from symbounds.kernel.functions.row import sqrt
 from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.ranges import ends, order, with_body, with_ends
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, mul, num, substitute, var
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, mul, num, substitute, subterms, var
 from symbounds.search import forms
 from symbounds.search.binders.calculus.estimates import integral_estimate, series_estimate
 from symbounds.search.binders.calculus.integrals import integral_value
@@ -22,9 +22,11 @@ from symbounds.search.binders.calculus.steps import (
     Estimate,
     Valued,
     as_combination,
+    cut,
     entered,
     equated,
     product_within,
+    samples,
     shown,
     sign_of_body,
     size,
@@ -43,7 +45,7 @@ FAILURES = (*DEAD_ENDS, Undefined)
 
 
 def is_explicit(binder: Term) -> bool:
-    """Whether it is a series or an integral with nothing but others of its kind that varies in its body."""
+    """Whether it is a series or an integral in whose body no unknown function varies."""
     return binder.op in KINDS and all(map(is_explicit, _inner(binder)))
 
 
@@ -67,6 +69,8 @@ def valued(state: BinderProof, binder: Term) -> Valued:
 def _valued(state: BinderProof, binder: Term) -> Valued:
     if _inner(binder):
         return _from_inside(state, binder)
+    if binder.op == "integral" and (kinks := _kinks(binder)):
+        return _piecewise(state, binder, kinks[0])
     find = series_value if binder.op == "series" else integral_value
     with suppress(*FAILURES):
         return find(state, binder)
@@ -99,6 +103,35 @@ def _from_inside(state: BinderProof, binder: Term) -> Valued:
 
     state, _ = as_combination(state, binder, ((ONE, flat),), by_values)
     return equated(state, binder, value, binder - flat, flat - value)
+
+
+def _kinks(integral: Term) -> list[Term]:
+    parts = subterms(integral.args[0], bodies=False)
+    return [part for part in parts if part.op in ("min", "max", "abs") and integral.data in part.variables]
+
+
+def _piecewise(state: BinderProof, integral: Term, kink: Term) -> Valued:
+    """Take the branch that holds throughout the range, after cutting it where the branches cross."""
+    first, second = kink.args if kink.op != "abs" else (kink.args[0], -kink.args[0])
+    excess = with_body(integral, first - second)
+    if side := sign_of_body(state, excess):
+        branch = first if (side > 0) != (kink.op == "min") else second
+        smooth = with_body(integral, forms.replace(integral.args[0], {kink: branch}))
+        state, value = _valued(state, smooth)
+        state, _ = as_combination(state, integral, ((ONE, smooth),))
+        return equated(state, integral, value, integral - smooth, smooth - value)
+    inside, body, x = entered(state, excess)
+    for at in forms.solutions(inside.form(body), x, inside.context):
+        at = state.defining(at).form(at).term
+        gaps = [b - a for a, b in ((integral.args[1], at), (at, integral.args[2])) if INFINITY not in (a, b)]
+        if all(samples(state, gap).sign(gap) > 0 for gap in gaps):
+            state, values = shown(state.defining(at), *gaps), []
+            for piece in pieces(integral, at):
+                state, value = _piecewise(state, piece, kink)
+                values.append(value)
+            state, left, right, seam = cut(state, integral, at)
+            return equated(state, integral, values[0] + values[1], seam, left - values[0], right - values[1])
+    raise Stuck
 
 
 def _sized(state: BinderProof, estimate: Estimate) -> tuple[BinderProof, Fact]:

@@ -32,6 +32,7 @@ TACTICS: list[Tactic] = [
     cases.on_a_condition,
     partial(calculus.integral_test, named=True),
     calculus.by_values,
+    calculus.by_majorants,
     partial(calculus.integral_test, named=False),
     concentration.chernoff,
     concentration.moment_generating_function,

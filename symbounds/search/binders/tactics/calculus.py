@@ -8,7 +8,7 @@ from itertools import islice
 from symbounds.kernel.calculus_rules import shifted
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, subterms, var
-from symbounds.search.binders.calculus.convergence import defined_alike
+from symbounds.search.binders.calculus.convergence import defined_alike, majorant
 from symbounds.search.binders.calculus.steps import (
     as_combination,
     beside_rectangle,
@@ -61,6 +61,21 @@ def _with_bounds(binders: list[Term], bits: int, state: BinderProof) -> Proof:
             state = estimated(state, binder, bits)
     if state is before:
         raise Stuck
+    return by_numbers(state)
+
+
+def by_majorants(state: BinderProof) -> Iterator[Move]:
+    """Replace the unknowns in a body by the bounds that the hypotheses give."""
+    for binder in subterms(state.goal.term, bodies=False):
+        if binder.op in KINDS and not is_explicit(binder) and _slope(state, binder) < 0:
+            with suppress(*DEAD_ENDS):
+                yield Move(1, partial(_below, binder, majorant(state, binder)))
+
+
+def _below(binder: Term, larger: Term, state: BinderProof) -> Proof:
+    state = state.defining(larger).termwise(((ONE, larger), (-ONE, binder)), method=plainly)
+    with suppress(*DEAD_ENDS):
+        state, _ = valued(state, larger)
     return by_numbers(state)
 
 
