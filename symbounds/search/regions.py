@@ -179,9 +179,13 @@ class Region:
         )
         return Samples([point for point in self.place(rows) if point is not None])
 
+    def has_central_point(self) -> bool:
+        """Whether the facts hold at the first few places that one would look."""
+        rows = [[s] * len(self.names) for s in (0.0, _ZERO_MARK + 1, math.inf, -math.inf)]
+        return any(point is not None for point in self.place(rows))
+
     def has_point(self) -> bool:
-        rows = [[s] * len(self.names) for s in (0.0, math.inf, -math.inf)]
-        return any(point is not None for point in self.place(rows)) or bool(self.samples.points)
+        return self.has_central_point() or bool(self.samples.points)
 
     @cached_property
     def samples(self) -> Samples:

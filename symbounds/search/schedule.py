@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symbounds.kernel.checker import check, steps_of
@@ -18,7 +19,7 @@ from symbounds.kernel.terms import var
 from symbounds.search.feasibility import seems_feasible
 from symbounds.search.forms import SEQUENCES, has
 from symbounds.search.prove.hints import Available, Guide, Hints
-from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof, Stuck
+from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
@@ -42,6 +43,15 @@ def _has_sequences(statement: Statement) -> bool:
     )
 
 
+def _by_algebra(sequent: Sequent) -> Proof | None:
+    """A quick try with no subgoals, which costs less than sampling."""
+    prover, context = Prover(), Context(sequent.integers, sequent.premises)
+    prover.pause_at = 0
+    with suppress(Paused):
+        return prover.directly(PartialProof(prover, context, sequent.premises, sequent.goal, 0))
+    return None
+
+
 class Search:
     """The untrusted search for a proof or a counterexample of one statement."""
 
@@ -63,9 +73,11 @@ class Search:
         with suppress(*DEAD_ENDS):
             if not self.guide.lemmas and self._is_evident():
                 yield Evidence(self.statement, (BOUND,) * len(self.statement.goals()))
-        with suppress(Paused, *DEAD_ENDS):
-            if not self.guide.lemmas and self.hints == Hints():
-                yield Evidence(self.statement, tuple(map(self._by_algebra, self.statement.sequents())))
+        with suppress(*DEAD_ENDS):
+            sequents = self.statement.sequents() if not self.guide.lemmas and self.hints == Hints() else ()
+            proofs = tuple(filter(None, takewhile(bool, map(_by_algebra, sequents))))
+            if proofs and len(proofs) == len(sequents):
+                yield Evidence(self.statement, proofs)
         with suppress(*DEAD_ENDS):
             if not _has_sequences(self.statement):
                 self.hunt = Hunt(self.statement)
@@ -114,15 +126,6 @@ class Search:
             context.enclose(goal.term).above_zero(goal.strict) and context.defines(goal.term)
             for goal in self.statement.goals()
         )
-
-    def _by_algebra(self, sequent: Sequent) -> Proof:
-        """A quick try with no subgoals, which also costs less than sampling."""
-        self.prover.pause_at = 0
-        context = Context(sequent.integers, sequent.premises)
-        proof = self.prover.directly(PartialProof(self.prover, context, sequent.premises, sequent.goal, 0))
-        if proof is None:
-            raise Stuck
-        return proof
 
     def _refutation(self, witness: Witness | None) -> Iterator[Evidence]:
         if witness is not None:
@@ -181,9 +184,15 @@ def hypotheses_status(statement: Statement) -> str:
     with suppress(OutOfTime, *DEAD_ENDS), time_limit(_FEASIBILITY_SECONDS):
         if Context(statement.integers, premises).is_empty():
             return "contradictory"
-        if seems_feasible(Region(premises, statement.integers, ())):
+        region, absurd = (
+            Region(premises, statement.integers, ()),
+            Sequent(premises, statement.integers, ABSURD),
+        )
+        if region.has_central_point():
             return "satisfiable"
-        absurd = Sequent(premises, statement.integers, ABSURD)
-        check(absurd, Guide(Prover(), (), Hints()).prove(absurd, _CONTRADICTION_BUDGET))
+        proof = _by_algebra(absurd)
+        if not proof and seems_feasible(region):
+            return "satisfiable"
+        check(absurd, proof or Guide(Prover(), (), Hints()).prove(absurd, _CONTRADICTION_BUDGET))
         return "contradictory"
     return "unseen"

@@ -93,7 +93,7 @@ class Prover:
         It spares the sampling, and sees the symmetry that is lost once an equation is solved for a variable.
         """
         term = state.goal.term
-        if not term.variables or not is_algebraic(term):
+        if not is_algebraic(term):
             return None
         plain = Context(facts=[f for f in state.facts if is_plain(f) and f.term.variables <= term.variables])
         is_box = all(plain.enclose(var(name)).bounded for name in term.variables)  # bisection may be shorter

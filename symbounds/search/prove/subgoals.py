@@ -25,7 +25,7 @@ def restated(state: PartialProof) -> tuple[PartialProof, Sequent]:
         if not is_plain(fact):
             state = _simplified(state, fact)
     if any(state.context.enclose(fact.term).hi == 0 for fact in state.facts):
-        state = _without_equals(state)
+        state = without_equals(state)
         for fact in state.facts:
             state = state if is_plain(fact) else _simplified(state, fact)
     for name in sorted(_names(state.facts) - state.goal.term.variables):
@@ -133,7 +133,7 @@ def _is_better_solved_by_a_root(state: PartialProof, equation: Fact, name: str) 
     )
 
 
-def _without_equals(state: PartialProof) -> PartialProof:
+def without_equals(state: PartialProof) -> PartialProof:
     """Eliminate each variable that an equation determines, real ones first."""
     for name in sorted(
         _names(state.facts), key=lambda n: (n in state.context.integers, n in state.goal.term.variables, n)

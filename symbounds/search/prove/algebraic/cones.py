@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -90,8 +91,7 @@ class _Subdivision:
         walls = [(form := self._homogeneous(c.polynomial), form, c.strict) for c in linear]
         needs = tuple(map(self._homogeneous, self.needs))
         signs = (*[None] * (len(gens) - 1), True)
-        wanted = any(strict for places in self.places for _, strict in places)
-        forms = [gens[-1], *[form for form, _, strict in walls if strict]] if wanted else []
+        forms = [gens[-1], *[form for form, _, strict in walls if strict]]
         positive = tuple(zip(forms, forms))
         return self._settle(_Cone(tuple(gens), signs, needs, tuple(walls), positive, (-1,) * len(gens)))()
 
@@ -111,6 +111,9 @@ class _Subdivision:
         for way, places in zip(self.ways, self.places):
             if all(_is_evident(cone, cone.needs[place], strict) for place, strict in places):
                 return self._leaf(cone, way, places)
+        for wall, form, strict in cone.walls:
+            if _is_evident(cone, -wall, not strict):
+                return partial(self._outside, cone, wall, form, strict)
         if cone.cuts > _MAX_CUTS:
             raise Stuck
         used = [slot for slot in range(len(cone.signs)) if any(p.degrees()[slot] > 0 for p in cone.needs)]
@@ -136,7 +139,7 @@ class _Subdivision:
             weights = _weights(wall)
             free = [slot for slot in weights if cone.signs[slot] is None]
             rising = [slot for slot in weights if weights[slot] > 0]
-            if free or len(rising) == 1 or len(rising) == len(weights):
+            if free or len(rising) == 1 or len(rising) == len(weights) > 0:
                 cone = replace(cone, walls=cone.walls[:index] + cone.walls[index + 1 :])
                 if free or len(rising) < len(weights) or (strict and len(weights) == 1):
                     cone = cone.exchanged((free or rising)[0], wall, form, strict)
@@ -168,20 +171,20 @@ class _Subdivision:
         if self.written > _MAX_WRITTEN:
             raise Stuck
 
-        def build() -> Proof:
-            meanings = [self._term(form) for form in cone.coordinates]
-            terms = []
-            for place, strict in places:
-                p = cone.needs[place]
-                if strict and not _has_positive_monomial(cone, p) and (margin := _margin(cone, p)):
-                    weight, local, form = margin
-                    rest = written(p - weight * local ** p.total_degree(), meanings)
-                    terms.append(rest + num(weight) * self._term(form) ** int(p.total_degree()))
-                else:
-                    terms.append(written(p, meanings))
-            return way.proof(terms)
+        return lambda: way.proof([self._evident(cone, cone.needs[place], strict) for place, strict in places])
 
-        return build
+    def _outside(self, cone: _Cone, wall: Polynomial, form: Polynomial, strict: bool) -> Proof:
+        """The cone is empty, since a linear fact fails on it."""
+        failure = Fact(self._term(form), strict).opposite()
+        return Have(failure, Ring(self._evident(cone, -wall, not strict), BOUND), BOUND)
+
+    def _evident(self, cone: _Cone, p: Polynomial, strict: bool) -> Term:
+        """A polynomial that passed `_is_evident`, as a term whose sign intervals show."""
+        meanings = [self._term(form) for form in cone.coordinates]
+        if strict and not _has_positive_monomial(cone, p) and (margin := _margin(cone, p)):
+            (weight, local, form), degree = margin, int(p.total_degree())
+            return written(p - weight * local**degree, meanings) + num(weight) * self._term(form) ** degree
+        return written(p, meanings)
 
 
 def _is_evident(cone: _Cone, p: Polynomial, strict: bool) -> bool:

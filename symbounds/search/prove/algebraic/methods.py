@@ -13,15 +13,18 @@ from symbounds.kernel.fractions import Polynomial
 from symbounds.kernel.rules import Have, Proof, Ring, Use
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, add, mul, num
+from symbounds.search.forms import has
 from symbounds.search.prove import lemmas
 from symbounds.search.prove.algebraic.cones import Way, by_cones, outside_ways, plain_way
 from symbounds.search.prove.algebraic.squares import by_evident_squares, by_squares, is_homogeneous
 from symbounds.search.prove.algebraic.system import System
 from symbounds.search.prove.goal import OverBudget
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Solver, Stuck
+from symbounds.search.prove.subgoals import without_equals
 
 # Allowed at budget 0: monomials handled, and unknowns of a semidefinite program.
 _WORK, _UNKNOWNS = 5000, 40
+_MAX_CORNERS = 5  # absolute values of linear forms, that are opened by cases
 _CURVED_WORK = 600  # cones fit a curved region badly
 # For each search and each problem that it has met, the largest budget that was not enough.
 _failures: WeakKeyDictionary[Solver, dict[object, float]] = WeakKeyDictionary()
@@ -33,6 +36,8 @@ def _effort(state: PartialProof) -> int:
 
 def differences(state: PartialProof) -> Proof:
     """As an evident sum of squares, or by difference substitution."""
+    if state.context.contradictory:
+        return state.close()
     system = System(state)
     failures, key = _failures.setdefault(state.solver, {}), system.key
     if state.budget <= failures.get(key, -1):
@@ -47,9 +52,18 @@ def differences(state: PartialProof) -> Proof:
 def _differences(system: System) -> Proof:
     if proof := by_evident_squares(system):
         return system.state.close(proof)
+    corners = [root for root in system.roots if system.atoms[root.slot].op == "abs"]
+    for slot, _, square in corners if len(corners) <= _MAX_CORNERS else ():
+        pivot = system.atoms[slot].args[0]
+        if square.total_degree() == 2 and not has(pivot, frozenset(["abs"])):
+            return system.state.split(pivot, differences, differences)
     for equation in system.equations:
         with suppress(Stuck):
             return _homogenised(system, equation)
+    if any(equation.total_degree() == 1 for equation in system.equations) and not system.roots:
+        solved = without_equals(system.state)
+        if solved.facts != system.state.facts:
+            return differences(solved.defining(solved.goal.term))
     curved = outside_ways(system)
     work = (_CURVED_WORK if curved else _WORK) * _effort(system.state)
     proof = by_cones(system, [*_ways(system), *curved], work)

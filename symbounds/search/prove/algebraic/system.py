@@ -17,12 +17,12 @@ from symbounds.kernel.terms import ONE, Term, add, call, mul, num, subterms
 from symbounds.search.forms import is_root, quotient, signed
 from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof, Stuck
 
-_ALGEBRAIC = frozenset(("var", "num", "add", "mul", "neg", "inv", "sqrt", "pow", "abs"))
+_ALGEBRAIC = frozenset(("var", "num", "add", "mul", "neg", "inv", "sqrt", "pow", "abs", "min", "max"))
 _MAX_ATOMS = 16
 
 
 def is_algebraic(term: Term) -> bool:
-    """Whether the term is built from rationals and variables by arithmetic and roots."""
+    """Whether the term is built from rationals and variables by arithmetic, roots, abs, min and max."""
     return all(
         part.op in _ALGEBRAIC and not (part.op == "pow" and part.args[1].variables) for part in subterms(term)
     )
@@ -48,7 +48,7 @@ class System:
     """The open goal of `state` is `goal / denominator`, and the denominator is shown to be positive."""
 
     def __init__(self, state: PartialProof) -> None:
-        facts = [fact for fact in state.facts if is_algebraic(fact.term)]
+        facts = [fact for fact in state.facts if is_algebraic(fact.term) and fact.term.op != "abs"]
         if len(state.goal.term.variables.union(*[fact.term.variables for fact in facts])) > _MAX_ATOMS:
             raise Stuck
 
@@ -73,7 +73,7 @@ class System:
         for fact, ratio in zip(facts, ratios):
             bottom = field.term(field.whole(ratio.bottom))
             side = self.state.context.enclose(bottom).sign(strict=True)
-            if side and fact.term.op != "abs" and not ratio.top.is_constant():
+            if side and not ratio.top.is_constant():
                 reason = fact.term if bottom is ONE else fact.term * signed(bottom, side)
                 self._add(Constraint(self._moved(ratio.top) * side, fact.strict, reason))
         polynomials = [constraint.polynomial for constraint in self.constraints]
