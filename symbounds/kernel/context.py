@@ -293,4 +293,4 @@ def _affine(term: Term) -> tuple[fmpq, frozenset[Any], fmpq]:
     """(scale, core, shift), with term = scale * core + shift. Bounds are kept by core."""
     products, shift = _linear(term)
     scale = products[min(products, key=lambda factors: [t.digest for t in factors])] if products else fmpq(1)
-    return scale, frozenset([(f, (w / scale).p, (w / scale).q) for f, w in products.items()]), shift
+    return scale, frozenset([(f, (share := w / scale).p, share.q) for f, w in products.items()]), shift

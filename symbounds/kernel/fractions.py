@@ -96,7 +96,7 @@ class Field:
         return Ratio(top / scale, bottom / scale)
 
     def plus(self, a: Ratio, b: Ratio) -> Ratio:
-        if a.bottom == b.bottom:
+        if a.bottom is b.bottom or a.bottom == b.bottom:
             return self.ratio(a.top + b.top, a.bottom)
         common = _gcd(a.bottom, b.bottom)
         a_lacks, b_lacks = b.bottom / common, a.bottom / common
@@ -105,7 +105,8 @@ class Field:
     def times(self, a: Ratio, b: Ratio) -> Ratio:
         if len(a.top) * len(b.top) + len(a.bottom) * len(b.bottom) > 100 * MAX_MONOMIALS:
             raise TooLarge("a polynomial is too large")
-        return self.ratio(_product(a.top, b.top), _product(a.bottom, b.bottom))
+        bottom = a.bottom if b.bottom is self.one else _product(a.bottom, b.bottom)
+        return self.ratio(_product(a.top, b.top), bottom)
 
     def scaled(self, a: Ratio, factor: Any) -> Ratio:
         return Ratio(a.top * factor, a.bottom) if factor else self.constant(0)
@@ -172,7 +173,11 @@ def _gcd(a: Polynomial, b: Polynomial) -> Polynomial:
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:
     """a * b, a monomial at a time if that is long work, so that the time limit is seen."""
     pairs = len(a) * len(b)
-    if pairs <= 32 or pairs * (64 + _height(a) + _height(b)) <= _MAX_PRODUCT_WORK:
+    if (
+        pairs <= 32
+        or pairs in (len(a), len(b))
+        or pairs * (64 + _height(a) + _height(b)) <= _MAX_PRODUCT_WORK
+    ):
         return a * b
     ring = a.context()
     total = ring.constant(0)

@@ -78,6 +78,8 @@ class Interval(NamedTuple):
 
     @property
     def empty(self) -> bool:
+        if self.hi is INF and self.lo is not INF:
+            return False
         return self.lo_open or self.hi_open if self.lo == self.hi else self.lo > self.hi
 
     @property
@@ -102,7 +104,8 @@ class Interval(NamedTuple):
         return Interval(lo, hi, lo_open, not hi_closed)
 
     def shortened(self) -> Interval:
-        return Interval(_short_below(self.lo), _short_above(self.hi), self.lo_open, self.hi_open)
+        lo, hi = _short_below(self.lo), _short_above(self.hi)
+        return self if lo is self.lo and hi is self.hi else Interval(lo, hi, self.lo_open, self.hi_open)
 
     def negated(self) -> Interval:
         return Interval(-self.hi, -self.lo, self.hi_open, self.lo_open)

@@ -109,7 +109,7 @@ class Term:
 
 def num(value: Any, denominator: int = 1) -> Term:
     """An exact number, from an int, fmpz or fmpq."""
-    return Term("num", (), fmpq(value) / denominator)
+    return Term("num", (), fmpq(value) if denominator == 1 else fmpq(value) / denominator)
 
 
 def var(name: str) -> Term:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from symbounds.kernel.context import Context
 from symbounds.kernel.intervals import is_finite
@@ -211,6 +212,12 @@ def is_free(coordinate: float) -> bool:
     return abs(coordinate) < _ZERO_MARK / 2
 
 
+@lru_cache(maxsize=4096)
+def _stretch(s: float, bits: int) -> arb:
+    """Every region draws the same coordinates. `bits` is the working precision."""
+    return arb(s).sinh().exp()
+
+
 def _along(s: float, lo: arb | None, hi: arb | None, integer: bool) -> arb:
     """The value at coordinate s of a variable between two ends, either of which may be missing."""
     if integer:
@@ -221,7 +228,7 @@ def _along(s: float, lo: arb | None, hi: arb | None, integer: bool) -> arb:
     if not is_free(s):
         value = arb(s - _ZERO_MARK)
     else:
-        stretch = arb(s).sinh().exp()
+        stretch = _stretch(s, ctx.prec)
         if lo is not None and hi is not None:
             value = lo + (hi - lo) * stretch / (1 + stretch)
         elif lo is not None or hi is not None:
