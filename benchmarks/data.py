@@ -1,18 +1,27 @@
 """Speed and memory of `spectrum` and `certify`, beside uncertified routes.
 
-OPENBLAS_NUM_THREADS=1 python benchmarks/data.py [dense] [tall] [large] [certify] [small]
+OPENBLAS_NUM_THREADS=1 python benchmarks/data.py [dense] [tall] [large] [certify] [soft] [auto] [small]
 """
 
 import json
+import resource
 import subprocess
 import sys
 import tempfile
+import time
+import timeit
+from collections.abc import Callable
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import mpmath
 import numpy as np
 from flint import arb_mat
 from measure import best_times, machine, report, run_python
+from sklearn.datasets import make_classification
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
 
 import symbounds as sb
 from symbounds.kernel.limits import precision
@@ -101,6 +110,56 @@ def certify() -> list[bool]:
     ]
 
 
+def noisy(rows: int, repeated: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Two overlapping classes in 10 dimensions, with the first row `repeated` times."""
+    points, labels = make_classification(rows, 10, n_informative=5, flip_y=0.05, random_state=0)
+    points[:repeated], labels[:repeated] = points[0], labels[0]
+    return points, labels
+
+
+def cpu_ratio(ours: Callable[[], object], theirs: Callable[[], object], repeats: int = 1) -> float:
+    return min(timeit.repeat(ours, timer=time.process_time, number=1, repeat=repeats)) / min(
+        timeit.repeat(theirs, timer=time.process_time, number=1, repeat=repeats)
+    )
+
+
+def peak_megabytes() -> float:
+    return (
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6
+    )
+
+
+def soft() -> list[bool]:
+    met = []
+    for (rows, repeated), kernel in product(
+        [(1000, 0), (3000, 0), (10000, 0), (10000, 3000)], ("rbf", "linear")
+    ):
+        points, labels = noisy(rows, repeated)
+        gamma = 0.1 if kernel == "rbf" else None
+        ratio = cpu_ratio(
+            partial(sb.certify, points, labels, kernel=kernel, kernel_gamma=gamma, C=1),
+            partial(SVC(kernel=kernel, gamma=0.1, C=1).fit, points, labels),
+            repeats=3 if rows < 5000 else 1,
+        )
+        met.append(
+            report(f"{kernel}, C = 1, m = {rows}, {repeated} copies: CPU over SVC.fit", ratio, at_most=5)
+        )
+    return [*met, report("  peak memory so far", peak_megabytes(), at_most=2000, unit="MB")]
+
+
+def auto() -> list[bool]:
+    met, grid = [], {"C": [0.1, 1, 10, 100], "gamma": [0.0001, 0.001, 0.01, 0.1, 1]}
+    sb.certify(*noisy(100), C=1)  # loads the catalogue
+    for rows in (1000, 4000):
+        points, labels = noisy(rows)
+        search = GridSearchCV(SVC(), grid, cv=5)
+        ratio = cpu_ratio(
+            partial(sb.certify, points, labels, kernel="auto"), partial(search.fit, points, labels)
+        )
+        met.append(report(f"kernel auto, m = {rows}: CPU over a 5-fold search of 20 SVCs", ratio, at_most=1))
+    return [*met, report("  peak memory so far", peak_megabytes(), at_most=2000, unit="MB")]
+
+
 def small() -> list[bool]:
     points = normal(100, 10)
     gram = float_rbf(points).tolist()
@@ -116,11 +175,11 @@ def small() -> list[bool]:
         "our own 30 digits": lambda: sb.spectrum(points, kernel="rbf", digits=30),
     }
     times = best_times(*others.values(), repeats=1)
-    return [report(f"RBF, m = 100: {name} over ours", time / ours) for name, time in zip(others, times)]
+    return [report(f"RBF, m = 100: {name} over ours", seconds / ours) for name, seconds in zip(others, times)]
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (dense, tall, large, certify, small)}
+    parts = {part.__name__: part for part in (dense, tall, large, certify, soft, auto, small)}
     print(machine())
     met = [all(parts[name]()) for name in sys.argv[1:] or parts]
     sys.exit(not all(met))

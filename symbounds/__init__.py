@@ -29,8 +29,8 @@ _HOMES = {
     "Solution": "catalogue",
     "bound": "catalogue",
     "constants": "catalogue",
-    "BoundRow": "learning.applicable",
-    "Certification": "learning.certify",
+    "BoundRow": "learning.rows",
+    "Certification": "learning.certification",
     "Classifier": "learning.classifier",
     "Spectrum": "gram.spectrum",
     "certify": "learning.certify",
@@ -54,10 +54,10 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from symbounds.errors import InputError as InputError
     from symbounds.gram.spectrum import Spectrum as Spectrum
     from symbounds.gram.spectrum import spectrum as spectrum
-    from symbounds.learning.applicable import BoundRow as BoundRow
-    from symbounds.learning.certify import Certification as Certification
+    from symbounds.learning.certification import Certification as Certification
     from symbounds.learning.certify import certify as certify
     from symbounds.learning.classifier import Classifier as Classifier
+    from symbounds.learning.rows import BoundRow as BoundRow
     from symbounds.ledger import Audit as Audit
     from symbounds.ledger import Finding as Finding
     from symbounds.ledger import audit as audit

@@ -28,3 +28,7 @@ R1 = _own("Theorem R1, the VC dimension from random labels", "random-labels")
 V1 = _own("Theorem V1, from radius and dimension", "root-gap radius-bound cell-count")
 V2 = _own("Theorem V2, with a free bias", "alternating-positions bias-bound")
 V3 = _own("Theorem V3, from all the eigenvalues", "separations-differ vgamma-dimensions")
+S1 = _own(
+    "Theorem S1, a proof of Campi and Garatti's bound, and Theorem S2 on its use with a duality gap",
+    "psi-term-rises psi-term-shrinks kept-sets-sum gap-term gap-gives-radius safe-is-right tube-loss",
+)

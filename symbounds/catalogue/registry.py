@@ -10,7 +10,7 @@ from symbounds.bounds.improve import ImprovementStep
 from symbounds.bounds.theorem import Theorem
 from symbounds.errors import InputError, suggestion
 
-_NAME_SHAPE = re.compile(r"[A-Za-z]{2}[\w.-]{3,60}")
+_NAME_SHAPE = re.compile(r"[A-Za-z]{2}[\w.-]{1,60}")
 _MISSPELLING_SIMILARITY = 0.8
 
 
@@ -18,10 +18,10 @@ _MISSPELLING_SIMILARITY = 0.8
 def theorems() -> Mapping[str, Theorem]:
     from symbounds.catalogue import ep99
     from symbounds.catalogue.improved import covering, vgamma
-    from symbounds.catalogue.standard import classification
+    from symbounds.catalogue.standard import classification, concentration, support_count
     from symbounds.catalogue.wsss99 import errors, spectral
 
-    modules = (errors, spectral, ep99, covering, vgamma, classification)
+    modules = (errors, spectral, ep99, covering, vgamma, classification, support_count, concentration)
     return {entry.name: entry for module in modules for entry in module.ENTRIES}
 
 

@@ -27,10 +27,10 @@ def layout_options() -> Callable[[F], F]:
     )
 
 
-def kernel_options() -> Callable[[F], F]:
+def kernel_options(names: str = "linear (the default), poly, rbf or precomputed.") -> Callable[[F], F]:
     """The kernel and its parameters, likewise passed as keywords."""
     return together(
-        click.option("--kernel", metavar="NAME", help="linear (the default), poly, rbf or precomputed."),
+        click.option("--kernel", metavar="NAME", help=names),
         click.option("--kernel-gamma", metavar="VALUE", help="For poly and rbf.  [default: 1/features]"),
         click.option("--degree", type=int, metavar="N", help="For poly.  [default: 3]"),
         click.option("--coef0", metavar="VALUE", help="For poly.  [default: 0]"),

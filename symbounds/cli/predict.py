@@ -1,6 +1,7 @@
 """`symbounds predict`."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -15,7 +16,7 @@ from symbounds.render.documents.model import printable
 @click.argument("data")
 @data_options.layout_options()
 def command(classifier: str, data: str, **options: Any) -> Answer:
-    """Print a label for each row of DATA, by a CLASSIFIER that `certify --save` wrote.
+    """Print a label or a number for each row of DATA, by a CLASSIFIER that `certify --save` wrote.
 
     If DATA has labels too, the errors are counted on standard error.
     """
@@ -27,9 +28,9 @@ def command(classifier: str, data: str, **options: Any) -> Answer:
     return Answer(result._asdict, lambda: _print(result.predictions, result.notes, result.errors))
 
 
-def _print(labels: list[str], notes: tuple[str, ...], errors: int | None) -> None:
+def _print(labels: Sequence[str | float], notes: tuple[str, ...], errors: int | None) -> None:
     """One label a line and nothing else on standard output, so that it can be piped on."""
-    shown = {label: printable(label).replace("\n", " ") for label in set(labels)}
+    shown = {label: printable(str(label)).replace("\n", " ") for label in set(labels)}
     print("\n".join(map(shown.__getitem__, labels)))
     for note in notes:
         print(printable(note), file=sys.stderr)

@@ -21,7 +21,7 @@ from symbounds.cli.framework import Answer, show, subcommand
 def command(data: str, top: int | None, plot: str | None, report: str | None, **options: Any) -> Answer:
     """Enclose every eigenvalue of the Gram matrix of DATA.
 
-    DATA is a CSV, TSV, .npy, .npz or LIBSVM file with one example a row, or - for standard input.
+    DATA is a CSV, TSV, xlsx, ARFF, .npy, .npz or LIBSVM file with one example a row, or - for standard input.
     """
     from symbounds.gram.spectrum import spectrum
     from symbounds.render.documents import write_report

@@ -163,9 +163,17 @@ class Polynomial(Kernel):
 class Gaussian(Kernel):
     name = "rbf"
     gamma: Parameter
+    scales: tuple[float, ...] = ()  # powers of 2 that multiply the first features
 
     def __str__(self) -> str:
-        return f"exp(-{self.gamma.as_factor()} |x - y|^2)"
+        scaled = " on rescaled features" if self.scales else ""
+        return f"exp(-{self.gamma.as_factor()} |x - y|^2){scaled}"
+
+    def stretched(self, points: Floats) -> Floats:
+        """The features that the kernel sees. These floats are meant exactly."""
+        if not self.scales:
+            return points
+        return points * np.pad(self.scales, (0, points.shape[1] - len(self.scales)), constant_values=1)
 
     def settings(self) -> dict[str, str | int]:
         return {"kernel": self.name, "kernel_gamma": str(self.gamma)}
@@ -174,7 +182,7 @@ class Gaussian(Kernel):
         from scipy.spatial.distance import cdist
 
         # cdist squares differences. The usual |x|^2 + |y|^2 - 2 x.y loses every digit far from the origin.
-        distances = cdist(centres, points, "sqeuclidean").T
+        distances = cdist(self.stretched(centres), self.stretched(points), "sqeuclidean").T
         return exp_of_negative(self.gamma.rounded * distances)
 
     def diagonal(self, points: Floats) -> Floats:
@@ -186,6 +194,7 @@ class Gaussian(Kernel):
         return EntryError(Fraction(0), Fraction(3, 8) * slack / (1 - slack) + EXP_ERROR)
 
     def balls(self, points: Floats, centres: Floats) -> arb_mat:
+        points, centres = self.stretched(points), self.stretched(centres)
         gamma, products = self.gamma.ball(), Linear().balls(points, centres)
         left, right = ([sum(arb(x) * x for x in row) for row in side.tolist()] for side in (points, centres))
         return arb_mat(

@@ -18,6 +18,7 @@ from symbounds.gram.kernels import Gaussian, Kernel, Linear, Polynomial, Precomp
 from symbounds.gram.low_rank import enclose_by_cholesky
 from symbounds.gram.monomials import count_monomials, enclose_by_monomials
 from symbounds.gram.precomputed import negative_eigenvalue
+from symbounds.gram.rounding import growth, next_up, norm_above
 from symbounds.readers.dataset import Dataset, Floats
 
 _ALWAYS_DENSE = 3000  # examples; a few seconds
@@ -73,6 +74,19 @@ def _plan_low_rank(kernel: Gaussian, data: Dataset, max_rank: int | None) -> Cal
         if (last := min(_LAST_RANK, _FACTOR_ENTRIES // size)) > _WORTH_A_SECOND_TRY:
             ranks.append(last)
     return lambda: _low_rank(kernel, points, ranks)
+
+
+def enclose_with_ones(kernel: Kernel, data: Dataset, without: Callable[[], Brackets]) -> Enclosed:
+    """For the Gram matrix plus a matrix of ones. `without` gives the enclosures of the Gram matrix itself."""
+    points, size = data.points, len(data.points)
+    if size > _ALWAYS_DENSE:
+        # A term of rank one and norm m lifts no eigenvalue past the one before, and the first by at most m.
+        lower, upper = without()
+        first = next_up(upper[:1] + size)
+        return Enclosed(Brackets(lower, np.concatenate([first, upper[:-1]])), "interlacing")
+    matrix = kernel.gram(points, np.arange(size)) + 1
+    error = kernel.gram_error(points) + growth(1) * norm_above(matrix)
+    return Enclosed(enclose_eigenvalues(matrix, error), "dense")
 
 
 def distinct_rows(points: Floats) -> int:

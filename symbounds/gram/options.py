@@ -63,13 +63,16 @@ class KernelOptions:
         """Whether the data is more than a Gram matrix, whose columns may well count up."""
         return self.kernel != "precomputed" or data.points.shape[1] > len(data.points)
 
-    def for_data(self, data: Dataset) -> tuple[Kernel, list[str]]:
-        """The kernel, checked against the data, and notes on how the options were taken."""
+    def for_data(self, data: Dataset, features: int | None = None) -> tuple[Kernel, list[str]]:
+        """The kernel, checked against the data, and notes on how the options were taken.
+
+        `features` is their number before categories were encoded.
+        """
         kernel: Kernel
         if self.kernel == "precomputed":
             kernel, notes = precomputed_kernel(data)
         else:
-            kernel, notes = self.build(data.points.shape[1]), []
+            kernel, notes = self.build(features or data.points.shape[1]), []
         kernel.check_range(data)
         settings = kernel.settings()
         notes += [

@@ -9,9 +9,9 @@ import numpy as np
 from symbounds.display import Displayed
 from symbounds.errors import InputError, option_name
 from symbounds.gram.dense import Brackets
-from symbounds.gram.kernels import Kernel, Precomputed
+from symbounds.gram.kernels import Kernel, Linear, Precomputed
 from symbounds.gram.many_digits import enclose_precisely
-from symbounds.gram.method import Enclosed, plan
+from symbounds.gram.method import Enclosed, enclose_with_ones, plan
 from symbounds.gram.options import KernelOptions
 from symbounds.gram.rounding import down, up
 from symbounds.numeric import Enclosure, check_digits
@@ -167,6 +167,16 @@ class LazySpectrum:
         if self._spectrum is None:
             self._spectrum = _assemble(self._kernel, plan(self._kernel, self._data, self._max_rank)())
         return self._spectrum
+
+    def with_bias(self) -> Spectrum:
+        """The spectrum of the kernel k + 1."""
+        kernel, data = self._kernel, self._data
+        if isinstance(kernel, Linear):
+            data = replace(data, points=np.column_stack([data.points, np.ones(len(data.points))]))
+            enclosed = plan(kernel, data)()
+        else:
+            enclosed = enclose_with_ones(kernel, data, lambda: Brackets(self().lower, self().upper))
+        return replace(_assemble(kernel, enclosed), _kernel=f"{kernel} + 1")
 
 
 def _assemble(kernel: Kernel, enclosed: Enclosed) -> Spectrum:

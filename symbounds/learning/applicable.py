@@ -1,69 +1,62 @@
-"""Which of the catalogue's bounds apply to a classifier, with what inputs, and their values.
+"""Which of the catalogue's bounds apply to a classifier, and with what inputs.
 
 The list of candidates, and so the share of delta that each gets in `best`, follows from how `certify` was
 called and never from the sample. A candidate that the sample then rules out still takes its share.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from symbounds import progress
-from symbounds.catalogue import bound
-from symbounds.errors import counted
 from symbounds.gram.rounding import root_above
 from symbounds.gram.spectrum import Spectrum
-from symbounds.kernel.terms import Term
-from symbounds.learning import rademacher, repeats
+from symbounds.learning import rademacher
+from symbounds.learning.duality import Fit
+from symbounds.learning.rows import Candidate
+from symbounds.learning.selection import Search
 from symbounds.learning.trained import Trained
-from symbounds.numeric import Enclosure
 from symbounds.numeric.enclosure import decimal_above
 from symbounds.readers.dataset import Dataset
-from symbounds.syntax import as_term, show
 
 _LEARNED_BIAS = "The theorem needs a threshold that is fixed in advance, and this model learned its bias."
 _NOT_REBUILT = "The model was fitted on the whole sample, not rebuilt from its support points alone."
-_SHARED_BY_ACCIDENT = 2  # real data with no other repeats often has a pair or two
-
-
-class Holdout(NamedTuple):
-    """A test set, and the errors of the classifier on it."""
-
-    data: Dataset
-    errors: int
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A bound of the catalogue, before it is evaluated."""
-
-    name: str
-    inputs: Mapping[str, Any] = field(default_factory=dict)  # all but delta
-    obstacle: str = ""  # why it does not apply
-    remark: str = ""
-    compared: bool = True  # takes a share of delta in `best`
-    is_error_bound: bool = True
-    share: Fraction = Fraction(1)  # what its own union bound leaves of its delta
 
 
 def candidates(
-    trained: Trained, spectrum: Callable[[], Spectrum], test: Holdout | None, log_two_over_delta: float
+    trained: Trained, spectrum: Callable[[], Spectrum], test: list[Candidate], log_two_over_delta: float
 ) -> list[Candidate]:
-    found = [
-        *_margin_bounds(trained, spectrum),
-        _compression(trained),
-        _rademacher(trained, log_two_over_delta),
-    ]
-    if test is not None:
-        found.append(_test_set(trained, test))
-    return found + _dimensions(trained, spectrum)
+    rademacher_row = _rademacher(trained, log_two_over_delta)
+    if trained.fit and trained.search:
+        return [
+            support_count(trained.fit, trained.search, trained.data, trained.tuned_kernel),
+            rademacher_row,
+            *test,
+        ]
+    margin_rows = _margin_bounds(trained, spectrum)
+    return [*margin_rows, _compression(trained), rademacher_row, *test, *_dimensions(trained, spectrum)]
+
+
+def support_count(
+    fit: Fit, search: Search, data: Dataset, tuned_kernel: str, *, margin: bool = True
+) -> Candidate:
+    """Of the error; or, without `margin`, of leaving the fit's tube by more than its drift."""
+    name, size = "support-count", fit.size
+    if tuned_kernel:
+        return Candidate(name, obstacle=tuned_kernel, compared=False)
+    gap = f"the duality gap is at most {decimal_above(fit.gap, 2)}"
+    if margin and fit.drift > 1:  # then a safe example could be an error
+        return Candidate(name, obstacle=f"The fit is not certified to be near enough to the optimum: {gap}.")
+    where = "on or inside the margin" if margin else "on or outside the tube of the fit"
+    remark = f"At most {fit.kept:,} examples lie {where}; {gap}."
+    if size < len(data.points):
+        remark += f" In the time, it was fitted on {size:,} examples only."
+    if search.candidates > 1:
+        remark += f" Delta is shared among {search.candidates:,} candidates."
+    return Candidate(name, {"m": size, "k": fit.kept}, remark=remark, share=Fraction(1, search.candidates))
 
 
 def _margin_obstacle(trained: Trained) -> str:
-    if trained.margins.separated:
+    if trained.separated:
         return ""
     if trained.errors:
         return "It needs a margin above 0, and the classifier makes training errors."
@@ -71,7 +64,7 @@ def _margin_obstacle(trained: Trained) -> str:
 
 
 def _margin_inputs(trained: Trained, spectrum: Callable[[], Spectrum]) -> dict[str, Any]:
-    assert trained.margins.least is not None
+    assert trained.margins and trained.margins.least
     gamma = trained.margins.least.to_json()["lower"]
     return {"m": len(trained.data.points), "gamma": gamma, "eigenvalues": spectrum()}
 
@@ -114,6 +107,7 @@ def _rademacher(trained: Trained, log_two_over_delta: float) -> Candidate:
     if trained.tuned_kernel:
         return Candidate(name, obstacle=trained.tuned_kernel, compared=False)
     margins, trace = trained.margins, function.kernel.trace_above(points)
+    assert margins is not None
     choice = rademacher.choose(margins.each, margins.squared_norm, function.bias, trace, log_two_over_delta)
     inputs = {
         "m": len(points),
@@ -123,28 +117,8 @@ def _rademacher(trained: Trained, log_two_over_delta: float) -> Candidate:
     }
     grids = "margins" if function.bias is None else "margins and scales of the bias"
     remark = f"Ramp loss {decimal_above(choice.loss, 3)} at the best of a fixed grid of {grids}."
-    return Candidate(name, inputs, remark=remark, share=choice.share)
-
-
-def _test_set(trained: Trained, test: Holdout) -> Candidate:
-    name, size, errors = "test-set", len(test.data.points), test.errors
-    overlap = repeats.overlap(trained.data.points, test.data.points)
-    seen = int(np.count_nonzero(overlap.seen))
-    if overlap.beyond_chance:
-        fault = (
-            "Every test example is a training example"
-            if seen == size
-            else f"{seen:,} of the {size:,} test examples are training examples, more than chance explains"
-        )
-        return Candidate(name, obstacle=f"{fault}. The bound needs fresh ones.")
-    remark = f"{counted(errors, 'error')} in {size:,} test examples."
-    if seen > _SHARED_BY_ACCIDENT and not overlap.discrete:
-        # Leaving out successes only raises the bound, so it holds whether or not they were fresh.
-        size = max(size - seen, errors, 1)
-        remark += f" {seen:,} of them also occur in the training data, and are not counted as successes."
-    elif seen:
-        remark += f" {seen:,} of them also occur in the training data: check that they were drawn afresh."
-    return Candidate(name, {"n": size, "k": errors}, remark=remark)
+    kernels = trained.search.kernels if trained.search else 1
+    return Candidate(name, inputs, remark=remark, share=choice.share / kernels)
 
 
 def _dimensions(trained: Trained, spectrum: Callable[[], Spectrum]) -> list[Candidate]:
@@ -164,78 +138,6 @@ def _dimensions(trained: Trained, spectrum: Callable[[], Spectrum]) -> list[Cand
         with_bias = {"M": decimal_above(root_above(Fraction(spectrum().upper[0])), 15), **scale}
         inputs = [with_bias, with_bias] if has_bias else [{"eigenvalues": spectrum(), **scale}, full]
     return [
-        Candidate(name, given, obstacle, compared=False, is_error_bound=False)
+        Candidate(name, given, obstacle, compared=False, kind="dimension")
         for name, given in zip(names, inputs)
     ]
-
-
-@dataclass(frozen=True)
-class BoundRow:
-    """One of the catalogue's bounds for a classifier: a row of `Certification.bounds`.
-
-    Attributes:
-        name: The entry of the catalogue.
-        status: "ok", "vacuous", "hypothesis-failed" (it does not apply) or "unknown".
-        value: An enclosure of the bound, if it applies.
-        reason: Why it does not apply or is vacuous, or how its inputs were found.
-        inputs: With these, `bound(name).evaluate(**inputs)` gives it again.
-        is_error_bound: False for a bound on the V_gamma dimension.
-
-    >>> row = sb.certify([[2], [3], [-2], [-4]], [1, 1, 0, 0]).bounds[1]
-    >>> row.name, row.status
-    ('improved.margin', 'vacuous')
-    """
-
-    name: str
-    status: str
-    value: Enclosure | None
-    reason: str
-    inputs: Mapping[str, Any]
-    is_error_bound: bool
-    _evaluation: Any = None
-
-    def to_json(self) -> dict[str, Any]:
-        """The row as `symbounds certify --json` prints it.
-
-        >>> sb.certify([[2], [-2]], [1, 0]).bounds[0].to_json()["kind"]
-        'error'
-        """
-        evaluation = self._evaluation.to_json() if self._evaluation else {}
-        return {
-            "name": self.name,
-            "status": self.status,
-            "value": self.value and self.value.to_json(),
-            "kind": "error" if self.is_error_bound else "dimension",
-            "reason": self.reason,
-            "inputs": {name: str(value) for name, value in self.inputs.items() if name != "eigenvalues"},
-            **{key: evaluation[key] for key in ("details", "rests_on") if key in evaluation},
-        }
-
-
-def evaluate_row(candidate: Candidate, delta: Term, size: int, *, parts: int = 1) -> BoundRow:
-    """The row at one of `parts` equal shares of delta, for a sample of `size` examples."""
-    name, is_error_bound = candidate.name, candidate.is_error_bound
-    if candidate.obstacle:
-        return BoundRow(name, "hypothesis-failed", None, candidate.obstacle, {}, is_error_bound)
-    progress.report(f"Evaluating {name}")
-    inputs = dict(candidate.inputs)
-    if is_error_bound:
-        divisor = parts / candidate.share
-        inputs["delta"] = show(delta if divisor == 1 else delta / as_term(divisor))
-    evaluation = bound(name).evaluate(**inputs)
-    status, value, reason = evaluation.status, evaluation.value, candidate.remark
-    if value is None:
-        reason = evaluation.reason
-    elif not is_error_bound and value.upper >= size:
-        status, reason = "vacuous", f"No more than the {size:,} examples can be shattered in any case."
-    elif status == "vacuous":
-        reason = f"{_why_vacuous(evaluation.details, size)} {reason}".strip()
-    return BoundRow(name, status, value, reason, inputs, is_error_bound, evaluation)
-
-
-def _why_vacuous(details: Mapping[str, Any], size: int) -> str:
-    for name in ("U", "u"):  # the log2 of a covering number
-        if name in details:
-            bits = decimal_above(Enclosure.of(details[name]).upper, 3)
-            return f"At this margin the cover takes {bits} bits: too many for {size:,} examples."
-    return f"At {size:,} examples its terms add up to 1 or more."

@@ -1,119 +1,32 @@
-"""`certify`: one classifier, and every bound on its error that applies."""
+"""`certify`: one predictor, and every bound on its error or loss that applies."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import replace
 from typing import Any
 
-from symbounds.display import Displayed
+import numpy as np
+
 from symbounds.errors import InputError, for_caller, option, option_name
 from symbounds.gram.kernels import Kernel, Precomputed
-from symbounds.gram.options import KernelOptions
-from symbounds.gram.parameters import closed_term, sign_of
-from symbounds.gram.spectrum import LazySpectrum, Spectrum
-from symbounds.kernel.terms import Term, call
-from symbounds.learning import repeats
-from symbounds.learning.applicable import BoundRow, Holdout, candidates, evaluate_row
-from symbounds.learning.classifier import Classifier
-from symbounds.learning.sklearn_models import model_features, own_errors
-from symbounds.learning.trained import Trained, adopt_model, fit_classifier
-from symbounds.numeric import Enclosure, enclose_term
-from symbounds.numeric.enclosure import decimal_above
+from symbounds.gram.spectrum import LazySpectrum
+from symbounds.learning import applicable, baseline, opaque, real_targets, repeats
+from symbounds.learning.certification import Certification, HeldOut, Summary, assumptions, certification
+from symbounds.learning.classifier import Features
+from symbounds.learning.holdout import Freshness, split
+from symbounds.learning.request import Request
+from symbounds.learning.selection import MAX_EXAMPLES
+from symbounds.learning.sklearn_models import Unreadable, model_features, own_errors, own_values
+from symbounds.learning.trained import Trained, adopt_model, fit_classifier, fit_with_bias
 from symbounds.readers import counters
-from symbounds.readers.dataset import Column, Columns, Dataset, Layout
-from symbounds.readers.labels import Classes, find_classes, refuse_unseen_labels
-from symbounds.readers.load import aligned, load
-from symbounds.syntax import Formula, show
+from symbounds.readers.dataset import Column, Columns, Dataset, Layout, Range
+from symbounds.readers.labels import Classes, find_classes, refuse_unseen_labels, targets_of
+from symbounds.readers.load import load
+from symbounds.syntax import Formula
 
-_ASSUMPTIONS = (
-    "The examples are drawn independently from the distribution that the classifier will meet.",
-    "The kernel, its parameters, the features and their scaling were fixed before seeing the examples.",
-)
-_TEST_ASSUMPTION = "The test examples played no part in choosing the classifier."
 _DEFAULT_GAMMA = (
     "With LIBSVM text the default gamma follows the largest index in the sample, and the bound needs a "
     "kernel that is fixed in advance."
 )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Certification(Displayed):
-    """A classifier and the bounds on its error, as `certify` returns them.
-
-    Attributes:
-        bounds: A row for each bound. Each holds with probability 1 - delta by itself.
-        best: The least error bound once delta is shared among them, so that it holds with probability
-            1 - delta though it was picked. None if no bound applies.
-        assumes: What you must vouch for.
-        notes: Whatever was left out of the data, or looks doubtful in it.
-
-    >>> result = sb.certify([[2], [3], [-2], [-4]], [1, 1, 0, 0])
-    >>> result.m, result.training_errors, float(result.margin)
-    (4, 0, 2.0)
-    """
-
-    bounds: tuple[BoundRow, ...]
-    best: BoundRow | None
-    assumes: tuple[str, ...]
-    notes: tuple[str, ...]
-    _trained: Trained
-    _spectrum: LazySpectrum
-    _delta: str
-    _compared: int  # the number of bounds that share delta in `best`
-
-    @property
-    def m(self) -> int:
-        """The number of training examples."""
-        return len(self._trained.data.points)
-
-    @property
-    def margin(self) -> Enclosure | None:
-        """The least y (f(x) + b) / ||f|| on the sample; None if f is 0."""
-        return self._trained.margins.least
-
-    @property
-    def training_errors(self) -> int:
-        """The number of examples with y (f(x) + b) <= 0."""
-        return self._trained.errors
-
-    @property
-    def classifier(self) -> Classifier:
-        """The classifier that every bound is about."""
-        return self._trained.classifier
-
-    @property
-    def spectrum(self) -> Spectrum:
-        """The eigenvalues of the Gram matrix of the training examples."""
-        return self._spectrum()
-
-    def __repr__(self) -> str:
-        best = "no bound applies"
-        if self.best and self.best.value:
-            best = f"best {self.best.name} = {decimal_above(self.best.value.upper, 4)}"
-        return f"<Certification: m = {self.m}, delta = {self._delta}, {best}>"
-
-    def to_json(self) -> dict[str, Any]:
-        """What `symbounds certify --json` prints.
-
-        >>> sb.certify([[2], [-2]], ["yes", "no"]).to_json()["positive"]
-        'yes'
-        """
-        trained, classes = self._trained, self.classifier._classes
-        best = self.best.to_json() if self.best else {"name": None, "value": None}
-        return {
-            "m": self.m,
-            "delta": self._delta,
-            "kernel": str(trained.function.kernel),
-            "classifier": trained.origin,
-            "positive": classes.positive,
-            "negative": classes.negative,
-            "separated": trained.margins.separated,
-            "training_errors": trained.errors,
-            "support": trained.support,
-            "margin": self.margin and self.margin.to_json(),
-            "bounds": [row.to_json() for row in self.bounds],
-            "best": {**best, "compared": self._compared},
-            "assumes": list(self.assumes),
-            "notes": [note for note in (trained.unseparated, *self.notes) if note],
-        }
 
 
 def certify(
@@ -134,19 +47,31 @@ def certify(
     header: bool | None = None,
     index: bool | None = None,
     decimal: str | None = None,
+    categorical: Columns = None,
+    C: Formula = None,
+    holdout: Formula = None,
+    seed: int | None = None,
+    timeout: float | None = None,
+    regression: bool = False,
+    range: str | tuple[Formula, Formula] | None = None,
+    power: Formula = None,
+    tube: Formula = None,
+    gamma: Formula = None,
 ) -> Certification:
-    """Fit a classifier with no bias, or take a fitted one, and bound its error in every way that applies.
+    """Fit a predictor, or take a fitted one, and bound its error or loss in every way that applies.
 
     Args:
         X: One example a row: an array, a sparse matrix, a pandas frame, or the path of a file.
         y: The labels, unless X holds them.
         label: The column of X that holds the labels: its name, or its number from 1 (-1 is the last).
         positive: The label to set against all the others. Needed if there are more than two.
-        kernel: "linear" (the default), "poly", "rbf", or "precomputed" if X is the Gram matrix.
+        kernel: "linear", "poly", "rbf", "precomputed" if X is the Gram matrix, or "auto" to choose the
+            kernel and C. The default is "linear", but a hold-out or a regression without C chooses.
         kernel_gamma: For poly and rbf: a number or a formula, meant exactly. By default 1/features.
         degree: For poly; 3 by default.
         coef0: For poly; 0 by default.
-        model: A fitted SVC, NuSVC or LinearSVC of scikit-learn, to certify in place of a new fit.
+        model: A fitted model, to certify in place of a new fit: a support vector machine or KernelRidge
+            of scikit-learn or, with `test`, anything that has `predict`.
         delta: The chance that a bound fails.
         test: Fresh examples for the test-set bound: a pair (X, y), or a frame or file laid out like X.
         max_rank: The rank at which large rbf data stops being factored. More is slower and narrower.
@@ -154,123 +79,172 @@ def certify(
         header: Whether the first row of a file holds names. Needed only if a message asks for it.
         index: Whether the first column is a saved index. False keeps every column that counts the rows.
         decimal: The decimal mark of a file, "point" or "comma". Needed only if a message asks for it.
+        categorical: Columns whose values are compared by equality, or "auto" for all that hold text.
+        C: Fit a soft margin with a bias, at this cost of a unit of hinge loss.
+        holdout: A share of the examples to set aside at random, for the test-set bound.
+        seed: For that choice; 0 by default.
+        timeout: The seconds after which a soft-margin fit or search stops, and certifies its best so far.
+        regression: Whether the targets are real numbers. Predictions are then clipped to `range`.
+        range: The least and greatest possible target, as a pair or as "LOW..HIGH".
+        power, tube: The loss is max(0, |y - f(x)| - tube)^power. They are 1 and 0 by default.
+        gamma: The scale at which to bound the V_gamma dimension of a regression.
 
     >>> X = [[x] for x in range(-200, 200) if abs(x) > 100]
     >>> result = sb.certify(X, [x > 0 for [x] in X], delta="0.01")
     >>> result.best.name, result.best.value.upper < 0.1
     ('compression', True)
     """
+    request = Request.of(locals())
     if y is not None and label is not None:
         raise InputError("Give the labels as y or as label=, not both.")
-    options = KernelOptions(kernel, kernel_gamma, degree, coef0)
-    layout = Layout.of(label, ignore, header, index, decimal)
+    layout = Layout.of(label, ignore, header, index, decimal, categorical)
+    layout = replace(layout, targets=request.loss.range if request.loss else None)
     if model is None:
-        data = load(X, layout, labels=y)
-        fresh = _load_test(test, replace(layout, fitted_names=data.names, fitted_width=data.points.shape[1]))
-        return _certify_new_fit(data, fresh, options, positive, _checked_delta(delta), max_rank)
-    if given := options.given() + ([] if positive is None else ["positive"]):
-        raise InputError(
-            f"A fitted model brings its own kernel and classes, so leave out {', '.join(given)}."
-        )
-    names, width = model_features(model)
-    layout = replace(layout, fitted_names=names, fitted_width=width)
-    data = load(X, layout, labels=y)
-    return _certify_model(model, data, _load_test(test, layout), _checked_delta(delta), max_rank)
+        return _certify_new_fit(request, load(X, layout, labels=y), test, layout)
+    try:
+        return _certify_kernel_model(request, model, X, y, test, layout)
+    except Unreadable as error:
+        if not callable(getattr(model, "predict", None)):
+            raise InputError(
+                f"model must have a predict method, and a {type(model).__name__} has none."
+            ) from None
+        if test is None:
+            raise InputError(f"{error} With `test=`, any model gets the test-set bound.") from None
+        return opaque.certify_model(request, model, (X, y), _pair(test), layout, error)
 
 
-def _certify_new_fit(
-    data: Dataset,
-    test: Dataset | None,
-    options: KernelOptions,
-    positive: Any,
-    delta: Term,
-    max_rank: int | None,
-) -> Certification:
+def _certify_new_fit(request: Request, data: Dataset, given_test: Any, layout: Layout) -> Certification:
     """All that can be refused is refused before the fit starts."""
-    classes = find_classes(data, positive)
+    options = request.kernel
+    outputs = request.loss.range if request.loss else find_classes(data, request.positive)
+    if request.loss:
+        targets_of(data)
     if options.reads_features(data):
         counters.refuse_unnamed_counters(data)
         data = counters.without_named_counters(data)
-    kernel, notes = options.for_data(data)
-    test = _checked_test(test, data, kernel, classes)
-    spectrum = LazySpectrum(kernel, data, max_rank)
-    trained = fit_classifier(kernel, data, classes)
+    notes = [*data.notes, *repeats.notes(data)]
+    doubts = [] if options.kernel == "precomputed" else counters.notes(data)
+    test = None
+    if request.holdout:
+        data, test = split(data, request.holdout, request.seed)
+    features = Features.of(data)
+    if test:
+        test = features.encoded(test)
+    elif given_test is not None:
+        test = _load_test(given_test, layout, features, outputs, data)
+        notes += [*test.notes, *repeats.notes(test)]
+    data = features.encoding.apply(data)
+
+    kernel: Kernel | None = None
+    if not request.chooses_kernel:
+        kernel, taken = options.for_data(data, features.width)
+        notes += taken
+        if test:
+            kernel.check_range(test)
+    spectrum = LazySpectrum(kernel, data, request.max_rank) if kernel else None
+    if kernel and isinstance(outputs, Classes) and not request.has_bias:
+        trained = fit_classifier(kernel, data, outputs, features)
+    else:
+        trained = fit_with_bias(request, kernel, data, outputs, features)
     if options.depends_on_sample(data):
         trained = replace(trained, tuned_kernel=f"{_DEFAULT_GAMMA} Pass {option('kernel_gamma')}.")
-    holdout = None if test is None else Holdout(test, trained.classifier._errors(test))
-    return _certification(trained, spectrum, holdout, delta, notes)
+    return _certification(request, trained, test, notes + doubts, spectrum)
 
 
-def _certify_model(
-    model: Any, data: Dataset, test: Dataset | None, delta: Term, max_rank: int | None
+def _certify_kernel_model(
+    request: Request, model: Any, X: Any, y: Any, given_test: Any, layout: Layout
 ) -> Certification:
-    trained = adopt_model(model, data)
-    function, classes = trained.function, trained.classifier._classes
-    spectrum = LazySpectrum(function.kernel, trained.data, max_rank)
-    holdout = None
-    if test := _checked_test(test, trained.data, function.kernel, classes):
-        # Within rounding of 0 the model and the exact function may differ. The larger count bounds both.
-        errors = own_errors(model, function, test, classes.signs(test))
-        holdout = Holdout(test, max(errors, trained.classifier._errors(test)))
-    return _certification(trained, spectrum, holdout, delta, [])
+    names, width = model_features(model, regression=request.loss is not None)
+    layout = replace(layout, fitted_names=names, fitted_width=width)
+    trained = adopt_model(model, load(X, layout, labels=y), layout.targets)
+    data, classifier, test = trained.data, trained.classifier, None
+    notes = [*data.notes, *repeats.notes(data)]
+    if given_test is not None:
+        test = _load_test(given_test, layout, classifier._features, classifier._outputs, data)
+        trained.function.kernel.check_range(test)
+        notes += [*test.notes, *repeats.notes(test)]
+    if not isinstance(trained.function.kernel, Precomputed):
+        notes += counters.notes(data)
+    return _certification(request, trained, test, notes, model=model)
 
 
-def _load_test(test: Any, layout: Layout) -> Dataset | None:
-    if test is None:
-        return None
-    points, labels = test if isinstance(test, tuple) and len(test) == 2 else (test, None)
-    layout = layout if labels is None else replace(layout, label=None)
+def _pair(test: Any) -> tuple[Any, Any]:
+    return test if isinstance(test, tuple) and len(test) == 2 else (test, None)
+
+
+def _load_test(
+    test: Any, layout: Layout, features: Features, outputs: Classes | Range, training: Dataset
+) -> Dataset:
+    """The test set as the kernel sees it, if its labels fit."""
+    points, labels = _pair(test)
+    layout = features.layout(layout if labels is None else replace(layout, label=None))
     data = load(points, layout, labels=labels, name="the test X")
-    if data.labels is None:
+    if data.labels is None and data.targets is None:
         how = for_caller(command="with --label", python="with `label=`, or pass test=(X, y)")
         raise InputError(f"There are no labels in {data.source}. Name their column {how}.")
+    data = features.encoded(data)
+    if isinstance(outputs, Classes):
+        outputs.signs(data)
+        if outputs.negative is None:
+            refuse_unseen_labels(data, training)
     return data
 
 
-def _checked_delta(delta: Formula) -> Term:
-    name = option_name("delta")
-    term = closed_term(name, delta)
-    if sign_of(name, term) <= 0 or sign_of(name, 1 - term) <= 0:
-        raise InputError(f"{name} must lie strictly between 0 and 1. It is {show(term)}.")
-    return term
-
-
-def _checked_test(test: Dataset | None, data: Dataset, kernel: Kernel, classes: Classes) -> Dataset | None:
-    """The test set with the features in the order of the training data, if its values and labels fit."""
-    if test is not None:
-        test = aligned(test, data.names, data.points.shape[1])
-        kernel.check_range(test)
-        classes.signs(test)
-        if classes.negative is None:
-            refuse_unseen_labels(test, data)
-    return test
-
-
 def _certification(
+    request: Request,
     trained: Trained,
-    spectrum: LazySpectrum,
-    test: Holdout | None,
-    delta: Term,
+    test: Dataset | None,
     notes: list[str],
+    spectrum: LazySpectrum | None = None,
+    model: Any = None,
 ) -> Certification:
-    size = len(trained.data.points)
-    log_two_over_delta = min(float(enclose_term(call("ln", 2 / delta), 6)), 1e300)  # only steers a search
-    found = candidates(trained, spectrum, test, log_two_over_delta)
-    rows = tuple(evaluate_row(candidate, delta, size) for candidate in found)
-    # The least of several bounds holds only if they share delta, so each is evaluated again at its share.
-    compared = [candidate for candidate in found if candidate.compared]
-    shared = [evaluate_row(candidate, delta, size, parts=len(compared)) for candidate in compared]
-    best = min((row for row in shared if row.value is not None), key=_upper, default=None)
-
-    samples = [trained.data, test.data] if test else [trained.data]
-    notes = [*(note for data in samples for note in (*data.notes, *repeats.notes(data))), *notes]
-    if not isinstance(trained.function.kernel, Precomputed):
-        notes += counters.notes(trained.data)
-    if trained.margins.separated:
-        notes += spectrum().notes
-    assumes = (*_ASSUMPTIONS, _TEST_ASSUMPTION) if test else _ASSUMPTIONS
-    return Certification(rows, best, assumes, tuple(notes), trained, spectrum, show(delta), len(compared))
-
-
-def _upper(row: BoundRow) -> Any:
-    return row.value and row.value.upper
+    data, classifier, search = trained.data, trained.classifier, trained.search
+    spectrum = spectrum or LazySpectrum(trained.function.kernel, data, request.max_rank)
+    fresh = test and Freshness.of(data.points, test.points, held_out=bool(request.holdout))
+    summary = Summary(
+        len(data.points),
+        data.source,
+        trained.origin,
+        trained.errors or 0,
+        None,
+        classifier._features.width,
+        str(trained.function.kernel),
+        margin=trained.margins.least if trained.margins else None,
+        support=trained.support,
+        unseparated=trained.unseparated,
+        holdout=HeldOut(len(test.points), request.seed) if test and request.holdout else None,
+        search=search if search and search.tried else None,
+    )
+    if request.loss:
+        tested = None
+        if test and fresh:
+            values = classifier._values(test)
+            if model is not None:
+                own = own_values(model, trained.function, test, request.loss.range)
+                values = np.minimum(values[0], own[0]), np.maximum(values[1], own[1])
+            tested = fresh, real_targets.Predicted(targets_of(test), *values)
+        found, summary = real_targets.table(request, trained, spectrum, tested, summary)
+    else:
+        classes, held = classifier._outputs, []
+        assert isinstance(classes, Classes)
+        if test and fresh:
+            # Within rounding of 0 the model and the exact function may differ. The larger count bounds both.
+            errors = 0 if model is None else own_errors(model, trained.function, test, classes.signs(test))
+            held = [fresh.test_set(max(errors, classifier._errors(test)))]
+        found = applicable.candidates(trained, spectrum, held, request.log_two_over_delta)
+        summary = replace(summary, classes=classes, baseline=baseline.of_signs(classes, classes.signs(data)))
+        if trained.separated and not search:
+            notes += spectrum().notes
+    if search and search.timed_out:
+        notes.append("The time ran out, so this is the best fit that had been found. Its bounds hold.")
+    elif not search and request.deadline < math.inf:
+        notes.append(f"The fit without a bias does not use {option_name('timeout')}.")
+    if (
+        request.chooses_kernel
+        and len(data.points) > MAX_EXAMPLES
+        and trained.function.kernel.name == "linear"
+    ):
+        notes.append(f"Beyond {MAX_EXAMPLES:,} distinct examples, only the linear kernel is tried.")
+    assumes = assumptions(request, has_kernel=True, has_test=test is not None)
+    result = certification(request, summary, classifier, spectrum, found, assumes, notes)
+    return baseline.with_advice(result, request, trained)

@@ -1,12 +1,13 @@
 """Functions f(x) = sum_j weight_j k(centre_j, x) + bias, and certified values of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 from flint import arb, arb_mat
 
 from symbounds import progress
+from symbounds.errors import InputError
 from symbounds.gram.kernels import Kernel, Linear, Precomputed
 from symbounds.gram.rounding import UNDERFLOW, growth, next_down, next_up, sum_above, up
 from symbounds.kernel.limits import precision
@@ -40,15 +41,15 @@ class Expansion:
         values, magnitudes = np.empty(len(points)), np.empty(len(points))
         for rows, block in self.kernel.blocks(points, self.centres):
             progress.report("Evaluating the classifier", rows.start, len(points))
-            values[rows] = block @ self.weights + bias
+            values[rows] = _sum_in_pairs(block.T * self.weights[:, None]) + bias
             magnitudes[rows] = np.abs(block) @ sizes
 
         # The sum's own rounding, then the error of each kernel value.
         terms = len(sizes) + 1
-        slack = growth(terms)
+        slack = growth(terms.bit_length() + 2)
         relative, absolute = self.kernel.entry_error(points.shape[1])
         constant = slack * Fraction(abs(bias)) + 8 * terms * UNDERFLOW + absolute * sum_above(sizes)
-        radii = next_up(next_up(up(slack / (1 - slack)) * magnitudes) + up(constant))
+        radii = next_up(next_up(up(slack / (1 - growth(terms))) * magnitudes) + up(constant))
         if relative:
             reach = relative * sum_above(next_up(sizes * self._lengths(self.centres)))
             radii = next_up(radii + next_up(up(reach) * self._lengths(points)))
@@ -80,10 +81,31 @@ class Expansion:
             ]
         return signs
 
-    def centre_points(self, training: Floats) -> Floats:
-        """The centres as points to evaluate at. A precomputed kernel finds them in the training matrix."""
-        return (
-            training[self.centres[:, 0].astype(np.intp)]
-            if isinstance(self.kernel, Precomputed)
-            else self.centres
-        )
+    def squared_norm(self, training: Floats) -> tuple[Fraction, Fraction]:
+        """Bounds on ||f||^2, without the bias. A precomputed kernel finds its centres in `training`."""
+        centres = self.centres
+        if isinstance(self.kernel, Precomputed):
+            centres = training[centres[:, 0].astype(np.intp)]
+        return self.squared_norm_from(*replace(self, bias=None).values(centres))
+
+    def squared_norm_from(self, low: Floats, high: Floats) -> tuple[Fraction, Fraction]:
+        """It is sum_j weight_j f(centre_j), and these enclose f at the centres, without the bias."""
+        weights = self.weights
+        lower = -sum_above(next_up(-weights * np.where(weights > 0, low, high)))
+        upper = sum_above(next_up(weights * np.where(weights > 0, high, low)))
+        if upper < 0:  # only a precomputed matrix can do this, with an eigenvalue too near 0 to show its sign
+            raise InputError(
+                "The kernel matrix is not positive semidefinite, so it is not a Gram matrix: "
+                "a combination of its examples has a negative squared norm."
+            )
+        return lower, upper
+
+
+def _sum_in_pairs(rows: Floats) -> Floats:
+    """The sum of n rows, in place. Each passes through at most ceil(log2 n) additions."""
+    count = len(rows)
+    while count > 1:
+        half = count // 2
+        rows[:half] += rows[count - half : count]
+        count -= half
+    return rows[0]

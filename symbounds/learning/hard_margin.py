@@ -30,7 +30,11 @@ class HardMargin(NamedTuple):
 def rebuild(kernel: Kernel, points: Floats, signs: Floats, support: Indices) -> Expansion:
     """The shortest function with one and the same margin at each support point. It reads no other example."""
     if isinstance(kernel, Linear):
-        return Expansion.hyperplane(rescaled(linalg.lstsq(rescaled(points[support]), signs[support])[0]))
+        # Which features exist may depend on the other examples, so those that are 0 here play no part.
+        normal, used = np.zeros(points.shape[1]), np.flatnonzero(points[support].any(axis=0))
+        if len(used):
+            normal[used] = rescaled(linalg.lstsq(rescaled(points[support][:, used]), signs[support])[0])
+        return Expansion.hyperplane(normal)
     gram = rescaled(kernel.gram(points, support))
     try:
         weights = linalg.cho_solve(linalg.cho_factor(gram), signs[support])

@@ -1,15 +1,14 @@
 """The certified margins of a function on the training examples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 
 import numpy as np
 from flint import arb
 
-from symbounds.errors import InputError
 from symbounds.gram.kernels import Precomputed
-from symbounds.gram.rounding import next_up, root_above, sum_above
+from symbounds.gram.rounding import root_above, sum_above
 from symbounds.kernel.limits import precision
 from symbounds.learning.expansion import Expansion
 from symbounds.numeric import Enclosure
@@ -34,11 +33,12 @@ class Margins:
         return self.least is not None and self.least.lower > 0
 
 
-def certify_margins(function: Expansion, points: Floats, signs: Floats) -> Margins:
-    """Enclose all margins in floats, then the least one again in Arb, where that is quick."""
-    low, high = function.values(points)
+def margins_within(
+    low: Floats, high: Floats, signs: Floats, squared_norm: tuple[Fraction, Fraction]
+) -> Margins:
+    """From enclosures of the function's values and of its squared norm."""
     lower, upper = np.where(signs > 0, low, -high), np.where(signs > 0, high, -low)
-    norm_lower, norm_upper = _squared_norm(function, points)
+    norm_lower, norm_upper = squared_norm
     least = None
     if norm_lower > 0:
         with precision(128):
@@ -48,21 +48,31 @@ def certify_margins(function: Expansion, points: Floats, signs: Floats) -> Margi
                 Enclosure.of(arb(float(end.min())) / norm.sqrt()) for end in (lower, upper) for norm in norms
             ]
         least = Enclosure.between(min(r.lower for r in ratios), max(r.upper for r in ratios), DIGITS)
+    return Margins(lower, norm_upper, least)
 
-    contenders = np.flatnonzero(lower <= upper.min())  # those that may have the least margin
+
+def certify_margins(
+    function: Expansion, points: Floats, signs: Floats, values: tuple[Floats, Floats]
+) -> Margins:
+    """From the function's `values` in floats, and the least margin again in Arb, where that is quick."""
+    low, high = values
+    margins = margins_within(low, high, signs, function.squared_norm(points))
+    least = margins.least
+    # Those that may have the least margin.
+    contenders = np.flatnonzero(margins.each <= np.where(signs > 0, high, -low).min())
     if _affordable(function, len(contenders)):
         for bits in _PRECISIONS:
             with precision(bits):
-                values = (
+                signed = (
                     value * sign
                     for value, sign in zip(function.balls(points[contenders]), signs[contenders].tolist())
                 )
-                ball = reduce(arb.min, values) / _squared_norm_ball(function).sqrt()
+                ball = reduce(arb.min, signed) / _squared_norm_ball(function).sqrt()
             if ball.is_finite():
                 least = Enclosure.of(ball, DIGITS)
                 if ball.rel_accuracy_bits() >= bits_for(DIGITS):
                     break
-    return Margins(lower, norm_upper, least)
+    return replace(margins, least=least)
 
 
 def margin_ceiling(dual: Expansion, points: Floats) -> Fraction:
@@ -70,25 +80,11 @@ def margin_ceiling(dual: Expansion, points: Floats) -> Fraction:
 
     For a unit f with margin g, g sum a_i <= <f, dual> <= ||dual||.
     """
-    squared_norm = _squared_norm(dual, points)[1]
+    squared_norm = dual.squared_norm(points)[1]
     if _affordable(dual, 0):
         with precision(_PRECISIONS[0]):
             squared_norm = min(squared_norm, Enclosure.of(_squared_norm_ball(dual)).upper)
     return root_above(squared_norm) / -sum_above(-np.abs(dual.weights))
-
-
-def _squared_norm(function: Expansion, points: Floats) -> tuple[Fraction, Fraction]:
-    """||f||^2 = sum_j weight_j f(centre_j), without the bias."""
-    weights = function.weights
-    low, high = Expansion(function.kernel, function.centres, weights).values(function.centre_points(points))
-    lower = -sum_above(next_up(-weights * np.where(weights > 0, low, high)))
-    upper = sum_above(next_up(weights * np.where(weights > 0, high, low)))
-    if upper < 0:  # only a precomputed matrix can do this, with an eigenvalue too near 0 to show its sign
-        raise InputError(
-            "The kernel matrix is not positive semidefinite, so it is not a Gram matrix: "
-            "a combination of its examples has a negative squared norm."
-        )
-    return lower, upper
 
 
 def _squared_norm_ball(function: Expansion) -> arb:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbounds.gram.rounding import down, next_down, next_up, root_above, sum_above, up
+from symbounds.gram.rounding import next_down, next_up, root_above, sum_above, up
 from symbounds.readers.dataset import Floats
 
 _STEPS_AN_OCTAVE = 4
@@ -60,13 +60,19 @@ def choose(
         loss = sum_above(next_up(1 - np.maximum(reached[reached < 1], 0))) / size
         return Choice(gamma, min(loss, Fraction(1)), trace, bias_share * share(index))
 
-    def estimate(choice: Choice) -> float:
-        confidence = math.sqrt((log_two_over_delta - math.log(choice.share)) / (2 * size))
-        return down(choice.loss + 2 * root_above(trace) / (size * choice.gamma)) + 3 * confidence
+    def estimate(index: int) -> float:
+        gamma = float(grid_margin(index) / unit)
+        confidence = math.sqrt((log_two_over_delta - math.log(bias_share * share(index))) / (2 * size))
+        return (
+            float(np.clip(1 - relative / gamma, 0, 1).mean()) + 2 / (math.sqrt(size) * gamma) + 3 * confidence
+        )
 
+    unit = root_above(trace / size)  # the typical length of an example
+    with np.errstate(over="ignore"):
+        relative = np.clip(margins / up(norm * unit), 0, 1e100)
     # Below the first of these the complexity term is above 1, and above the last the loss is near 1.
     first, last = (round(_STEPS_AN_OCTAVE * _log2(x) / 2) for x in (trace / size**2, 16 * trace / size))
-    return min(map(at, range(first, last + 1)), key=estimate)
+    return at(min(range(first, last + 1), key=estimate))
 
 
 def _log2(value: Fraction) -> float:

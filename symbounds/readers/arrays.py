@@ -4,9 +4,10 @@ import io
 import math
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from tokenize import TokenError
 from typing import Any
 
@@ -14,11 +15,12 @@ import numpy as np
 
 from symbounds import memory
 from symbounds.errors import InputError, option
+from symbounds.readers.categories import advice_on_text, coded, question_notes
 from symbounds.readers.cells import SAMPLE_ROWS
 from symbounds.readers.columns import assign_roles, describe_column
 from symbounds.readers.dataset import Dataset, Floats, Layout, check_values
-from symbounds.readers.labels import canonical_labels
-from symbounds.readers.numbers import Numerals, quoted
+from symbounds.readers.labels import read_labels, real_numbers
+from symbounds.readers.numbers import is_number, quoted
 
 NPY_SIGNATURE = b"\x93NUMPY"
 
@@ -50,38 +52,73 @@ def from_array(table: Any, source: str, layout: Layout) -> Dataset:
     if not columns or not len(columns[0]):
         raise InputError(f"{source} is empty.")
 
-    first_column = [str(cell) for cell in columns[0][:SAMPLE_ROWS]]
     if not names:
         layout = replace(layout, index=bool(layout.index))  # no index is looked for in a bare array
-    roles = assign_roles(list(range(len(columns))), names, first_column, layout, source)
+    whole = table if names is None and table.dtype.kind in "biuf" else None
+    return from_columns(columns, names, source, layout, lambda row: f"row {row + 1}", whole)
+
+
+def from_columns(
+    columns: list[Any],
+    names: list[str] | None,
+    source: str,
+    layout: Layout,
+    row_name: Callable[[int], str],
+    whole: Any = None,
+) -> Dataset:
+    """A dataset from one array a column. `whole` is their matrix of numbers, if they came as one."""
+
+    def texts(column: int) -> set[str]:
+        values = columns[column]
+        return set() if values.dtype.kind in "biuf" else {str(value).strip() for value in values.tolist()}
 
     def place(row: int, column: int) -> str:
-        return f"{source}, row {row + 1}, {describe_column(column, names)}"
+        return f"{source}, {row_name(row)}, {describe_column(column, names)}"
 
-    if names is None and table.dtype.kind in "biuf" and len(roles.features) == len(columns):
-        points = table.astype(np.float64, copy=False)
+    first_column = [str(cell) for cell in columns[0][:SAMPLE_ROWS]]
+    roles = assign_roles(list(range(len(columns))), names, first_column, layout, source, texts)
+    categories = {}
+    if whole is not None and len(roles.features) == len(columns) and not roles.categorical:
+        points = whole.astype(np.float64, copy=False)
     else:
         points = np.empty((len(columns[0]), len(roles.features)))
         for feature, column in enumerate(roles.features):
-            points[:, feature] = _numbers(
-                columns[column], layout.numerals, source, describe_column(column, names)
-            )
+            values, at = columns[column], partial(place, column=column)
+            if column in roles.categorical:
+                points[:, feature], categories[feature] = coded(values.tolist(), at)
+            elif values.dtype.kind in "biuf":
+                points[:, feature] = values
+            elif values.dtype.kind in "OUST":
+                points[:, feature] = _features(values.tolist(), layout, at)
+            else:
+                where = f"{source}, {describe_column(column, names)}"
+                raise InputError(f"{where}: values of type {values.dtype} are not real numbers.")
     check_values(points, lambda row, feature: place(row, roles.features[feature]))
-    labels = None
-    if (label := roles.label) is not None:
-        labels = canonical_labels(columns[label].tolist(), lambda row: place(row, label))
-    return roles.dataset(points, labels, names, source)
+    data = roles.dataset(points, names, source, categories, question_notes(categories, source))
+    if roles.label is None:
+        return data
+    return read_labels(data, columns[roles.label].tolist(), layout, partial(place, column=roles.label))
 
 
-def with_labels(data: Dataset, labels: Any, source: str) -> Dataset:
+def _features(values: list[Any], layout: Layout, place: Callable[[int], str]) -> Floats:
+    try:
+        return real_numbers(values, layout.numerals, place)
+    except InputError as error:
+        is_text = all(isinstance(value, str) and not is_number(value) for value in values)
+        raise InputError(f"{error} {advice_on_text()}" if is_text else str(error)) from None
+
+
+def with_labels(data: Dataset, labels: Any, source: str, layout: Layout) -> Dataset:
+    values = as_column(labels, len(data.points), data.source, source)
+    return read_labels(data, values, layout, lambda row: f"{source}, row {row + 1}")
+
+
+def as_column(labels: Any, rows: int, table: str, source: str) -> list[Any]:
+    """One value for each of the rows of a table."""
     values = _as_array(labels, source)
-    if values.shape not in ((len(data.points),), (len(data.points), 1)):
-        raise InputError(
-            f"{data.source} has {len(data.points)} rows, but {source} has the shape {values.shape}."
-        )
-    return replace(
-        data, labels=canonical_labels(values.ravel().tolist(), lambda row: f"{source}, row {row + 1}")
-    )
+    if values.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"{table} has {rows} rows, but {source} has the shape {values.shape}.")
+    return values.ravel().tolist()
 
 
 def _as_array(table: Any, source: str) -> Any:
@@ -98,24 +135,6 @@ def _as_array(table: Any, source: str) -> Any:
         return np.asarray(table)
     except (ValueError, TypeError):
         raise InputError(f"{source} is not a table of numbers.") from None
-
-
-def _numbers(values: Any, numerals: Numerals, source: str, column: str) -> Floats:
-    if values.dtype.kind in "biuf":
-        return values.astype(np.float64)
-    if values.dtype.kind not in "OUST":
-        raise InputError(f"{source}, {column}: values of type {values.dtype} are not real numbers.")
-    numbers = []
-    for row, value in enumerate(values.tolist()):
-        try:
-            if isinstance(value, np.complexfloating):  # float() would drop the imaginary part
-                raise TypeError
-            numbers.append(float(numerals.plain(value.strip()) or "" if isinstance(value, str) else value))
-        except (TypeError, ValueError, OverflowError):
-            raise InputError(
-                f"{source}, row {row + 1}, {column}: {numerals.complaint(str(value))}."
-            ) from None
-    return np.array(numbers)
 
 
 def load_npy(content: bytes, source: str) -> Any:
@@ -174,7 +193,7 @@ def parse_npz(content: bytes, source: str, layout: Layout) -> Dataset:
     data = from_array(arrays[features], source, layout if label is None else replace(layout, label=None))
     if unused := [quoted(key) for key in arrays if key not in (features, label)]:
         data = replace(data, notes=(*data.notes, f"Did not use {', '.join(unused)} of {source}."))
-    return data if label is None else with_labels(data, arrays[label], f"{source} ({quoted(label)})")
+    return data if label is None else with_labels(data, arrays[label], f"{source} ({quoted(label)})", layout)
 
 
 def _choose_arrays(arrays: dict[str, Any], layout: Layout) -> tuple[str | None, str | None]:

@@ -32,7 +32,6 @@ _FOREIGN_FORMATS = {  # by how a file starts; the first match counts
     rb"PAR1": "a Parquet file",
     rb"\x80[\x04\x05]": "a pickle, which is never loaded",
 }
-_ARFF = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -52,8 +51,6 @@ def as_text(content: bytes, source: str) -> str:
     text = files.decode(content)
     if "\0" in text:
         refuse("not a text file")
-    if _ARFF.match(text):
-        refuse("an ARFF file of Weka")
     return unicodedata.normalize("NFC", text.lstrip("\ufeff").rstrip("\x1a"))
 
 
@@ -177,7 +174,17 @@ def detect_delimiter(text: str, source: str, decimal: str | None, remedy: str) -
                 f"decimal marks or could separate columns. {remedy}"
             )
         return " " if decimal == "," else ","
-    return best if scores.get(best) else ","
+    return best if scores.get(best) else _steadiest(text, source)
+
+
+def _steadiest(text: str, source: str) -> str:
+    """For a table with no numbers: the first delimiter that splits most rows into as many cells each."""
+    for delimiter in _DELIMITERS.strip(" "):
+        widths = [len(row.cells) for row in _trial_rows(text, delimiter, source)]
+        for width, count in Counter(widths).most_common(1):
+            if width > 1 and 2 * count > len(widths):
+                return delimiter
+    return ","
 
 
 def _numeric_shares(sample: list[Row]) -> dict[int, float]:

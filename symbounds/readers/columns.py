@@ -2,17 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from symbounds.errors import InputError, option, suggestion
 from symbounds.readers.cells import counts_rows
 from symbounds.readers.dataset import Column, Dataset, Floats, Layout
-from symbounds.readers.numbers import quoted, shortened, unquoted
+from symbounds.readers.numbers import is_missing, is_number, quoted, shortened, unquoted
 
 FEWEST_TO_COUNT = 10  # fewer rows than this can count up by chance
 
 _NAMES_SHOWN = 8
+_MOST_CODES = 10  # distinct integers beside text, as in 2, 3, 4, more
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")  # as pandas reads back a column with no name
 _INDEX_NAME = re.compile(r"index|idx|id|row|row_?id|row\.?names|level_0|no|nr|#")
 _FRACTIONAL = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*")
@@ -24,25 +25,26 @@ class Roles:
 
     features: list[int]
     label: int | None
+    categorical: list[int]  # among the features
     notes: tuple[str, ...]
 
     def dataset(
         self,
         points: Floats,
-        labels: list[str] | None,
         names: Sequence[str] | None,
         source: str,
+        categories: Mapping[int, tuple[str, ...]],
         notes: Sequence[str] = (),
     ) -> Dataset:
         """`names` are those of all the table's columns."""
         return Dataset(
             points,
             source,
-            labels,
             names=tuple(names[column] for column in self.features) if names else None,
             label_name=names[self.label] if names and self.label is not None else None,
             notes=(*notes, *self.notes),
             columns=tuple(self.features),
+            categories=categories,
         )
 
 
@@ -52,12 +54,20 @@ def describe_column(position: int, names: Sequence[str] | None) -> str:
 
 
 def assign_roles(
-    columns: list[int], names: Sequence[str] | None, first_column: Sequence[str], layout: Layout, source: str
+    columns: list[int],
+    names: Sequence[str] | None,
+    first_column: Sequence[str],
+    layout: Layout,
+    source: str,
+    texts: Callable[[int], set[str]],
 ) -> Roles:
-    """Find the label, the saved index and the features among the columns. `first_column` is its top cells."""
+    """Find the label, the saved index and the features among the columns.
+
+    `first_column` is its top cells, and `texts` gives the distinct cells of a column that may hold text.
+    """
 
     def find(column: Column) -> int:
-        return _find_column(column, columns, names, source)
+        return find_column(column, columns, names, source)
 
     wanted = layout.label
     if layout.label_optional and wanted not in (names or ()):
@@ -84,10 +94,41 @@ def assign_roles(
                 )
     if not features:
         raise InputError(f"{source} has no feature columns.")
-    return Roles(features, label, tuple(notes))
+    categorical = _fitted_categorical(features, names, layout)
+    for given in layout.categorical:
+        if given == "auto":
+            found = [c for c in features if _holds_text(texts(c), f"{source}, {describe_column(c, names)}")]
+        else:  # a list with commas, unless a column has that very name
+            parts = [given] if given in (names or ()) else str(given).split(",")
+            found = [find(part) for part in parts]
+        for column in set(found).difference(features):
+            raise InputError(f"{source}: {describe_column(column, names)} is categorical, but no feature.")
+        categorical += found
+    return Roles(features, label, sorted(set(categorical)), tuple(notes))
 
 
-def _find_column(column: Column, columns: list[int], names: Sequence[str] | None, source: str) -> int:
+def _fitted_categorical(features: list[int], names: Sequence[str] | None, layout: Layout) -> list[int]:
+    """The columns that a classifier takes as categorical: by name if they have its names, or by position."""
+    fitted = layout.fitted_names
+    if names and fitted and (set(fitted) <= set(names) or not all(map(str.isdecimal, fitted))):
+        wanted = {fitted[feature] for feature in layout.fitted_categorical}
+        return [column for column in features if names[column] in wanted]
+    return [column for feature, column in enumerate(features) if feature in layout.fitted_categorical]
+
+
+def _holds_text(cells: set[str], place: str) -> bool:
+    """A word among measurements is more likely a slip than a category, so it is refused."""
+    numbers = [cell for cell in cells if is_number(cell)]
+    words = sorted(cell for cell in cells.difference(numbers) if not is_missing(cell))
+    if words and (len(numbers) > _MOST_CODES or any(map(_FRACTIONAL.fullmatch, numbers))):
+        raise InputError(
+            f"{place}: {quoted(words[0])} stands among numbers. Mend it, or if they are all categories, "
+            f"name the columns with {option('categorical')}."
+        )
+    return bool(words)
+
+
+def find_column(column: Column, columns: list[int], names: Sequence[str] | None, source: str) -> int:
     text = str(column).strip()
     for spelling in (str, _folded):
         matches = [position for position in columns if names and spelling(names[position]) == spelling(text)]

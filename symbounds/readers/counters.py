@@ -3,8 +3,6 @@
 In a file that is sorted by class they give the label away, and new examples do not have them.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from symbounds.errors import InputError, option
@@ -26,13 +24,7 @@ def without_named_counters(data: Dataset) -> Dataset:
     if not found or not kept:
         return data
     notes = [f"Left out {_describe(data, feature)} of {data.source}: it is a row index." for feature in found]
-    return replace(
-        data,
-        points=data.points[:, kept],
-        names=tuple(data.names[feature] for feature in kept),
-        columns=tuple(data.columns[feature] for feature in kept),
-        notes=(*data.notes, *notes),
-    )
+    return data.with_features(kept, notes)
 
 
 def refuse_unnamed_counters(data: Dataset) -> None:

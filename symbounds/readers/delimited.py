@@ -1,8 +1,10 @@
 """Delimited text as a dataset. A row is never dropped without a note, and a doubtful one is refused."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import dropwhile, islice, product, takewhile
 from operator import gt, lt
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from symbounds import memory, progress
 from symbounds.errors import InputError, counted, option
+from symbounds.readers.categories import advice_on_text, coded, question_notes
 from symbounds.readers.cells import (
     COMMENT_MARKS,
     SAMPLE_ROWS,
@@ -23,7 +26,7 @@ from symbounds.readers.cells import (
 )
 from symbounds.readers.columns import assign_roles, describe_column
 from symbounds.readers.dataset import Dataset, Floats, Layout, check_values
-from symbounds.readers.labels import canonical, canonical_labels
+from symbounds.readers.labels import canonical, read_labels
 from symbounds.readers.numbers import Numerals, detect_numerals, is_missing, is_number, quoted
 
 _CELLS_A_CHUNK = 100_000
@@ -44,37 +47,49 @@ class _Top:
     notes: list[str]
 
 
-def parse_table(text: str, source: str, layout: Layout) -> Dataset:
+def parse_table(text: str, source: str, layout: Layout, delimiter: str = "") -> Dataset:
     remedy = f"Pass {option('decimal', 'comma')} or {option('decimal', 'point')}."
-    delimiter = detect_delimiter(text, source, layout.decimal, remedy)
+    delimiter = delimiter or detect_delimiter(text, source, layout.decimal, remedy)
     sample = list(islice(rows(text, delimiter, source), SAMPLE_ROWS))
     top = _read_top(sample, layout, source)
     names, notes = top.names, list(top.notes)
     if top.width == 1:
         notes += lone_empty_cells(text, source)
     columns = [c for c in range(top.width) if (names and names[c]) or any(_cell(row, c) for row in top.body)]
-    roles = assign_roles(columns, names, [_cell(row, columns[0]) for row in top.body], layout, source)
 
     def body() -> Iterator[Row]:
         return dropwhile(lambda row: row.line < top.body[0].line, rows(text, delimiter, source))
 
+    @cache
+    def distinct_cells() -> list[set[str]]:
+        found: list[set[str]] = [set() for _ in range(top.width)]
+        for row in _rectangular(body(), top, columns, source, []):
+            for cells, cell in zip(found, row.cells):
+                cells.add(cell)
+        return found
+
+    first_column = [_cell(row, columns[0]) for row in top.body]
+    roles = assign_roles(columns, names, first_column, layout, source, lambda c: distinct_cells()[c])
+    numeric = [column for column in roles.features if column not in roles.categorical]
     numerals = layout.numerals
     may_have_decimal_commas = ('"' if delimiter == "," else ",") in text
     if may_have_decimal_commas and not numerals.declared:
-        cells = ((row.line, _cell(row, column)) for row in body() for column in roles.features)
+        measured = numeric if layout.targets is None or roles.label is None else [*numeric, roles.label]
+        cells = ((row.line, _cell(row, column)) for row in body() for column in measured)
         numerals = detect_numerals(cells, source, remedy)
 
     most_rows = max(text.count("\n"), text.count("\r")) + 1
     row_bytes = _BYTES_A_CELL * len(roles.features) + _BYTES_A_ROW
     memory.require(f"Reading {source}", most_rows, "rows", bytes_each=row_bytes)
     checked = _rectangular(body(), top, columns, source, notes)
-    blocks, labels, lines = [], list[str](), list[int]()
+    blocks, lines = [], list[int]()
+    texts = {column: list[str]() for column in (*roles.categorical, roles.label) if column is not None}
     while chunk := list(islice(checked, _CELLS_A_CHUNK // top.width + 1)):
         progress.report("Reading", chunk[-1].line, most_rows)
-        blocks.append(_numbers(chunk, roles.features, numerals, names, source))
+        blocks.append(_numbers(chunk, numeric, numerals, names, source))
         lines += [row.line for row in chunk]
-        if roles.label is not None:
-            labels += [sys.intern(row.cells[roles.label]) for row in chunk]
+        for column, kept in texts.items():
+            kept += [sys.intern(row.cells[column]) for row in chunk]
     if not blocks:
         raise InputError(f"{source} holds no rows of numbers.")
     points = np.concatenate(blocks)
@@ -82,17 +97,26 @@ def parse_table(text: str, source: str, layout: Layout) -> Dataset:
     def place(row: int, column: int) -> str:
         return f"{source}, line {lines[row]}, {describe_column(column, names)}"
 
-    check_values(points, lambda row, feature: place(row, roles.features[feature]))
-    label = roles.label
-    if label is not None:
-        labels = canonical_labels(labels, lambda row: place(row, label))
-        name = names[label] if names else ""
-        if layout.header is None and layout.label != name and canonical(name) in labels:
-            notes.append(
-                f"Took the row above line {lines[0]} of {source} as the header, though its "
-                f"{quoted(name)} is also a label. If it is an example, pass {option('header', False)}."
-            )
-    return roles.dataset(points, None if label is None else labels, names, source, notes)
+    check_values(points, lambda row, feature: place(row, numeric[feature]))
+    categories = {}
+    if roles.categorical:
+        points, numbers = np.empty((len(points), len(roles.features))), points
+        points[:, [roles.features.index(column) for column in numeric]] = numbers
+        for column in roles.categorical:
+            feature = roles.features.index(column)
+            points[:, feature], categories[feature] = coded(texts[column], partial(place, column=column))
+    data = roles.dataset(points, names, source, categories, [*notes, *question_notes(categories, source)])
+    if (label := roles.label) is None:
+        return data
+    data = read_labels(data, texts[label], layout, partial(place, column=label), numerals)
+    name = names[label] if names else ""
+    if layout.header is None and layout.label != name and canonical(name) in (data.labels or ()):
+        doubt = (
+            f"Took the row above line {lines[0]} of {source} as the header, though its "
+            f"{quoted(name)} is also a label. If it is an example, pass {option('header', False)}."
+        )
+        return replace(data, notes=(*data.notes, doubt))
+    return data
 
 
 def _cell(row: Row, column: int) -> str:
@@ -105,12 +129,17 @@ def _is_comment(row: Row) -> bool:
 
 def _read_top(sample: list[Row], layout: Layout, source: str) -> _Top:
     """Split the first rows into titles, a header and data."""
-    if not any(is_number(cell) for row in sample for cell in row.cells):
-        raise InputError(f"{source} holds no rows of numbers." if sample else f"{source} is empty.")
+    if not sample:
+        raise InputError(f"{source} is empty.")
+    if not any(is_number(cell) for row in sample for cell in row.cells) and not layout.takes_text:
+        raise InputError(f"{source} holds no rows of numbers. {advice_on_text()}")
     width = usual_width(sample)
     later = [row for row in sample[1:] if any(map(is_number, row.cells)) and not _is_comment(row)] or sample
     numeric = [c for c in range(width) if 2 * sum(is_number(_cell(row, c)) for row in later) >= len(later)]
     used = [c for c in range(width) if any(_cell(row, c) for row in later)]
+
+    if layout.takes_text and not numeric:
+        return _top_of_text(sample, layout, source)
 
     # An example that has lost its numbers still has a label like those of the others.
     labels = {cell for row in later for cell in row.cells if cell and not is_number(cell)}
@@ -137,11 +166,37 @@ def _read_top(sample: list[Row], layout: Layout, source: str) -> _Top:
     if names:
         width = max(width, filled_width(names))
         names = [*names, *[""] * width][:width]
-    notes = [
+    body = [rest[0], *(row for row in rest[1:] if not _is_comment(row))]
+    return _Top(names, body, width, _title_notes(titles, source))
+
+
+def _top_of_text(sample: list[Row], layout: Layout, source: str) -> _Top:
+    """With no column of numbers to go by, a header is a row whose words do not recur below it."""
+    width = Counter(filled_width(row.cells) for row in sample).most_common(1)[0][0]
+    titles = list(takewhile(lambda row: filled_width(row.cells) == 1 < width, sample))
+    first, *below = sample[len(titles) :]
+    has_header = layout.header
+    if has_header is None:
+        recurring = sum(any(_cell(row, c) == cell for row in below) for c, cell in enumerate(first.cells))
+        has_header = _names_the_label(first, layout) or set(layout.fitted_names or "\0") <= set(first.cells)
+        if not has_header and 2 * recurring <= width:
+            has_header = True
+            if recurring or len(below) < _MANY:
+                raise InputError(
+                    f"{source}, line {first.line}: this row could be column names or an example. "
+                    f"Pass {option('header', True)} or {option('header', False)}."
+                )
+    if has_header and not below:
+        raise InputError(f"{source} has a header but no rows.")
+    names = _completed(first, below, width, source)[:width] if has_header else None
+    return _Top(names, below if has_header else [first, *below], width, _title_notes(titles, source))
+
+
+def _title_notes(titles: list[Row], source: str) -> list[str]:
+    return [
         f"Skipped line {row.line} of {source} as a title: {quoted(' '.join(row.cells).strip())}."
         for row in titles
     ]
-    return _Top(names, [rest[0], *(row for row in rest[1:] if not _is_comment(row))], width, notes)
 
 
 def _names_the_label(row: Row, layout: Layout) -> bool:
@@ -267,6 +322,8 @@ def _rectangular(
 def _numbers(
     chunk: list[Row], features: list[int], numerals: Numerals, names: list[str] | None, source: str
 ) -> Floats:
+    if not features:
+        return np.empty((len(chunk), 0))
     cells = [row.cells[column] for row in chunk for column in features]
     joined = "\0".join(cells)
     # float() is fast, but also takes nan, inf, 1_000 and other scripts' digits: those go the slow way.
@@ -288,6 +345,7 @@ def _numbers(
             elif not is_missing(cell) and not any(is_number(row.cells[column]) for row in chunk):
                 advice = (
                     f" If the column is not a feature, name it with {option('label')} or {option('ignore')}."
+                    f" {advice_on_text()}"
                 )
             place = f"{source}, line {line}, {describe_column(column, names)}"
             raise InputError(f"{place}: {numerals.complaint(cell)}.{advice}")

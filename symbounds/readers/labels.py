@@ -1,17 +1,18 @@
-"""Label values, and their mapping to +1 and -1."""
+"""Label values, and their mapping to +1 and -1. Real targets."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from symbounds.errors import InputError, for_caller, option, suggestion
-from symbounds.readers.dataset import Dataset, Floats
-from symbounds.readers.numbers import is_missing, quoted, shortened, unquoted
+from symbounds.readers.dataset import Dataset, Floats, Layout
+from symbounds.readers.numbers import Numerals, is_missing, quoted, shortened, unquoted
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,30}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?")
 _PLAIN_INTEGER = re.compile(r"[+−-]?(?:0|[1-9][0-9]*)(?:[.,]0{0,2})?")
@@ -36,7 +37,33 @@ def _text(label: object) -> str:
     return unicodedata.normalize("NFC", unquoted(text.strip()))
 
 
-def canonical_labels(values: Iterable[object], place: Callable[[int], str]) -> list[str]:
+def read_labels(
+    data: Dataset,
+    values: list[Any],
+    layout: Layout,
+    place: Callable[[int], str],
+    numerals: Numerals | None = None,
+) -> Dataset:
+    """The data with these labels, or real targets if the layout says so."""
+    if layout.targets is None:
+        return replace(data, labels=canonical_labels(values, place), targets=None)
+    targets = layout.targets.checked(real_numbers(values, numerals or layout.numerals, place), place)
+    return replace(data, labels=None, targets=targets)
+
+
+def real_numbers(values: list[Any], numerals: Numerals, place: Callable[[int], str]) -> Floats:
+    numbers = []
+    for row, value in enumerate(values):
+        try:
+            if isinstance(value, np.complexfloating):  # float() would drop the imaginary part
+                raise TypeError
+            numbers.append(float(numerals.plain(value.strip()) or "" if isinstance(value, str) else value))
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{place(row)}: {numerals.complaint(str(value))}.") from None
+    return np.array(numbers)
+
+
+def canonical_labels(values: Iterable[object], place: Callable[[int], str], noun: str = "label") -> list[str]:
     """The labels in their canonical spelling; `place` names the row of a missing or doubtful one."""
     spellings: dict[object, str] = {}
     first_spellings: dict[str, str] = {}
@@ -46,12 +73,12 @@ def canonical_labels(values: Iterable[object], place: Callable[[int], str]) -> l
         if key not in spellings:
             label = spellings[key] = canonical(value)
             if value is None or (is_missing(label) and label.lower() not in _CLASS_WORDS):
-                raise InputError(f"{place(row)}: the label is {f'missing ({label})' if label else 'empty'}.")
+                raise InputError(f"{place(row)}: the {noun} is {f'missing ({label})' if label else 'empty'}.")
             text = _text(value)
             first = first_spellings.setdefault(label, text)
             if _may_be_two_codes(first, text):
                 raise InputError(
-                    f"{place(row)}: the labels {quoted(first)} and {quoted(text)} are one number, but may "
+                    f"{place(row)}: the {noun}s {quoted(first)} and {quoted(text)} are one number, but may "
                     "be two classes. Spell them alike, or give them names that are not numbers."
                 )
         labels.append(spellings[key])
@@ -139,6 +166,7 @@ def find_classes(data: Dataset, positive: object = None) -> Classes:
             raise InputError(
                 f"The labels of {data.source} take {len(values)} values: {shown}. Check the label column, "
                 f"or pass {option('positive')} to set one value against the rest."
+                + (f" For real targets, pass {option('regression', True)}." if numeric else "")
             )
         return Classes(values[1], values[0])
     chosen = canonical(positive)
@@ -153,6 +181,16 @@ def find_classes(data: Dataset, positive: object = None) -> Classes:
 
 def _labels_of(data: Dataset) -> list[str]:
     if data.labels is None:
-        how = for_caller(command="--label NAME or NUMBER", python="`label=`, or pass them as y")
-        raise InputError(f"Say which column of {data.source} holds the labels, with {how}.")
+        raise _unlabelled(data, "labels")
     return data.labels
+
+
+def targets_of(data: Dataset) -> Floats:
+    if data.targets is None:
+        raise _unlabelled(data, "targets")
+    return data.targets
+
+
+def _unlabelled(data: Dataset, what: str) -> InputError:
+    how = for_caller(command="--label NAME or NUMBER", python="`label=`, or pass them as y")
+    return InputError(f"Say which column of {data.source} holds the {what}, with {how}.")

@@ -9,8 +9,8 @@ import numpy as np
 from symbounds import memory
 from symbounds.errors import InputError
 from symbounds.readers.cells import SAMPLE_ROWS, lines
-from symbounds.readers.dataset import Dataset, check_values
-from symbounds.readers.labels import canonical_labels
+from symbounds.readers.dataset import Dataset, Layout, check_values
+from symbounds.readers.labels import read_labels
 from symbounds.readers.numbers import Numerals, is_number, quoted
 
 _EXAMPLE = re.compile(r"\s*[^\s,;:#]+(?:,\d+)*(?:\s+qid:\d+)?(?:\s+\d+:[^\s:;]+)+\s*(?:#.*)?", re.DOTALL)
@@ -34,7 +34,7 @@ def are_feature_names(names: tuple[str, ...]) -> bool:
     return names in (feature_names(0, len(names)), feature_names(1, len(names)))
 
 
-def parse_libsvm(text: str, source: str) -> Dataset:
+def parse_libsvm(text: str, source: str, layout: Layout) -> Dataset:
     numerals = Numerals()
     labels, line_numbers = list[str](), list[int]()
     examples, indices, values = array("q"), array("q"), array("d")
@@ -82,10 +82,5 @@ def parse_libsvm(text: str, source: str) -> Dataset:
     points = np.zeros((len(labels), width))
     points[np.asarray(examples), np.asarray(indices) - first] = values
     check_values(points, lambda row, column: f"{source}, line {line_numbers[row]}, feature {column + first}")
-    return Dataset(
-        points,
-        source,
-        labels=canonical_labels(labels, lambda row: f"{source}, line {line_numbers[row]}"),
-        names=feature_names(first, width),
-        sparse=True,
-    )
+    data = Dataset(points, source, names=feature_names(first, width), sparse=True)
+    return read_labels(data, labels, layout, lambda row: f"{source}, line {line_numbers[row]}")

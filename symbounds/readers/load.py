@@ -10,11 +10,13 @@ import numpy as np
 from symbounds import files, memory
 from symbounds.errors import InputError, option
 from symbounds.readers import arrays
+from symbounds.readers.arff import is_arff, parse_arff
 from symbounds.readers.cells import as_text
 from symbounds.readers.dataset import Dataset, Layout
 from symbounds.readers.delimited import parse_table
 from symbounds.readers.libsvm import are_feature_names, feature_names, is_libsvm, parse_libsvm
 from symbounds.readers.numbers import quoted
+from symbounds.readers.workbook import is_workbook, parse_workbook
 
 _COPIES_WHILE_READING = 3
 
@@ -27,7 +29,9 @@ def load(data: Any, layout: Layout, *, labels: Any = None, name: str = "X") -> D
         dataset = arrays.from_array(data, name, layout)
         is_bare_array = dataset.names is None  # and so meant as it is
     dataset = replace(dataset, keeps_index=is_bare_array or layout.index is False)
-    return dataset if labels is None else arrays.with_labels(dataset, labels, name.replace("X", "y"))
+    if labels is None:
+        return dataset
+    return arrays.with_labels(dataset, labels, name.replace("X", "y"), layout)
 
 
 def _read(path: files.PathLike, layout: Layout) -> Dataset:
@@ -43,13 +47,18 @@ def _read(path: files.PathLike, layout: Layout) -> Dataset:
         return arrays.from_array(arrays.load_npy(content, source), source, layout)
     if arrays.is_npz(content):
         return arrays.parse_npz(content, source, layout)
+    if is_workbook(content):
+        return parse_workbook(content, source, layout)
     text = as_text(content, source)
     del content
+    if is_arff(text):
+        return parse_arff(text, source, layout)
     if not is_libsvm(text):
         return parse_table(text, source, layout)
-    if layout.ignore:
-        raise InputError(f"{source} is LIBSVM text, which has no columns to ignore.")
-    return parse_libsvm(text, source)
+    if layout.ignore or layout.takes_text:
+        purpose = "to ignore" if layout.ignore else "of categories"
+        raise InputError(f"{source} is LIBSVM text, which has no columns {purpose}.")
+    return parse_libsvm(text, source, layout)
 
 
 def _read_pipe(limit: int) -> bytes:
@@ -84,10 +93,7 @@ def aligned(data: Dataset, names: tuple[str, ...] | None, width: int) -> Dataset
         unused = [quoted(name) for name in data.names if name not in names]
         notes = (f"Did not use {', '.join(unused)} of {data.source}.",) if unused else ()
         chosen = [data.names.index(name) for name in names]
-        columns = tuple(data.columns[feature] for feature in chosen)
-        return replace(
-            data, points=data.points[:, chosen], names=names, columns=columns, notes=data.notes + notes
-        )
+        return data.with_features(chosen, notes)
     if (found := data.points.shape[1]) != width:
         advice = f" If one holds labels, name it with {option('label')}." if found == width + 1 else ""
         raise InputError(

@@ -33,7 +33,7 @@ def test_constants_prints_the_chain(run):
 
 def test_bounds_lists_every_entry_and_shows_one(run):
     listed = {entry["name"]: entry for entry in run("bounds --json")[1]["bounds"]}
-    assert len(listed) == 31
+    assert len(listed) == 41
     assert listed["wsss99.thm4.4"]["inputs"] == ["m", "U", "delta"]
     assert listed["wsss99.thm5.2"]["inputs"] == ["m", "gamma", "delta", "eigenvalues", "a"]
     assert "3.08" in listed["wsss99.thm4.4"]["formula"]

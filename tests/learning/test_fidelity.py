@@ -140,7 +140,7 @@ def test_a_column_that_counts_the_rows_is_left_out_whatever_its_name_and_place(k
 )
 def test_other_integers_stay_features_with_a_note_if_they_look_like_an_index(values, finding):
     result = sb.certify(sorted_by_class().assign(c=values), label="y")
-    assert result.classifier._names == ("a", "b", "c")
+    assert result.classifier._features.names == ("a", "b", "c")
     assert [finding in note for note in result.notes] == ([True] if finding else [])
 
 

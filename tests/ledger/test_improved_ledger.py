@@ -28,6 +28,8 @@ def test_the_ledger_replays_as_expected_and_assumes_nothing():
         ("random-labels", lambda value: value - 2),
         ("most-shattered", lambda value: value - 1),
         ("vgamma-dimensions", lambda value: value - 1),
+        ("psi-root", lambda value: value - 1e-6),
+        ("support-coverage", lambda value: value / 2),
     ],
 )
 def test_a_check_fails_if_the_catalogue_claims_too_much(monkeypatch, name, wrong):

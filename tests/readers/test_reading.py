@@ -128,7 +128,10 @@ def test_the_label_column_is_found_by_name_or_number(read, label):
         ("length,width\n", "no rows of numbers"),
         (b"PK\x03\x04 xl/workbook.xml", "Excel workbook .xlsx."),
         (b"PK\x03\x04 table.csv", "a zip archive"),
-        (b"% Iris\n\n@RELATION iris\n@ATTRIBUTE a REAL\n@DATA\n1,2,a\n3,4,b\n", "an ARFF file"),
+        (
+            b"% Iris\n\n@RELATION iris\n@ATTRIBUTE a REAL\n@DATA\n1,2,a\n3,4,b\n",
+            "line 6.*one value for each attribute",
+        ),
         (b"\x00\x01\x02\x00\x00\x00", "not a text file"),
         (pickle.dumps([1], protocol=4), "pickle"),
         ("1 1:2\n-1 1:x\n", "line 2, feature 1: 'x' is not a number"),

@@ -10,7 +10,7 @@ from symbounds.catalogue.standard import inverses
 loss, q, trace = symbols("loss q trace")
 KL = Symbol("KL")
 
-_KL_INVERSE = Computed(
+LARGEST_MEAN = Computed(
     "the largest p with q*ln(q/p) + (1 - q)*ln((1 - q)/(1 - p)) <= c",
     r"\sup\{p : \mathrm{kl}(q, p) \le c\}",
     inverses.kl_inverse,
@@ -50,7 +50,7 @@ KL_INVERSE = Theorem(
     hypotheses=("0 <= q <= 1", "c >= 0"),
     formula=p,
     at_most_one=True,
-    where={p: _KL_INVERSE},
+    where={p: LARGEST_MEAN},
 )
 
 PAC_BAYES = Theorem(
@@ -67,7 +67,7 @@ PAC_BAYES = Theorem(
     hypotheses=("m >= 8", "0 <= q <= 1", "KL >= 0", "0 < delta < 1"),
     formula=p,
     at_most_one=True,
-    where={p: _KL_INVERSE, c: (KL + ln(2 * sqrt(m) / delta)) / m},
+    where={p: LARGEST_MEAN, c: (KL + ln(2 * sqrt(m) / delta)) / m},
     details=(Detail(c, "up"),),
     error_bound=True,
     rests_on=cited("the PAC-Bayesian theorem in the form of Maurer (2004)"),

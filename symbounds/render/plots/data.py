@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from symbounds.gram.spectrum import Spectrum
-    from symbounds.learning.certify import Certification
+    from symbounds.learning.certification import Certification
 
 _FORMATS = ("png", "svg", "pdf")
 _MAX_MARKS = 600
@@ -85,8 +85,8 @@ def _draw_spectrum(axes: Axes, spectrum: Spectrum) -> None:
 
 
 def _mark_k_star(axes: Axes, result: Certification) -> None:
-    row = next(row for row in result.bounds if row.name == "wsss99.thm5.2")
-    if row._evaluation is None or "k_star" not in row._evaluation.details:
+    row = next((row for row in result.bounds if row.name == "wsss99.thm5.2"), None)
+    if row is None or row._evaluation is None or "k_star" not in row._evaluation.details:
         return
     k_star = Enclosure.of(row._evaluation.details["k_star"])
     first, last = math.ceil(k_star.lower), math.floor(k_star.upper)
@@ -97,7 +97,7 @@ def _mark_k_star(axes: Axes, result: Certification) -> None:
 
 
 def _draw_bounds(axes: Axes, result: Certification) -> None:
-    bars = [(row.name, row, BLUE) for row in result.bounds if row.is_error_bound]
+    bars = [(row.name, row, BLUE) for row in result.bounds if row._kind in ("error", "loss")]
     if result.best:
         bars.append((f"best, at $\\delta/{result._compared}$", result.best, ORANGE))
     values = [min(float(row.value), 1e100) for _, row, _ in bars if row.value]
@@ -116,7 +116,9 @@ def _draw_bounds(axes: Axes, result: Certification) -> None:
         caption = decimal_above(row.value.upper, 3) if row.value else why_none
         backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
         axes.annotate(caption, (end, place), (5, 0), textcoords="offset points", va="center", bbox=backing)
-    axes.axvline(1, color="black", linewidth=0.8, linestyle=":")
+    if not result._summary.regression:
+        axes.axvline(1, color="black", linewidth=0.8, linestyle=":")
     axes.set_yticks(range(len(bars)), [label for label, _, _ in bars])
-    axes.set(title="Bounds on the error", xlabel="error (grey: vacuous)")
+    risk = "expected loss" if result._summary.regression else "error"
+    axes.set(title=f"Bounds on the {risk}", xlabel=f"{risk} (grey: vacuous)")
     axes.spines[["top", "right"]].set_visible(False)

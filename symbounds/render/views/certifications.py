@@ -1,9 +1,12 @@
-"""The result of `certify`: a classifier, and every bound on it."""
+"""The result of `certify`: a predictor, and every bound on it."""
 
 from collections.abc import Iterator
+from importlib.metadata import version
 
-from symbounds.learning.applicable import BoundRow
-from symbounds.learning.certify import Certification
+from symbounds.catalogue import bound
+from symbounds.learning.certification import Certification
+from symbounds.learning.rows import BoundRow, Kind
+from symbounds.learning.selection import Search
 from symbounds.numeric import Enclosure
 from symbounds.numeric.enclosure import decimal_above, decimal_below
 from symbounds.render.documents.model import (
@@ -22,63 +25,126 @@ from symbounds.render.documents.model import (
     Table,
 )
 from symbounds.render.plots.data import certification_figure
+from symbounds.render.views.bounds import bound_blocks
 from symbounds.render.views.spectra import eigenvalue_blocks, spectrum_title
 
 _ERROR_DIGITS, _DIMENSION_DIGITS = 6, 12
 
 
 def certification_blocks(result: Certification) -> Iterator[Block]:
+    summary = result._summary
     yield Paragraph(Strong(conclusion(result)))
-    if result._trained.unseparated:
-        yield Paragraph(Strong(result._trained.unseparated, "doubtful"))
+    yield from (Paragraph(Strong(text, "doubtful")) for text in (summary.unseparated, summary.advice) if text)
     yield from (BLANK, Fields(facts(result)))
-    captions = {
-        True: f"Bounds on the error, each with probability at least 1 - {_delta(result)} by itself",
-        False: "Bounds on the V_gamma dimension of the unit ball on the sample, at the margin",
-    }
-    for is_error_bound, caption in captions.items():
-        rows = [row for row in result.bounds if row.is_error_bound == is_error_bound]
-        yield from (BLANK, Paragraph(Strong(caption)), _table(rows))
+    for kind, caption in _captions(result).items():
+        if rows := [row for row in result.bounds if row._kind == kind]:
+            yield from (BLANK, Paragraph(Strong(caption)), _table(rows))
+    if summary.search:
+        yield from (BLANK, *_search(summary.search))
     yield from (BLANK, Paragraph(Strong("You must vouch that")), Bullets(result.assumes))
     if notes := _notes(result):
         yield from (BLANK, Paragraph(Strong("Notes")), Bullets(notes))
 
 
-def certification_document(result: Certification) -> Document:
+def certification_document(result: Certification, command: str = "") -> Document:
+    """`command` is the command line that gave the result."""
     blocks = [
         *certification_blocks(result),
         Picture(certification_figure(result), "The Gram spectrum, and the bounds side by side."),
         Heading("Inputs of each bound"),
         Table(("bound", "inputs"), [(Code(row.name), _inputs(row)) for row in result.bounds if row.inputs]),
+        Heading("Formula and source of each bound"),
+        *(block for name in dict.fromkeys(row.name for row in result.bounds) for block in _statement(name)),
         Heading(spectrum_title(result.spectrum)),
         *eigenvalue_blocks(result.spectrum, top=10),
+        Heading("How this was made"),
+        Fields([("command", Code(command)), ("version", f"symbounds {version('symbounds')}")]),
     ]
-    return Document("Certified bounds on the error of a classifier", blocks)
+    subject = "the loss of a predictor" if result._summary.regression else "the error of a classifier"
+    return Document(f"Certified bounds on {subject}", blocks)
+
+
+def _statement(name: str) -> list[Block]:
+    title, fields = bound_blocks(bound(name))
+    assert isinstance(fields, Fields)
+    return [
+        title,
+        Fields([row for row in fields.rows if row[0] in ("source", "formula", "instead", "where")]),
+    ]
+
+
+def _captions(result: Certification) -> dict[Kind, str]:
+    each = f"each with probability at least 1 - {_delta(result)} by itself"
+    if (regression := result._summary.regression) is None:
+        return {
+            "error": f"Bounds on the error, {each}",
+            "dimension": "Bounds on the V_gamma dimension of the unit ball on the sample, at the margin",
+        }
+    event = f"|y - f(x)| > {regression.tube}" if regression.tube else "an example leaves a tube"
+    return {
+        "loss": f"Bounds on the expected loss, {each}",
+        "tube": f"Bounds on the chance that {event}, {each}",
+        "dimension": "Bounds on the V_gamma dimension of the ball of radius ||f||, for the kernel k + 1",
+    }
 
 
 def conclusion(result: Certification) -> str:
-    best = result.best
+    best, regression = result.best, result._summary.regression
     if best is None:
-        return "No bound applies to this classifier. A test set would give one."
+        subject = "predictor" if regression else "classifier"
+        return f"No bound applies to this {subject}. A test set would give one."
     if best.status != "ok":
-        return "No bound is below 1 on this sample."
+        return f"No bound is below {'the greatest loss' if regression else '1'} on this sample."
     split = f", with delta split over {result._compared} bounds" if result._compared > 1 else ""
-    claim = f"the error is at most {at_most(best)} ({best.name}{split})"
+    risk = f"the expected loss, with f clipped to {regression.loss.range}," if regression else "the error"
+    claim = f"{risk} is at most {at_most(best)} ({best.name}{split})"
     return f"With probability at least 1 - {_delta(result)}, {claim}."
 
 
 def facts(result: Certification) -> list[tuple[str, str]]:
-    trained, classes = result._trained, result.classifier._classes
-    source = f" of {trained.data.source}" if trained.data.source != "X" else ""
-    support = "" if trained.support is None else f", {trained.support:,} support points"
-    return [
-        ("data", f"{result.m:,} examples{source}, {trained.data.points.shape[1]:,} features"),
-        ("classes", f"{classes.positive} against {classes.negative or 'the rest'}"),
-        ("kernel", str(trained.function.kernel)),
-        ("classifier", trained.origin + support),
-        ("training errors", f"{trained.errors:,}"),
-        ("margin", _margin(result.margin)),
+    summary = result._summary
+    classes, baseline, regression, held = (
+        summary.classes,
+        summary.baseline,
+        summary.regression,
+        summary.holdout,
+    )
+    source = f" of {summary.source}" if summary.source != "X" else ""
+    features = f", {summary.features:,} features" if summary.features else ""
+    support = "" if summary.support is None else f", {summary.support:,} support points"
+    found = [
+        ("data", f"{result.m:,} examples{source}{features}"),
+        ("held out", f"{held.examples:,} more, drawn with the seed {held.seed}" if held else ""),
+        ("classes", f"{classes.positive} against {classes.negative or 'the rest'}" if classes else ""),
+        ("kernel", summary.kernel or ""),
+        ("predictor" if regression else "classifier", summary.origin + support),
     ]
+    if regression:
+        found += [("loss", str(regression.loss)), ("training loss", regression.training_loss)]
+    else:
+        found.append(("training errors", f"{summary.errors:,}"))
+        found.append(("margin", _margin(result.margin) if summary.kernel else ""))
+    if baseline:
+        verb = "has the mean loss" if regression else "errs on"
+        found.append(("baseline", f"always {baseline.prediction} {verb} {baseline.risk:.3g} in training"))
+    return found
+
+
+def _search(search: Search) -> list[Block]:
+    caption = f"Candidates tried, scored by the {search.criterion} (not certified)"
+    has_tubes = bool(search.tried[0].problem.tube)
+    headers = ("kernel", "C", *(["tube"] if has_tubes else []), "examples", "score")
+    rows = [
+        [
+            str(kernel),
+            f"{float(cost):.6g}",
+            *([f"{tube:.6g}"] if has_tubes else []),
+            f"{size:,}",
+            f"{score:.4f}",
+        ]
+        for (kernel, cost, tube), size, score in search.tried
+    ]
+    return [Paragraph(Strong(caption)), Table(headers, rows, right=headers[1:])]
 
 
 def at_most(row: BoundRow) -> str:
@@ -110,8 +176,10 @@ def _margin(margin: Enclosure | None) -> str:
 def _notes(result: Certification) -> list[str]:
     evaluated = [row for row in result.bounds if row.value and row._evaluation]
     own = [row.name for row in evaluated if any(g.kind == "own" for g in row._evaluation.rests_on)]
-    unreviewed = f"{', '.join(own)}: these rest on this project's own proofs, which are not peer-reviewed."
-    return [*result.notes, unreviewed] if own else list(result.notes)
+    names = ", ".join(dict.fromkeys(own))
+    unreviewed = f"{names}: these rest on this project's own proofs, which are not peer-reviewed."
+    notes = [note for note in result.notes if note != result._summary.advice]
+    return [*notes, unreviewed] if own else notes
 
 
 def _delta(result: Certification) -> str:
