@@ -41,7 +41,7 @@ def test_every_entry_describes_itself(name):
 
 @pytest.mark.parametrize("name", definitions())
 def test_a_definition_is_its_sympy_formula(name, agrees):
-    (symbols, expr), (parameters, body) = formulas()[name], definitions()[name]
+    (symbols, expr), (parameters, body, *_) = formulas()[name], definitions()[name]
     values = [1000, 7, 3, 5, 2, 4, 6][: len(symbols)]
     assert tuple(map(str, symbols)) == parameters
     term = substitute(body, {key: num(value) for key, value in zip(parameters, values)})
