@@ -161,4 +161,4 @@ class _Majorant:
             raise Stuck
         weights |= {ONE: ONE} if family.mass else {}
         claim = Fact(self.bound(weights) - _size(term))
-        return state.have(claim, by_numbers(state.towards(claim).within(0))), weights
+        return state.have(claim, by_numbers(state.towards(claim).within(-1))), weights
