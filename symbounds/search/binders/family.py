@@ -16,7 +16,7 @@ from symbounds.kernel.ranges import enter, nonempty
 from symbounds.kernel.rules import Obligation, Proof, definedness
 from symbounds.kernel.sorts import OUTCOME
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, ZERO, Term, add, fresh_name, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, fresh_name, num, subterms, var
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.expansion import linear_binders, mass
 from symbounds.search.binders.instances import at_points, instantiated, matches, quantifiers
@@ -38,9 +38,9 @@ class Span(NamedTuple):
 class Family:
     """The defined binders that share a range with one of them. Bodies are written at one fresh point."""
 
-    def __init__(self, state: BinderProof, binder: Term) -> None:
+    def __init__(self, state: BinderProof, binder: Term, *others: Term) -> None:
         self.binder, self.mass = binder, mass(state.context, binder)
-        stated = [state.goal.term, *[fact.term for fact in informative(state)]]
+        stated = [state.goal.term, *others, *[fact.term for fact in informative(state)]]
         for inner in nested(binder, *stated):
             with suppress(*DEAD_ENDS):
                 state = state.defining(inner)
@@ -51,7 +51,7 @@ class Family:
         self.bodies = {
             b: self.body(b) for b in [b for b in members if state.context.defines(b)][:_MAX_MEMBERS]
         }
-        self._spans: dict[Term, Span | None] = {}
+        self._spans: dict[tuple[Term, Term | None], Span | None] = {}
 
     def body(self, binder: Term) -> Term:
         return enter(binder, var(self.name))[0]
@@ -67,33 +67,49 @@ class Family:
         goal = Fact(add(*[definedness(body).term for body in (own, *self.bodies.values())]))
         return instantiated(self.state.at(Obligation(context, goal, BOUND)))
 
-    def learn_signs(self) -> None:
-        """Give each member the sign that its body plainly has."""
+    def learn_plain_facts(self) -> None:
+        """Give each member the sign that its body plainly has, and its value if the others determine it."""
+        inside = self.inside.context
         for binder, body in self.bodies.items():
-            strict = self.inside.context.shows(Fact(body, True)) and all(
-                map(self.state.context.shows, nonempty(binder))
-            )
-            if self.inside.context.shows(Fact(body)) and not self.state.context.shows(Fact(binder, strict)):
-                self.state = self.state.termwise(
-                    ((ONE, binder),), ZERO, strict, lambda inner: instantiated(inner).close()
-                )
+            strict = inside.shows(Fact(body, True)) and all(map(self.state.context.shows, nonempty(binder)))
+            with suppress(*DEAD_ENDS):
+                if inside.shows(Fact(body)) and not self.state.context.shows(Fact(binder, strict)):
+                    self.state = self.state.termwise(((ONE, binder),), ZERO, strict, _plainly)
+        for binder, body in self.bodies.items():
+            span = self.span(body, binder) if len(self.bodies) > 1 else None
+            if span and all(_rank(other) < _rank(binder) for _, other in span.parts):
+                others = (*[(-c, self.bodies[other]) for c, other in span.parts], (-span.constant, ONE))
+                terms = ((ONE, body), *others[: None if self.mass else -1])
+                with suppress(*DEAD_ENDS):
+                    for signed in (terms, tuple([(-c, h) for c, h in terms])):
+                        self.state = self.averaged(self.state, signed, lambda at: at.ring(ZERO).close())
 
     def normal(self, term: Term) -> Term:
         return self.inside.form(term).term
 
-    def span(self, body: Term) -> Span | None:
-        if body not in self._spans:
-            same = [Span(((ONE, binder),), ZERO) for binder, own in self.bodies.items() if own is body]
-            found = same[0] if same else with_algebra(self.inside.context, partial(self._solved, body))
-            self._spans[body] = found
-        return self._spans[body]
+    def span(self, body: Term, without: Term | None = None) -> Span | None:
+        if (body, without) not in self._spans:
+            members = [binder for binder in self.bodies if binder is not without]
+            same = [Span(((ONE, binder),), ZERO) for binder in members if self.bodies[binder] is body]
+            solving = partial(self._solved, body, members)
+            self._spans[body, without] = same[0] if same else with_algebra(self.inside.context, solving)
+        return self._spans[body, without]
 
     def value(self, body: Term) -> Term:
         """The sum, integral or mean of a body, in terms of the members. Raises Stuck if there is none."""
         span = self.span(body)
         if span is None:
             raise Stuck
-        return combined([*span.parts, (span.constant, self.mass or ZERO)])
+        return self.of(span)
+
+    def of(self, span: Span) -> Term:
+        parts = [(c, self._settled(binder)) for c, binder in span.parts]
+        return combined([(c, b) for c, b in (*parts, (span.constant, self.mass or ZERO)) if b is not ZERO])
+
+    def _settled(self, binder: Term) -> Term:
+        """A member that the hypotheses fix is replaced by its value."""
+        known = self.state.context.enclose(binder)
+        return num(known.lo) if known.lo == known.hi else binder
 
     def total(self, terms: Combination) -> Term:
         return combined([(weight, self.value(body)) for weight, body in terms])
@@ -115,11 +131,12 @@ class Family:
 
         rule = partial(Termwise, tuple(parts), constant, False, self.name)
         state = state.apply(rule, at_the_point)
-        return state.have_as(Fact(total), state.facts[-1].term)
+        zeros = [c * (self._settled(b) - b) for c, b in parts if self._settled(b) is not b]
+        return state.have_as(Fact(total), add(state.facts[-1].term, *zeros))
 
-    def _solved(self, body: Term, algebra: Algebra) -> Span | None:
+    def _solved(self, body: Term, members: list[Term], algebra: Algebra) -> Span | None:
         """Gaussian elimination. The coefficients are rational in the atoms that do not vary."""
-        field, sources = algebra.field, [*([] if self.mass is None else [ONE]), *self.bodies]
+        field, sources = algebra.field, [*([] if self.mass is None else [ONE]), *members]
         ratios = [algebra.of(term) for term in (*[self.bodies.get(s, s) for s in sources], body)]
         moving = {slot for slot, atom in field.atoms.items() if self.varies(atom)}
         common = field.constant(1).top
@@ -146,6 +163,14 @@ class Family:
             s: field.term(field.scaled(rows[-1][i], -1)) for i, s in enumerate(sources) if i in rows[-1]
         }
         return Span(tuple([(c, s) for s, c in weights.items() if s is not ONE]), weights.get(ONE, ZERO))
+
+
+def _rank(binder: Term) -> tuple[int, int]:
+    return binder.size, binder.digest
+
+
+def _plainly(state: BinderProof) -> Proof:
+    return instantiated(state).close()
 
 
 def _pivot(row: _Row) -> object:

@@ -89,8 +89,6 @@ class _Exponential:
         self.weight = mul(*[f for f in factors(self.body) if f not in powers])
         self.rate, self.z, self.shift = affine(family, add(*[power.args[0] for power in powers]))
         self.total = family.value(self.weight)
-        known = family.state.context.enclose(self.total)
-        self.total = num(known.lo) if known.lo == known.hi else self.total
 
     def weighted(self, term: Term) -> Term:
         return term if self.weight is ONE else self.weight * term

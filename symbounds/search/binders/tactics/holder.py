@@ -10,9 +10,11 @@ from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, call, mul, num, var
 from symbounds.search.binders.family import Family
+from symbounds.search.binders.pointwise import leaves, slope
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.scalar_lemmas import Lemma, positive
 from symbounds.search.binders.tactics.estimates import Estimate
+from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 
@@ -156,6 +158,26 @@ def cauchy_schwarz(family: Family, f: Term, h: Term, g: Term) -> Estimate:
         return _QUADRATIC.close(inner, s=s, f=f, g=g, h=h)
 
     return Estimate(a * c - b**2, lambda state: discriminant(family, state, (f, h, g), pointwise))
+
+
+def divergences(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    """As in Pinsker's inequality: (p - q)^2 is at most a divergence's term times a mixture of p and q."""
+    own, bodies = family.bodies[target], list(family.bodies.values())
+    for p, q in permutations([h for h in bodies if h.op == "entry"][:2], 2) if side > 0 else ():
+        distances = [h for h in bodies if h is not own and family.normal(h**2 - (p - q) ** 2) is ZERO]
+        for h in distances if {p, q} == set(leaves(family, own)) else ():
+            first = slope(family.inside.context, own, p)
+            second = slope(family.inside.context, first, p)
+            level, rate, curve, twist = [
+                family.normal(replace(term, {p: ONE, q: ONE}))
+                for term in (own, first, second, slope(family.inside.context, second, p))
+            ]
+            # This mixture makes the two sides agree to third order where p = q.
+            share = family.normal(-twist / (3 * curve))
+            if level is ZERO and family.state.context.shows(positive(curve)):
+                yield cauchy_schwarz(
+                    family, own - rate * (p - q), h, 2 / curve * (share * p + (1 - share) * q)
+                )
 
 
 def _by_young(family: Family, bodies: tuple[Term, Term, Term], t: Term, state: BinderProof) -> Proof:

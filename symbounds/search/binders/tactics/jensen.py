@@ -5,13 +5,14 @@ from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
-from symbounds.kernel.binder_rules import Combination, kind_of
+from symbounds.kernel.binder_rules import Combination, combined, kind_of
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import ONE, ZERO, Term, add, num, substitute, subterms, var
 from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Family
 from symbounds.search.binders.instances import at_points, quantifiers
 from symbounds.search.binders.pointwise import ends, factors, leaves, stand_in, where_equal
@@ -55,7 +56,7 @@ class Composition:
         family, kinks = self.family, self._kinks(self.function)
         # A homogeneous function has one tangent along each ray, so the mass does not matter.
         scale = ONE if not kinks and self._slopes(self.function)[1] is ZERO else family.value(ONE)
-        centre = {x: quotient(_settled(family, family.value(h)), scale) for x, h in self.arguments.items()}
+        centre = {x: quotient(family.value(h), scale) for x, h in self.arguments.items()}
         value = substitute(self.function, centre)
         claim = signed(self.target - (value if scale is ONE else scale * value), side)
         return Estimate(claim, partial(self._by_branches, side, centre, self.function))
@@ -81,7 +82,10 @@ class Composition:
             )
         state, terms = self._within_the_ends(state, centre), self._tangent(side, function, centre)
         with suppress(*DEAD_ENDS):
-            return by_numbers(self.family.averaged(state, terms, BinderProof.prove))
+            state = self.family.averaged(state, terms, BinderProof.prove)
+            with suppress(*DEAD_ENDS):
+                return state.ring(self.family.total(terms)).close()
+            return by_numbers(state)
         return self._off_the_ends(side, centre, function, state)
 
     def _margins(self, centre: dict[str, Term]) -> Iterator[tuple[str, int, Term]]:
@@ -122,11 +126,6 @@ def _has_a_slope(state: BinderProof, function: Term, name: str, point: Term) -> 
     return False
 
 
-def _settled(family: Family, value: Term) -> Term:
-    known = family.state.context.enclose(value)
-    return num(known.lo) if known.lo == known.hi else value
-
-
 def tangent(family: Family, target: Term, side: int) -> Iterator[Estimate]:
     own = family.bodies[target]
     others = sorted(
@@ -135,19 +134,29 @@ def tangent(family: Family, target: Term, side: int) -> Iterator[Estimate]:
     inner = [
         p for p in subterms(own, bodies=False) if family.varies(p) and p is not own and p.sort == own.sort
     ]
-    spanned = [
-        [part] for part in reversed(inner) if part not in others and _is_of_others(family, part, target)
-    ]
-    for bodies in [*[[h] for h in others], *spanned[:1], others] if own.op not in CONDITIONS else ():
+    spanned = [[part] for part in reversed(inner) if part not in others and family.span(part, target)]
+    choices = [*[[h] for h in others], *spanned[:1], others, *_with_the_linear_part(family, target, others)]
+    for bodies in choices if own.op not in CONDITIONS else ():
         with suppress(*DEAD_ENDS):
             composition = Composition(family, target, bodies)
             if composition.arguments and not family.varies(composition.function):
                 yield composition.estimate(side)
 
 
-def _is_of_others(family: Family, body: Term, target: Term) -> bool:
-    span = family.span(body)
-    return span is not None and all(member is not target for _, member in span.parts)
+def _with_the_linear_part(family: Family, target: Term, others: list[Term]) -> Iterator[list[Term]]:
+    """The members in which the goal is linear may count as one, as in the formula of Donsker and Varadhan."""
+    form = family.state.form(family.state.goal.term)
+    lines = {b: form.linear(b) for b in family.bodies if b is not target}
+    parts = {family.bodies[b]: line[0] for b, line in lines.items() if line and not linear_binders(line[0])}
+    if len(parts) > 1:
+        yield [*[h for h in others if h not in parts], combined([(c, h) for h, c in parts.items()])]
+
+
+def between_ends(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    own = family.bodies[target]
+    end = ends(family, own)[side < 0] if family.mass else None
+    if end is not None and end is not ZERO and own.op not in CONDITIONS:
+        yield termwise(family, ((num(side), own), (signed(end, -side), ONE)))
 
 
 def chord(family: Family, target: Term, side: int) -> Iterator[Estimate]:
@@ -159,7 +168,7 @@ def chord(family: Family, target: Term, side: int) -> Iterator[Estimate]:
             with suppress(*DEAD_ENDS):
                 start, finish = [replace(own, {z: end}) for end in (low, high)]
                 line = start + family.normal((finish - start) / (high - low)) * (z - low)
-                if _is_of_others(family, line, target):
+                if family.span(line, target):
                     yield termwise(family, ((num(side), own), (num(-side), line)))
 
 
@@ -172,7 +181,7 @@ def supporting_line(family: Family, target: Term, side: int) -> Iterator[Estimat
             names, claim = quantifiers(hypothesis)
             is_about = any(part.op == "entry" and part.data == value.data for part in subterms(claim))
             if len(names) == 2 and is_about and family.span(weight * z) and family.span(weight):
-                total = _settled(family, family.state.form(family.value(weight)).term)
+                total = family.state.form(family.value(weight)).term
                 centre = quotient(family.state.form(family.value(weight * z)).term, total)
                 for points in permutations((z, centre)):
                     gap = facts_of(substitute(claim, dict(zip(names, points))))[0].term

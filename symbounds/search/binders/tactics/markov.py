@@ -8,8 +8,10 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import COMPARISONS, CONDITIONS
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, subterms, var
+from symbounds.search.binders.closing import informative
+from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Family
-from symbounds.search.binders.pointwise import affine, ends, where_equal
+from symbounds.search.binders.pointwise import affine, ends, slope, where_equal
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.scalar_lemmas import Lemma
 from symbounds.search.binders.tactics.estimates import Estimate, termwise
@@ -54,6 +56,22 @@ def _at_the_edge(family: Family, h: Term, left: Term, right: Term) -> list[Term]
             found.append(family.normal(value) if family.varies(value) else value)
     plain = {family.normal(value): value for value in reversed(found) if not family.varies(value)}
     return list(plain.values())[:2]
+
+
+def covering(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    """The union bound: an event needs one of some others that the hypotheses make rare, or one to fail."""
+    if family.bodies[target].op not in CONDITIONS:
+        return
+    state, rare = family.state, list[Term]()
+    for member, event in family.bodies.items():
+        if event.op in CONDITIONS and member is not target:
+            stated = [state.goal.opposite(), *informative(state)]
+            rates = [slope(state.context, f.term, member) for f in stated if member in linear_binders(f.term)]
+            signs = {state.context.enclose(rate).sign(strict=False) for rate in rates[:2]}
+            rare += [event] if -1 in signs else [1 - event] if 1 in signs else []
+    charged = family.bodies[target] if side < 0 else 1 - family.bodies[target]
+    for events in dict.fromkeys([*[(event,) for event in rare], tuple(rare)]) if rare else ():
+        yield termwise(family, (*[(ONE, event) for event in events], (-ONE, charged)))
 
 
 s, y = var("s"), var("y")
