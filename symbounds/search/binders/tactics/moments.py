@@ -78,7 +78,7 @@ def _around(places: list[float | None], low: float, high: float) -> list[float]:
 
 
 def _multipliers(rows: list[tuple[float, ...]], limits: list[Interval]) -> list[float]:
-    """The dual of: minimise the mean of the first column over distributions whose other means are in limits."""
+    """The dual of minimising the first column's mean, over distributions with the others in limits."""
     from scipy.optimize import linprog
 
     # Each multiplier is a part that leans on the lower limit, less one that leans on the upper.
