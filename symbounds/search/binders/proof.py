@@ -163,7 +163,7 @@ class BinderProof(PartialProof):
 
     def rewriting(self, old: Term, new: Term) -> Self:
         """Replace a part of the goal, outside the bodies of binders, by one that is shown to be equal."""
-        name, before = self.fresh("x", old, new), self.goal.term
+        name, before = self.fresh(marked("x", old.sort), old, new), self.goal.term
         pattern = forms.replace(before, {old: var(name)})
         if name not in pattern.variables:
             return self

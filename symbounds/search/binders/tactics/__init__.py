@@ -4,6 +4,7 @@ from functools import partial
 
 from symbounds.search.binders.tactics import (
     alignment,
+    averages,
     binomials,
     calculus,
     cases,
@@ -11,6 +12,7 @@ from symbounds.search.binders.tactics import (
     concentration,
     estimating,
     events,
+    exceptions,
     factoring,
     guards,
     induction,
@@ -54,6 +56,8 @@ TACTICS: list[Tactic] = [
     estimating.in_closed_form,
     induction.on_known_terms,
     estimating.by_an_integral,
+    averages.by_chords,
+    exceptions.but_one_index,
     linearity.term_by_term,
     linearity.by_expanding,
     multipliers.by_an_estimate,
