@@ -81,6 +81,8 @@ def exact_value(term: Term) -> fmpq | None:
     """The value of a closed term, if the laws of exp, ln and roots show it to be rational."""
     try:
         evaluate(term, INTERVAL_BITS, rough=True)
+    except TooLarge:
+        return None
     except Undecided:
         try:
             evaluate(term, MAX_SIGN_BITS, rough=True)

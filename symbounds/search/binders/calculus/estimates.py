@@ -310,6 +310,6 @@ def _slow(state: BinderProof, tail: Term, last: Term, bits: int) -> tuple[Binder
     """Euler and Maclaurin's formula reaches an index so far out that a power bounds the rest."""
     majorant = _majorant(tail, INFINITY, 1, last)
     far = majorant.nearer(last, int((bits / majorant.margin).ceil()))
-    state, rest = _by_majorant(state, pieces(tail, far)[1], majorant)
     state, middle = summed_by_integral(state, tail, far, bits)
+    state, rest = _by_majorant(state, pieces(tail, far)[1], majorant)
     return joined(state, tail, far, middle, rest)
