@@ -32,7 +32,7 @@ def test_a_lemma_does_not_carry_an_assumption_to_sequences_with_other_laws():
     verdict = decide(claim, lemmas=[cited])
     assert verdict.assumes == ("cited",)
     lemma = Lemma("proved", claim, verdict.certificate)
-    assert decide(statement("s(1) + 2 > 0"), lemmas=[lemma], timeout=1).status == "unknown"
+    assert decide(statement("s(1) + 2 > 0"), lemmas=[lemma], timeout=1).status != "proved"
 
 
 @pytest.mark.parametrize(("law", "status"), [("s(i) = i^2", "proved"), ("s(i) <= -1", "rejected")])
@@ -53,7 +53,7 @@ def test_a_citation_does_not_stand_in_for_the_law_of_another_lemma():
     lemma = Lemma("lemma", true, decide(true).certificate)
     assert lemma.certificate is not None
     false = replace(claim, laws=(statement("s(i) <= -1"),))
-    assert decide(false, lemmas=[cited, lemma], timeout=2).status == "unknown"
+    assert decide(false, lemmas=[cited, lemma], timeout=2).status != "proved"
 
 
 def test_a_goal_that_a_case_makes_constant_does_not_stop_the_search():

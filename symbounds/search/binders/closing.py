@@ -16,6 +16,7 @@ from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import ZERO, Term, fresh_name, num, var
 from symbounds.search.binders.combinations import Combinations
 from symbounds.search.binders.elimination import Elimination, Falsified
+from symbounds.search.binders.kinks import has_kink, on_both_sides, opened
 from symbounds.search.binders.lengths import tidied
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.rewriting import NO_OFFERS, Offers, rewritten, supplied, with_radicands
@@ -66,6 +67,10 @@ def by_numbers(state: BinderProof, offers: Offers = NO_OFFERS) -> Proof:
 
     def attempt() -> Proof:
         ready, known = state.defining(state.goal.term).within(-1), {**at_hand(state), **offers}
+        with suppress(*DEAD_ENDS):
+            if state.budget > AT_A_GLANCE and has_kink([f.term for f in (state.goal, *known)], ready.context):
+                sides = opened(known, ready.context)
+                return on_both_sides(ready, lambda inner: from_offers(inner.within(AT_A_GLANCE), sides))
         with suppress(*DEAD_ENDS):
             ready, known = rewritten(ready, known)  # type: ignore[assignment]
         return from_offers(ready.within(state.budget), known)

@@ -35,6 +35,9 @@ def supplied(state: BinderProof, offers: Offers, *facts: Fact) -> BinderProof:
 
 def with_radicands(state: BinderProof, *terms: Term) -> BinderProof:
     """Ready the kernel to see that the terms equal their tidied forms."""
+    for length in [part for part in subterms(*terms, bodies=False) if part.op == "norm"]:
+        if state.context.shows(Fact(length, True)):  # its square may stand in a denominator
+            state = state.have_as(Fact(tidied([length**2], state.context)[0], True), length**2)
     for fact, square in radicands(terms, state.context).items():
         state = state.have_as(fact, square)
     return state
