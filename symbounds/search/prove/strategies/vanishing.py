@@ -1,6 +1,7 @@
 """A goal in one variable that vanishes to a high order at an end, as when poles cancel there."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from flint import arb, fmpq
@@ -15,6 +16,7 @@ from symbounds.search.prove.strategies.slopes import continuous_on, running
 from symbounds.search.samples import Samples, value_at
 
 _HIGH_ORDER, _MAX_ORDER = 3, 14
+_REWARD = 2  # added to the budget of the rest, once a zero of high order is out of the way
 _MAX_SIZE = 4000  # nodes of a derivative
 _HALVINGS, _STEPS = 8, 16  # of the piece at the end, and the points at which it is sampled
 _SHARE = 0.25  # of its value at the end, that the last derivative keeps on that piece
@@ -90,4 +92,7 @@ def _in_two_pieces(
         risen = rising.use(lemma, rest).ring(slopes[0]).close()
         return state.close(Slope(name, end, side, strict, start, continuous, risen))
 
-    return state.split(piece[1].term, partial(integrated, slopes=slopes), PartialProof.prove)
+    def beyond(state: PartialProof) -> Proof:
+        return replace(state, budget=state.budget + (_REWARD if len(slopes) >= _HIGH_ORDER else 0)).prove()
+
+    return state.split(piece[1].term, partial(integrated, slopes=slopes), beyond)
