@@ -37,12 +37,18 @@ def _kink(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
     return c("*a") * (2 * call(">=", xs[place], ZERO) - 1) if place < len(xs) else ZERO
 
 
+def _geometric(c: Coefficients, xs: Sequence[Term], place: int | None) -> Term:
+    """A ratio that is not positive stands for 1/2."""
+    ratio = call("max", c("r"), num(1, 2) * call("<=", c("r"), ZERO))
+    return c("a") * ratio ** xs[0] + c("c")
+
+
 FORMULAS = {
     "constant": Formula(0, lambda c, xs, _: c("c")),
     "linear": Formula(0.8, lambda c, xs, _: _linear(c, xs)),
     "potential": Formula(0.9, _potential),
     "step": Formula(1.4, lambda c, xs, _: c("a") * call("<=", xs[-1], c("t")) + c("c")),
-    "geometric": Formula(1.6, lambda c, xs, _: c("a") * call("max", c("r"), num(1, 1000)) ** xs[0] + c("c")),
+    "geometric": Formula(1.6, _geometric),
     "quadratic": Formula(1.8, lambda c, xs, _: c("a") * _square(xs) + _linear(c, xs)),
     "bell": Formula(2.2, lambda c, xs, _: c("a") * call("exp", -PI * xs[0] ** 2) + c("c")),  # a density
     "kink": Formula(2.6, _kink),
