@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from math import factorial
 
 from symbounds.kernel.calculus_rules import Maclaurin, exponential_series, shifted
@@ -20,11 +21,15 @@ from symbounds.search.binders.calculus.steps import (
     entered,
     equated,
     nonnegative,
+    plainly,
+    product_within,
     shown,
+    size,
+    size_below,
     summed,
     within_size,
 )
-from symbounds.search.binders.calculus.telescoping import Telescope, ratio_of, ratio_test
+from symbounds.search.binders.calculus.telescoping import Telescope, limit_of_ratio, ratio_of, ratio_test
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.forms import negated, summands
 from symbounds.search.prove.partial_proof import Stuck
@@ -146,3 +151,36 @@ def _telescoping(state: BinderProof, series: Term) -> Valued:
 
     state = in_the_limit(state, series - value, near, y, first, eventually)
     return summed(state, -(series - value), value - series), value
+
+
+def below_an_exponential(state: BinderProof, series: Term) -> tuple[BinderProof, Term]:
+    """Have that a defined series is at most the exponential one with the same first two terms.
+
+    That holds if (k + 1) times the ratio of its terms is largest in size at the start.
+    """
+    c, r, name = ratio_of(state, series)
+    first, index = series.args[1], var(series.data)
+    if first.op != "num" or limit_of_ratio(r, name)[0]:
+        raise Stuck
+    x = state.form(size(c * substitute(r, {name: first})) * (first + 1)).term
+    scale = state.form(size(body_at(series, first)) * call("factorial", first)).term
+    larger = with_body(series, scale * x ** (index - first) / call("factorial", index))
+    state, value = _exponential(state, larger)
+    k = var(state.fresh(larger.data, larger, series))
+
+    def step(inside: BinderProof) -> Proof:
+        ratio, most = c * substitute(r, {name: k}), x / (k + 1)
+        term, following, bound = body_at(series, k), body_at(series, k + 1), body_at(larger, k + 1)
+        inside = shown(inside, most - size(ratio))
+        inside = product_within(inside, ratio, most, term, body_at(larger, k))
+        inside = summed(inside, bound - following, most * body_at(larger, k) - ratio * term)
+        inside = summed(inside, bound + following, most * body_at(larger, k) + ratio * term)
+        return size_below(inside, following, bound).close()
+
+    def pointwise(inside: BinderProof) -> Proof:
+        term, bound, rule = body_at(series, k), body_at(larger, k), partial(Induction, k.data, first, 1)
+        inside = shown(inside, bound - size(term), method=lambda s: s.finish(rule, plainly, step))
+        return within_size(inside, term, bound).adding_up(bound - term)
+
+    state = state.termwise(((ONE, larger), (-ONE, series)), method=pointwise)
+    return summed(state, value - series, state.facts[-1].term, -(larger - value)), value

@@ -9,6 +9,7 @@ from symbounds.kernel.calculus_rules import shifted
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, subterms, var
 from symbounds.search.binders.calculus.convergence import defined_alike, majorant
+from symbounds.search.binders.calculus.series import below_an_exponential
 from symbounds.search.binders.calculus.steps import (
     as_combination,
     beside_rectangle,
@@ -37,6 +38,9 @@ def _explicit(state: BinderProof) -> list[Term]:
 def by_values(state: BinderProof) -> Iterator[Move]:
     if binders := _explicit(state):
         yield Move(0, partial(_with_values, binders))
+        for series in binders:
+            if series.op == "series" and any(part.op == "factorial" for part in subterms(series)):
+                yield Move(0, partial(_with_an_exponential, series))
         for cost, bits in enumerate(_BITS, 1):
             yield Move(cost, partial(_with_bounds, binders, bits))
 
@@ -52,6 +56,12 @@ def _with_values(binders: list[Term], state: BinderProof) -> Proof:
     with suppress(*DEAD_ENDS):
         return plainly(state)
     return state.prove()
+
+
+def _with_an_exponential(series: Term, state: BinderProof) -> Proof:
+    if _slope(state, series) >= 0:
+        raise Stuck
+    return by_numbers(below_an_exponential(state, series)[0])
 
 
 def _with_bounds(binders: list[Term], bits: int, state: BinderProof) -> Proof:
