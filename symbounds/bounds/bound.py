@@ -14,8 +14,8 @@ from symbounds.bounds.theorem import Hypothesis, Input, Theorem
 from symbounds.display import Displayed
 from symbounds.errors import InputError, check_timeout, several, suggestion
 from symbounds.kernel.limits import cached_property
-from symbounds.kernel.statements import Statement
-from symbounds.kernel.terms import Term
+from symbounds.kernel.statements import Statement, sides
+from symbounds.kernel.terms import Term, subterms
 from symbounds.numeric import check_digits
 from symbounds.syntax import Formula, as_name, as_relations, as_term, declared_by, show, to_sympy, vocabulary
 from symbounds.syntax.latex_writer import GREEK
@@ -60,6 +60,9 @@ class Bound(Displayed):
         names, hypotheses = vocabulary(let, log_base), several(given)
         term = as_term(formula, names)
         chains = [as_relations(hypothesis, names) for hypothesis in hypotheses]
+        for part in subterms(term, *sides(sum(chains, ()))):
+            if part.op == "entry":
+                raise InputError(f"A bound needs a value, and '{part.data}' is an unknown function.")
         signs, whole = declared_by(names, term.variables | Statement(sum(chains, ())).variables)
         chains = [*[(sign,) for sign in signs], *chains]
         variables = sorted(term.variables.union(*[Statement(chain).variables for chain in chains]))

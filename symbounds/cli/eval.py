@@ -64,7 +64,7 @@ def command(
     """
     check_digits(options["digits"])
     values = assignments([*inputs, *filter(None, [sweep])])
-    swept = {name for name, value in values.items() if ".." in value and not value.startswith("@")}
+    swept = {name for name, value in values.items() if _is_sweep(value)}
     swept.update(assignments(filter(None, [sweep])))
     fixed = {name: value for name, value in values.items() if name not in swept}
     function = _function(formula, fixed, **options)
@@ -138,3 +138,9 @@ def _as_csv(sweep: Sweep, path: str) -> Answer:
     return Answer(
         sweep.to_json, lambda: show([Paragraph(f"Wrote {len(sweep.rows)} rows to {path}.", wrap=False)])
     )
+
+
+def _is_sweep(value: str) -> bool:
+    """Whether it is FROM..TO. The range of a sum stands inside brackets."""
+    before, dots, _ = value.partition("..")
+    return bool(dots) and not value.startswith("@") and before.count("(") == before.count(")")

@@ -98,7 +98,7 @@ class Telescope(NamedTuple):
             return inside.adding_up(self.total_gap(n), self.remainder(n + 1))
 
         state = at_least_zero(state, self.series.args[1])
-        return state.apply(lambda *p: Exhaust(self.series, bound, n.data, "", *p), plainly, truncated)
+        return state.apply(lambda *p: Exhaust(self.series, bound, n.data, n.data, *p), plainly, truncated)
 
 
 def ratio_of(state: BinderProof, series: Term) -> tuple[Term, Term, str]:
