@@ -53,6 +53,12 @@ def test_a_cited_lemma_applies_to_another_random_variable_and_is_listed(verdicts
     assert (verdict.status, verdict.assumes) == ("proved", ("hoeffding",))
 
 
+def test_a_lemma_applies_to_a_formula_in_a_random_variable(verdicts):
+    ours = claim("E[exp(Y - m)] <= exp(1/8)", given=["0 <= Y <= 1", "E[Y] = m"], uses=["hoeffding"])
+    verdict = verdicts(HOEFFDING + ours)["ours"]
+    assert (verdict.status, verdict.assumes) == ("proved", ("hoeffding",))
+
+
 def test_a_lemma_is_not_applied_where_its_hypothesis_fails(verdicts):
     ours = claim("E[exp(2*Y)] <= exp(2)", given=["-1 <= Y <= 3", "E[Y] = 0"], uses=["hoeffding"])
     assert verdicts(HOEFFDING + ours)["ours"].status == "refuted"

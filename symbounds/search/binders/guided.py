@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
-from symbounds.kernel.binder_rules import General, Instance
+from symbounds.kernel.binder_rules import General, Instance, kind_of
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.checker import steps_of
 from symbounds.kernel.context import Context
@@ -15,9 +16,9 @@ from symbounds.kernel.function_rules import Specialize
 from symbounds.kernel.ranges import is_finite
 from symbounds.kernel.rules import Have, Induction, Proof, Use, distance
 from symbounds.kernel.statements import Fact, Relation, Sequent, Statement, as_condition
-from symbounds.kernel.terms import INFINITY, ZERO, Term, substitute, subterms, var
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, substitute, subterms, var
 from symbounds.search.binders.closing import informative
-from symbounds.search.binders.instances import at_points, quantifiers
+from symbounds.search.binders.instances import applications, at_points, matches, quantifiers
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reasoner import Reasoner
 from symbounds.search.binders.specializing import Functions, fittings
@@ -43,6 +44,7 @@ class GuidedReasoner(Reasoner):
     def __init__(self, lemmas: Sequence[Available], cited: Mapping[str, Statement], hints: Hints) -> None:
         super().__init__(Prover())
         self.hints = hints
+        self._at_premises = False  # of a lemma, which are proved without lemmas and so at no cost
         general = {sequent for claim in cited.values() if not claim.laws for sequent in claim.sequents()}
         self.general = [
             lemma
@@ -72,12 +74,34 @@ class GuidedReasoner(Reasoner):
         return proof
 
     def _moves(self, state: BinderProof) -> Iterator[Move]:
-        if self.general and state.budget < 1:
-            self.cutoffs += 1
-        for lemma in self.general if state.budget >= 1 else ():
+        is_allowed = state.budget >= 1 and not self._at_premises
+        self.cutoffs += bool(self.general) and not is_allowed
+        for lemma in self.general if is_allowed else ():
             for values, functions in fittings(lemma.sequent, state.goal.term, state.facts, state.context, {}):
-                yield Move(1, partial(_from_lemma, lemma, values, functions))
+                yield Move(1, partial(self._from_lemma, lemma, values, functions))
         yield from super()._moves(state)
+
+    def _from_lemma(
+        self, lemma: Available, values: Mapping[str, Term], functions: Functions, state: BinderProof
+    ) -> Proof:
+        return self._specialized(state, lemma, values, functions).prove()
+
+    def _specialized(
+        self, state: BinderProof, lemma: Available, values: Mapping[str, Term], functions: Functions
+    ) -> BinderProof:
+        """Add the lemma's goal for these values and functions, after proving its premises."""
+        rule = partial(
+            Specialize, lemma.sequent, lemma.proof, tuple(values.items()), tuple(functions.items())
+        )
+        goal, *premises = map(rule(BOUND).instance, (lemma.sequent.goal, *lemma.sequent.premises))
+        if goal in state.facts:
+            raise Stuck
+        self._at_premises = True
+        try:
+            ready = state.spending(-1).defining(*values.values()).having(premises).defining(goal.term)
+        finally:
+            self._at_premises = False
+        return _identified(ready.apply(rule).within(-1), goal.term).within(state.budget)
 
     def _by_induction(self, state: BinderProof, name: str) -> Proof:
         plain = [fact for fact in informative(state) if fact.term.variables <= state.context.integers]
@@ -115,8 +139,21 @@ class GuidedReasoner(Reasoner):
             fixed = {x: value for x, value in values.items() if x in _variables(lemma.sequent)}
             for found in fittings(lemma.sequent, state.goal.term, state.facts, state.context, fixed):
                 with suppress(*DEAD_ENDS):
-                    state = _specialized(state, lemma, *found)
+                    state = self._specialized(state, lemma, *found)
         return state
+
+
+def _identified(state: BinderProof, instance: Term) -> BinderProof:
+    """Add that a binder of the instance equals the goal's, if only arithmetic or a name sets them apart."""
+    for theirs, ours in product(applications(instance), applications(state.goal.term)):
+        if (
+            theirs is not ours
+            and kind_of(theirs) == "linear"
+            and matches(theirs, ours, (), {}, state.context)
+        ):
+            with suppress(*DEAD_ENDS):
+                state = state.termwise(((ONE, theirs), (-ONE, ours))).termwise(((ONE, ours), (-ONE, theirs)))
+    return state
 
 
 def _terms(lemma: Sequent) -> list[Term]:
@@ -163,20 +200,3 @@ def _quantified(
     for name, binder in reversed(list(zip(names, entered))):
         proof = General(binder, fresh[name].data, (proof,), BOUND)
     return Fact(body, True), proof
-
-
-def _specialized(
-    state: BinderProof, lemma: Available, values: Mapping[str, Term], functions: Functions
-) -> BinderProof:
-    """Add the lemma's goal for these values and functions, after proving its premises."""
-    rule = partial(Specialize, lemma.sequent, lemma.proof, tuple(values.items()), tuple(functions.items()))
-    goal, *premises = map(rule(BOUND).instance, (lemma.sequent.goal, *lemma.sequent.premises))
-    if goal in state.facts:
-        raise Stuck
-    return state.defining(*values.values()).having(premises).defining(goal.term).apply(rule)
-
-
-def _from_lemma(
-    lemma: Available, values: Mapping[str, Term], functions: Functions, state: BinderProof
-) -> Proof:
-    return _specialized(state, lemma, values, functions).prove()

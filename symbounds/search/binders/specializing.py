@@ -13,7 +13,7 @@ from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.lambdas import Lambda, specialized
 from symbounds.kernel.signatures import CONDITIONS
-from symbounds.kernel.sorts import marked, sort_of_name, unmarked
+from symbounds.kernel.sorts import OUTCOME, marked, sort_of_name, unmarked
 from symbounds.kernel.statements import Fact, Sequent, facts_of
 from symbounds.kernel.terms import Term, add, mul, substitute, subterms, var
 from symbounds.search.binders.instances import applications
@@ -103,7 +103,8 @@ def _variables(
     pairs = product(sorted(applications(claim), key=lambda part: -part.size), applications(goal))
     found = [values for pattern, term in pairs for values in matches(pattern, term, names, start, context)]
     found = found or ([start] if fixed else [])
-    known = [part for fact in facts for part in _opened(fact.term)]
+    indexes = [var(name) for name in sorted(goal.variables & context.integers)]
+    known = [part for fact in facts for part in _opened(fact.term, indexes)]
     stages = [(part, known) for premise in premises for part in _opened(premise) if applications(part)]
     stages += [(part, applications(goal)) for part in applications(claim)]
     stages += [(claim, [goal]), *[(part, list(subterms(goal))) for part in subterms(claim) if part.size > 3]]
@@ -128,9 +129,13 @@ def _brings_in_more(new: Values, old: Values, goal: Term) -> bool:
     )
 
 
-def _opened(term: Term, depth: int = 0) -> list[Term]:
-    """What a fact says is >= 0, with standard names for its quantified variables."""
+def _opened(term: Term, indexes: Sequence[Term] = (), depth: int = 0) -> list[Term]:
+    """What a fact says is >= 0, with standard names for its quantified variables, or else these indexes."""
     if kind_of(term) != "quantifier":
         return [] if term.op in CONDITIONS else [term]
-    body = substitute(term.args[0], {term.data: var(marked(f"?{depth}_", sort_of_name(term.data)))})
-    return [part for fact in facts_of(body) for part in _opened(fact.term, depth + 1)]
+    sort = sort_of_name(term.data)
+    depth += sort != OUTCOME
+    standard = var(marked("?w" if sort == OUTCOME else f"?{depth}_", sort))
+    points = [standard, *indexes] if BINDERS[term.op].integer else [standard]
+    facts = [fact for point in points for fact in facts_of(substitute(term.args[0], {term.data: point}))]
+    return [part for fact in facts for part in _opened(fact.term, indexes, depth)]
