@@ -12,6 +12,7 @@ from flint import arb, fmpq
 
 from symbounds.display import Displayed
 from symbounds.errors import InputError, check_timeout, suggestion
+from symbounds.kernel.hypotheses import existence
 from symbounds.kernel.limits import OutOfTime, Undecided, precision, time_limit
 from symbounds.kernel.parameters import is_allowed, limits_of, with_value
 from symbounds.kernel.points import holds
@@ -21,6 +22,7 @@ from symbounds.proving.certificates import Certificate
 from symbounds.proving.claims import Claim, statement_of
 from symbounds.proving.decide import Hints, decide, replay
 from symbounds.proving.verdicts import Verdict
+from symbounds.search.binders.schedule import is_beyond_numbers
 from symbounds.search.numbers import closed_forms
 from symbounds.search.refute.thresholds import Threshold
 from symbounds.syntax import Formula, as_name, show, tidy
@@ -170,9 +172,17 @@ def _monotonicity(statement: Statement, constant: str, direction: int) -> list[l
     return needs
 
 
+def _threshold(statement: Statement, constant: str, digits: int) -> Threshold:
+    if not is_beyond_numbers(statement):
+        return Threshold(statement, constant, digits)
+    from symbounds.search.models.thresholds import ModelThreshold  # it needs NumPy
+
+    return ModelThreshold(statement, constant, digits)
+
+
 def _attempts(statement: Statement, constant: str, digits: int, seconds_each: float) -> Iterator[Verdict]:
     """Verdicts at the bracket's ends, on monotonicity, and at a closed form. The choice is not trusted."""
-    search = Threshold(statement, constant, digits)
+    search = _threshold(statement, constant, digits)
 
     def at(value: fmpq | Term, hints: Hints | None = None) -> Verdict:
         return decide(
@@ -233,8 +243,16 @@ def _closed_form(a: fmpq, b: fmpq) -> Term | None:
 
 def _conclusion(statement: Statement, constant: str, verdicts: Sequence[Verdict]) -> Sharpened:
     """Everything that is reported comes from here, and so from what the kernel accepted."""
+    unsaid = [link for link in existence(statement) if link not in statement.given]
+    # What is taken to exist at one value of the constant need not exist at another.
+    moving = {link for link in unsaid if constant in link.left.variables}
+
+    def is_steady(verdict: Verdict | None) -> bool:
+        proved = None if verdict is None else verdict._statement
+        return proved is not None and moving.isdisjoint(proved.given)
+
     accepted = {
-        v._statement: v
+        replace(v._statement, given=tuple([link for link in v._statement.given if link not in unsaid])): v
         for v in verdicts
         if v._statement and v.status in ("proved", "refuted") and not v.assumes
     }
@@ -266,7 +284,7 @@ def _conclusion(statement: Statement, constant: str, verdicts: Sequence[Verdict]
         next((accepted[s] for s in options if s in accepted and accepted[s].status == "proved"), None)
         for options in _monotonicity(statement, constant, direction)
     ]
-    is_monotone = all(step is not None for step in steps)
+    is_monotone = all(map(is_steady, [used[0], *steps]))
     if is_monotone:
         used += [step for step in steps if step is not None]
     guess = _closed_form(proved.data, refuted.data)

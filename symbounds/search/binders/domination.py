@@ -65,7 +65,7 @@ class _Majorant:
         )
 
     def of(self, state: BinderProof, term: Term, guessing: bool = True) -> Found:
-        ways = [self._plain, self._between, self._in_the_span, self._by_parts]
+        ways = [self._plain, self._between, self._member, self._in_the_span, self._by_parts]
         for way in [*ways, self._by_all] if guessing else ways:
             with suppress(*DEAD_ENDS):
                 return way(state, term)
@@ -80,6 +80,9 @@ class _Majorant:
         most = state.context.enclose(_size(term)).hi
         if is_finite(most) and self.family.mass:
             return state.have(Fact(num(most.ceil()) - _size(term))), {ONE: num(most.ceil())}
+        raise Stuck
+
+    def _member(self, state: BinderProof, term: Term) -> Found:
         for member, body in self.family.bodies.items():
             if body is term or body is _size(term):
                 return self._having(state, term, {member: ONE}, ZERO)
