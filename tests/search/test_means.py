@@ -52,6 +52,13 @@ def test_a_variance_that_may_be_infinite_is_said_to_be_assumed():
     assert "exists" in decide("Var(X) >= 0", [], 120).statement
 
 
+def test_the_union_bound_holds_for_any_number_of_events():
+    claim = "P(max(X(i), i = 1..n) > t) <= {}*sum(P(X(i) > t), i = 1..n)"
+    declared = {"given": "n >= 1", "integers": "n", "random": "X"}
+    assert sb.prove(claim.format(1), timeout=120, **declared).status == "proved"
+    assert sb.prove(claim.format(0.9), timeout=0.5, **declared).status != "proved"
+
+
 def test_the_best_constant_in_popovicius_inequality_is_a_quarter():
     best = sb.sharpen(
         "Var(X) <= c*(b - a)^2", constant="c", given="a <= X <= b", random="X", digits=2, timeout=300

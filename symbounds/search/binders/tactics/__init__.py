@@ -51,6 +51,7 @@ TACTICS: list[Tactic] = [
     guards.on_a_guard,
     potentials.by_a_potential,
     vectors.along_a_direction,
+    events.by_a_union,
     chernoff.by_chernoff,
     binomials.of_a_row,
     estimating.in_closed_form,

@@ -11,7 +11,7 @@ from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.ranges import with_body
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, facts_of
-from symbounds.kernel.terms import ZERO, Term, add, num, substitute, subterms, var
+from symbounds.kernel.terms import ZERO, Term, add, mul, num, substitute, subterms, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Family, indexes
@@ -136,7 +136,8 @@ def _parameters(state: BinderProof, bound: Term, name: str, level: Term, cumulan
     for guess in [*guesses, *found]:
         with suppress(*DEAD_ENDS):
             if name not in guess.variables:
-                yield state.form(guess).term
+                scale, factors = state.form(guess).factors
+                yield mul(num(scale), *[base if power == 1 else base**power for base, power in factors])
 
 
 def _with_markov(state: BinderProof, probability: Term, mean: Term, edge: Term, scale: Term) -> BinderProof:

@@ -5,15 +5,17 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
-from symbounds.kernel.binder_rules import Combination, combined
-from symbounds.kernel.ranges import with_body
+from symbounds.kernel.binder_rules import Combination, Termwise, combined
+from symbounds.kernel.calculus_rules import Swap, swapped
+from symbounds.kernel.ranges import enter, is_finite, with_body
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, renamed, var
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.pointwise import slope
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.signs import at_least_a_term
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import negated, quotient, replace, summands
 
@@ -62,12 +64,21 @@ def opposite(event: Term) -> Term:
     return call(_OPPOSITES[event.op], *(event.args if event.op in COMPARISONS else map(opposite, event.args)))
 
 
+def _sides(event: Term) -> tuple[Term, ...]:
+    """Of an inequality, the larger first."""
+    return event.args if event.op in (">", ">=") else event.args[::-1]
+
+
+def _is_a_maximum(term: Term) -> bool:
+    return term.op == "sup_integers" and is_finite(term)
+
+
 def alternatives(event: Term, name: str) -> list[Term]:
     """Simpler events, one of which holds wherever this one does."""
     if event.op == "or":
         return [part for arg in event.args for part in alternatives(arg, name)]
     if event.op in _MIRRORED:
-        large, small = event.args if event.op in (">", ">=") else event.args[::-1]
+        large, small = _sides(event)
         op = event.op if event.op in (">", ">=") else _MIRRORED[event.op]
         if large.op == "abs" and name in large.variables:
             return [call(op, large.args[0], small), call(_MIRRORED[op], large.args[0], negated(small))]
@@ -100,6 +111,20 @@ def by_events(state: BinderProof) -> Iterator[Move]:
             yield Move(0, partial(_separately, claims))
 
 
+def by_a_union(state: BinderProof) -> Iterator[Move]:
+    """For the probability that a maximum is large, or that it is not."""
+    for probability, weight in _weights(state)[0].items():
+        event, side = probability.args[0], state.context.enclose(weight).sign(strict=True)
+        if side and event.op in _MIRRORED and _is_a_maximum(_sides(event)[side > 0]):
+            other = ((num(-1), with_body(probability, opposite(event))),)
+            yield Move(
+                0,
+                partial(_over_a_range, probability)
+                if side < 0
+                else partial(_replacing, probability, side, other, ONE),
+            )
+
+
 def _replacing(probability: Term, side: int, parts: Combination, constant: Term, state: BinderProof) -> Proof:
     """Put for a probability a combination of others, which is below it if the side is 1, and else above."""
     value = combined([(constant, ONE), *parts])
@@ -109,6 +134,44 @@ def _replacing(probability: Term, side: int, parts: Combination, constant: Term,
     goal = replace(state.goal.term, {probability: value})
     return state.suffices(
         Fact(goal, state.goal.strict), lambda last: last.adding_up(goal, side * weight * gain)
+    ).prove()
+
+
+def _over_a_range(probability: Term, state: BinderProof) -> Proof:
+    """The union bound: a maximum passes a level only where one of its terms does."""
+    event, outcome = probability.args[0], probability.data
+    largest, level = _sides(event)
+    largest = renamed(largest, state.fresh(largest.data, probability))
+    is_weak = event.op in (">=", "<=")
+    one = call(">=" if is_weak else ">", largest.args[0], level)
+    chances = Term("sum", (with_body(probability, one), *largest.args[1:]), largest.data)
+    count, point = swapped(chances), var(state.fresh(outcome, probability))
+
+    def pointwise(inner: BinderProof) -> Proof:
+        total, happens = enter(count, point)[0], enter(probability, point)[0]
+        here, edge = _sides(happens)
+        index = var(inner.fresh(here.data, here, edge))
+
+        def below(member: BinderProof) -> Proof:
+            member, own = at_least_a_term(member, total, index), enter(total, index)[0]
+            member = member.have_as(Fact(1 - own, True), (1 - total) + (total - own))
+            return member.split(
+                member.goal.opposite().term if is_weak else member.goal.term, *[BinderProof.close] * 2
+            )
+
+        def none(inner: BinderProof) -> Proof:
+            return inner.supremum(here, edge, is_weak, below).adding_up(total, -happens)
+
+        return inner.split(total - 1, lambda some: some.adding_up(total - 1, 1 - happens), none)
+
+    state = state.defining(chances).apply(partial(Swap, chances, point.data, None))
+    state = state.apply(
+        partial(Termwise, ((ONE, count), (num(-1), probability)), ZERO, False, point.data), pointwise
+    )
+    gain, weight = state.facts[-1].term + (chances - count), _weights(state)[0][probability]
+    goal = replace(state.goal.term, {probability: chances})
+    return state.suffices(
+        Fact(goal, state.goal.strict), lambda last: last.adding_up(goal, -weight * gain)
     ).prove()
 
 

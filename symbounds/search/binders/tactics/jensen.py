@@ -36,9 +36,9 @@ class Composition:
         for place, body in enumerate(bodies):
             if family.varies(self.function) and family.varies(pending[place]):
                 self.context, x = stand_in(self.context, body, *family.bodies.values())
-                terms = [self.function, *pending]
+                terms = [self.function, *pending[place + 1 :]]
                 if solved := next(where_equal(family, terms, pending[place], x, self.context), None):
-                    self.function, *pending = solved
+                    self.function, pending[place + 1 :] = solved[0], solved[1:]
                     self.arguments[x.data] = body
         if family.varies(self.function):
             self.function = self._normal(self.function)
