@@ -93,20 +93,19 @@ class Problem:
             roots = solutions(form, names[0], context)
             if len(roots) != 1 and all(Form(root, context).term.op == "num" for root in roots):
                 return  # as X^2 = 1: drawing simple values finds each root
-        limited = self._limited()
+        own = [case for case, _ in self.needs if len(case.variables) == 1 and not case.given]
+
+        def reluctance(option: tuple[str, Term]) -> tuple[bool, ...]:
+            """Best solved for is what a recurrence defines, or else what has no condition of its own."""
+            name, root = option
+            ops = [case.conclusions[0].op for case in own if name in case.variables]
+            return "=" in ops, _is_irrational(root), var(name) is not equation.left, bool(ops)
+
         options = [(name, roots[0]) for name in names if (roots := solutions(form, name, context))]
         options = [(name, Form(root, context).term) for name, root in options]
         if options:
-            # A recurrence is solved for the side that it defines.
-            name, root = min(
-                options, key=lambda o: (o[0] in limited, _is_irrational(o[1]), var(o[0]) is not equation.left)
-            )
+            name, root = min(options, key=reluctance)
             self.solved[name] = root
-
-    def _limited(self) -> set[str]:
-        """The unknowns that an equation of their own holds to a few values."""
-        equations = [case for case, _ in self.needs if case.conclusions[0].op == "=" and not case.given]
-        return {name for case in equations if len(case.variables) == 1 for name in case.variables}
 
     def floats(self, points: Array, nodes: int = NODES) -> Floats:
         """The solved unknowns keep their drawn values only where their equations say nothing."""

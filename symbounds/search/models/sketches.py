@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import combinations, product
 
-from symbounds.kernel.expansion import Coordinates, Expansion, Model, Table, folded
+from symbounds.kernel.expansion import Coordinates, Expansion, Model, Scope, Table, folded
 from symbounds.kernel.hypotheses import existence
 from symbounds.kernel.limits import TooLarge
 from symbounds.kernel.models import conclusions, groups, hypotheses
 from symbounds.kernel.sorts import OUTCOME, VECTOR, sort_of_name
 from symbounds.kernel.statements import Relation, Statement
-from symbounds.kernel.terms import ONE, ZERO, Term, add, num, var
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, num, subterms, var
 from symbounds.search.models.formulas import FORMULAS
 from symbounds.search.models.shapes import Shape, all_terms
 
@@ -148,6 +148,17 @@ class Sketch(Expansion):
             self.members[name, arguments] = None
             return self._value((name, arguments), outcome)
         return self._table(name, outcome).at(arguments)
+
+    def _quantified(self, binder: Term, scope: Scope) -> Iterator[Statement]:
+        """A hypothesis on all indexes is also stated of each listed one, which guides the draws."""
+        body, low, high, *guards = binder.args
+        reads = [arg for part in subterms(body) if part.op == "entry" for arg in part.args]
+        is_plain = not any(arg.args for arg in reads) and (low is INFINITY or low.op == "num")
+        if self.shape.listed and binder.op == "all_integers" and high is INFINITY and is_plain:
+            listed = {key[0].data for _, key in self.members if len(key) == 1 and key[0].op == "num"}
+            for index in sorted(k for k in listed if k.q == 1 and (low is INFINITY or k >= low.data)):
+                yield from self._cases(body, self._guarded(scope.with_value(binder.data, num(index)), guards))
+        yield from super()._quantified(binder, scope)
 
     def _value(self, member: Member, outcome: int | None) -> Coordinates:
         name, key = member
