@@ -77,7 +77,7 @@ class ModelHunt:
                 if shape not in self.tried:
                     self.tried[shape] = _prepared(self.statement, shape, self.refuting)
                 evolution = self.tried[shape]
-                if evolution and evolution.problem.work <= _MOST_WORK * seconds**2:
+                if evolution and not (self.refuting and evolution.problem.work > _MOST_WORK * seconds**2):
                     with suppress(*DEAD_ENDS):
                         yield from self._search(evolution, generations, seconds)
                 yield None
