@@ -71,3 +71,9 @@ def test_what_diverges_has_no_digits(formula):
     with pytest.raises(sb.InputError) as caught:
         sb.enclose(formula, timeout=2)
     assert caught.value.status == "unknown"
+
+
+def test_a_mean_is_the_integral_of_its_tail_only_if_the_variable_is_not_negative():
+    claim = "E[X] = integral(P(X > t), t in (0, oo))"
+    assert sb.prove(claim, given="X >= 0", random="X", timeout=30).status == "proved"
+    assert sb.prove(claim, random="X", timeout=1).status != "proved"

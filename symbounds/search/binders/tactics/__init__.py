@@ -26,6 +26,7 @@ from symbounds.search.binders.tactics import (
     strengthening,
     summing,
     suprema,
+    tails,
     vectors,
 )
 from symbounds.search.binders.tactics.moves import Tactic
@@ -33,6 +34,7 @@ from symbounds.search.binders.tactics.moves import Tactic
 TACTICS: list[Tactic] = [
     cases.on_a_condition,
     partial(calculus.integral_test, named=True),
+    tails.by_layers,
     calculus.by_values,
     calculus.by_majorants,
     partial(calculus.integral_test, named=False),
