@@ -17,6 +17,12 @@ MAX_DEGREE = 100
 _USUAL_NAMES = {"gaussian": "rbf", "polynomial": "poly"}
 
 
+def check_kernel_name(name: object, known: tuple[str, ...]) -> None:
+    if name not in known:
+        hint = suggestion(_USUAL_NAMES.get(str(name), str(name)), known)
+        raise InputError(f"The kernel must be one of {', '.join(known)}, not {str(name)[:40]!r}.{hint}")
+
+
 @dataclass(frozen=True)
 class KernelOptions:
     """None stands for the default, which is that of scikit-learn's SVC except for gamma."""
@@ -32,9 +38,7 @@ class KernelOptions:
     def build(self, features: int) -> Kernel:
         """Any kernel but a precomputed one."""
         name = "linear" if self.kernel is None else self.kernel
-        if name not in ("linear", "poly", "rbf"):
-            hint = suggestion(_USUAL_NAMES.get(str(name), str(name)), KERNELS)
-            raise InputError(f"The kernel must be one of {', '.join(KERNELS)}, not {str(name)[:40]!r}.{hint}")
+        check_kernel_name(name, KERNELS)
         if name == "linear":
             return Linear()
         if isinstance(self.kernel_gamma, str) and self.kernel_gamma in ("scale", "auto"):

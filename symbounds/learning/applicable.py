@@ -45,7 +45,8 @@ def support_count(
         return Candidate(name, obstacle=tuned_kernel, compared=False)
     gap = f"the duality gap is at most {decimal_above(fit.gap, 2)}"
     if margin and fit.drift > 1:  # then a safe example could be an error
-        return Candidate(name, obstacle=f"The fit is not certified to be near enough to the optimum: {gap}.")
+        why = f"The fit is not certified to be near enough to the optimum: {gap}."
+        return Candidate(name, obstacle=why if search.timed_out else f"{why} A smaller C would narrow it.")
     where = "on or inside the margin" if margin else "on or outside the tube of the fit"
     remark = f"At most {fit.kept:,} examples lie {where}; {gap}."
     if size < len(data.points):

@@ -14,7 +14,6 @@ from symbounds.learning.certification import Certification, HeldOut, Summary, as
 from symbounds.learning.classifier import Features
 from symbounds.learning.holdout import Freshness, split
 from symbounds.learning.request import Request
-from symbounds.learning.selection import MAX_EXAMPLES
 from symbounds.learning.sklearn_models import Unreadable, model_features, own_errors, own_values
 from symbounds.learning.trained import Trained, adopt_model, fit_classifier, fit_with_bias
 from symbounds.readers import counters
@@ -235,16 +234,10 @@ def _certification(
         summary = replace(summary, classes=classes, baseline=baseline.of_signs(classes, classes.signs(data)))
         if trained.separated and not search:
             notes += spectrum().notes
-    if search and search.timed_out:
-        notes.append("The time ran out, so this is the best fit that had been found. Its bounds hold.")
-    elif not search and request.deadline < math.inf:
+    if search:
+        notes += search.notes
+    elif request.deadline < math.inf:
         notes.append(f"The fit without a bias does not use {option_name('timeout')}.")
-    if (
-        request.chooses_kernel
-        and len(data.points) > MAX_EXAMPLES
-        and trained.function.kernel.name == "linear"
-    ):
-        notes.append(f"Beyond {MAX_EXAMPLES:,} distinct examples, only the linear kernel is tried.")
     assumes = assumptions(request, has_kernel=True, has_test=test is not None)
     result = certification(request, summary, classifier, spectrum, found, assumes, notes)
     return baseline.with_advice(result, request, trained)

@@ -23,6 +23,7 @@ _COLD_START = 400  # examples; a larger problem starts from the solution for a p
 _PART = 4
 _MANY = 0.18  # a share of the part's examples on the margin that shows a well-conditioned problem
 _FIRST_RATE = 5  # the hinge is first smoothed over a fifth of the margin
+_STRETCH = 1.2  # of the start, to lift a crowd off its margin: adding examples is cheaper than shedding them
 _SHARPENING = 6  # of the smoothing, at each step
 _MAX_STEPS, _MAX_NEWTON_STEPS, _MAX_SECANTS = 16, 60, 12
 
@@ -86,7 +87,7 @@ class _Dual:
             centre = np.clip(weights, self.low, self.high)
             yield self.feasible(centre, values + self.times(centre - weights))
             changes = int(np.count_nonzero(wanted != pieces))
-            setbacks += changes > max(fewest, 2)
+            setbacks += changes > max(fewest, 2, np.count_nonzero(np.abs(pieces) == 1) / 5)
             if setbacks > 1:
                 return
             pieces = pieces + np.sign(wanted - pieces)  # to skip a piece would start a cycle
@@ -94,6 +95,8 @@ class _Dual:
 
     def damped(self) -> Iterator[Solution]:
         """Each proximal step solved in full, with a line search. This converges from any start."""
+        if not self.sample.two_sided:
+            self.weights, self.values = _STRETCH * self.weights, _STRETCH * self.values
         centre, rates = np.zeros(len(self.targets)), _FIRST_RATE * self.costs / self.unit
         least, setbacks = math.inf, 0
         for step in range(_MAX_STEPS):

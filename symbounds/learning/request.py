@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from symbounds.errors import InputError, check_timeout, option_name
-from symbounds.gram.options import KernelOptions
+from symbounds.gram.options import KERNELS, KernelOptions, check_kernel_name
 from symbounds.gram.parameters import closed_term, sign_of
 from symbounds.kernel.points import exact_value
 from symbounds.kernel.terms import Term, call
@@ -56,6 +56,8 @@ class Request:
         """From the keywords of `certify`."""
         given = [name for name, value in options.items() if value is not None and value is not False]
         _refuse_conflicts(given, options["kernel"])
+        if "kernel" in given:
+            check_kernel_name(options["kernel"], (*KERNELS, "auto"))
 
         def positive_number(name: str) -> Fraction | None:
             if name not in given:

@@ -82,6 +82,7 @@ class Search(NamedTuple):
     tried: tuple[Trial, ...]
     criterion: str
     timed_out: bool
+    notes: tuple[str, ...]
 
 
 def select(request: Request, kernel: Kernel | None, sample: Sample) -> tuple[Fit, Search]:
@@ -90,7 +91,15 @@ def select(request: Request, kernel: Kernel | None, sample: Sample) -> tuple[Fit
     candidates, kernels = sum(map(len, families)), sum(len(family.kernels) for family in families)
     if request.holdout and request.kernel.kernel is None and kernel is None:  # nothing is fixed in advance
         families += _rescaled(families[0], sample)
+    notes = []
+    if kernel is None and families[0].start[0] in (0, len(GAMMAS) - 1) and len(families) == 2:
+        notes.append(
+            "The scale of the features is at the edge of the candidates, or beyond it. Change their units, "
+            "by a factor that does not depend on the sample."
+        )
     if len(sample.first) > MAX_EXAMPLES:
+        if kernel is None:
+            notes.append(f"Beyond {MAX_EXAMPLES:,} distinct examples, only the linear kernel is tried.")
         families = [family for family in families if isinstance(family.kernels[0], Linear)]
         if not families:
             raise InputError(
@@ -108,7 +117,9 @@ def select(request: Request, kernel: Kernel | None, sample: Sample) -> tuple[Fit
         criterion = "share kept" if request.loss is None else "bound on the loss, as a share of the greatest"
     if candidates > 1 and sample.size > _LARGE and request.deadline < math.inf:
         candidates *= 2  # the answer may be a fit on the trial's examples alone
-    return fit, Search(candidates, kernels, tuple(searcher.tried), criterion, searcher.is_late())
+    if timed_out := searcher.is_late():
+        notes.append("The time ran out, so this is the best fit that had been found. Its bounds hold.")
+    return fit, Search(candidates, kernels, tuple(searcher.tried), criterion, timed_out, tuple(notes))
 
 
 def _families(request: Request, kernel: Kernel | None, sample: Sample) -> list[Family]:

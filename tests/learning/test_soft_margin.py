@@ -114,6 +114,11 @@ def test_the_search_works_at_any_scale_and_pays_for_every_candidate(scale):
     assert search["candidates"] == 208 and 5 < len(search["tried"]) < 60
 
 
+def test_a_scale_beyond_the_candidates_is_named():
+    points, labels = make_moons(40, random_state=0)
+    assert "Change their units" in sb.certify(points * 1e-5, labels, kernel="auto").notes[0]
+
+
 def test_a_search_reports_progress_and_at_its_timeout_certifies_what_it_has():
     stages = set()
     with progress.reported_to(lambda stage, *_: stages.add(stage)):
