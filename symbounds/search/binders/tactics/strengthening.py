@@ -8,10 +8,11 @@ from symbounds.kernel.ranges import ends, enter
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import ONE, ZERO, Term, add, substitute, subterms
-from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.closing import by_numbers, informative
 from symbounds.search.binders.estimates import Partial
 from symbounds.search.binders.expansion import at_any_point, linear_binders, separated
 from symbounds.search.binders.inductive import by_induction, up_to
+from symbounds.search.binders.instances import applications
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import indexes
 from symbounds.search.binders.tactics.induction import lengths
@@ -112,13 +113,10 @@ def _unrollings(
         first, last = [substitute(value, {name: at}) - level for at in (low, end)]
         return ratio ** (end - low) * first - last
 
-    arguments = [
-        p.args[-1] for p in subterms(state.goal.term, bodies=False) if p.op == "entry" and p.data in unknowns
-    ]
-    for argument in dict.fromkeys(arguments):
-        if argument.variables:
-            end = state.form(argument - int(offset)).term
-            yield Move(1, partial(_unrolled, claim, low, end))
+    parts = applications(state.goal.term, *[fact.term for fact in informative(state)])
+    arguments = [part.args[-1] for part in parts if part.op == "entry" and part.data in unknowns]
+    for argument in [argument for argument in arguments if argument.variables][:1]:
+        yield Move(1, partial(_unrolled, claim, low, state.form(argument - int(offset)).term))
 
 
 def _unrolled(claim: Partial, low: Term, end: Term, state: BinderProof) -> Proof:
