@@ -1,6 +1,7 @@
 """Proofs by induction whose step sees the last term of each sum apart."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,27 +12,43 @@ from symbounds.kernel.ranges import is_finite, with_ends
 from symbounds.kernel.rules import Induction, Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ZERO, Term, call, substitute, subterms, var
+from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import simplified
 from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.forms import has
+from symbounds.search.prove.prover import DEAD_ENDS
+
+_OPAQUE = frozenset(("entry", *BINDERS))
+_EXTRA_EFFORT = 2  # for a step about numbers alone
+
+
+def onward(state: BinderProof) -> Proof:
+    """A step. If the sums cancel against the hypothesis, it is enough that the claim does not fall."""
+    with suppress(*DEAD_ENDS):
+        gain = simplified(state.context, state.goal.term - state.hypothesis)
+        if has(state.goal.term, _OPAQUE) and not has(gain, _OPAQUE):
+            state = state.by_lemma(Fact(gain), lambda lemma: by_numbers(lemma.spending(-_EXTRA_EFFORT)))
+            return state.adding_up(state.hypothesis, gain)
+    return state.prove()
 
 
 def by_induction(
     state: BinderProof,
     name: str,
     anchor: Term,
-    step: Method = BinderProof.prove,
+    step: Method = onward,
     base: Method = BinderProof.prove,
     peel: bool = True,
 ) -> Proof:
     claim, state = state.goal.term, state.evidently(Fact(var(name) - anchor))
 
-    def onward(inner: BinderProof) -> Proof:
+    def in_the_step(inner: BinderProof) -> Proof:
         former = inner.context.variables - state.context.variables
         facts = [fact for fact in inner.facts if not _is_stale(fact.term, former)]
         inner = replace(inner, hypothesis=claim).keeping(facts)
         return step(_peeled(inner, claim, name) if peel else inner)
 
-    return state.finish(partial(Induction, name, anchor, 1), base, onward)
+    return state.finish(partial(Induction, name, anchor, 1), base, in_the_step)
 
 
 def _is_stale(term: Term, former: frozenset[str]) -> bool:
@@ -56,7 +73,7 @@ def up_to(
     claim: Callable[[Term], Term],
     low: Term,
     high: Term,
-    step: Method = BinderProof.prove,
+    step: Method = onward,
     base: Method = BinderProof.prove,
 ) -> BinderProof:
     """Add that claim(high) >= 0, by induction on a new variable, while all others stay fixed."""

@@ -70,5 +70,6 @@ def _through(total: Term, estimate: Partial, start: Term, side: int, state: Bind
 
 def _replaced(total: Term, bound: Term, state: BinderProof) -> Proof:
     if len(linear_binders(state.goal.term, bound)) > 1:
-        state = state.have(Fact(replace(state.goal.term, {total: bound}), state.goal.strict))
+        weaker = Fact(replace(state.goal.term, {total: bound}), state.goal.strict)
+        state = state.within(max(state.budget, 1)).have(weaker).within(state.budget)
     return by_numbers(state)

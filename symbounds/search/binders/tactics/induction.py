@@ -10,7 +10,7 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, num, subterms, var
 from symbounds.search.binders.closing import by_numbers, informative
-from symbounds.search.binders.inductive import by_induction
+from symbounds.search.binders.inductive import by_induction, onward
 from symbounds.search.binders.instances import applications, instantiated
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.binders.tactics.moves import Move
@@ -56,7 +56,7 @@ def _has_a_running_sum(state: BinderProof) -> bool:
     return any(total.data in part.args[2].variables for total, part in inner)
 
 
-def _moves(state: BinderProof, cost: int, step: Method = BinderProof.prove) -> Iterator[Move]:
+def _moves(state: BinderProof, cost: int, step: Method = onward) -> Iterator[Move]:
     for name, anchor in lengths(state):
         again = f"{name}_" in state.context.integers  # this is the step of an induction on it
         yield Move(3 if again else cost, partial(by_induction, name=name, anchor=anchor, step=step))
