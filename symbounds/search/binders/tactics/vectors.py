@@ -11,6 +11,7 @@ from symbounds.kernel.terms import Term, subterms, var
 from symbounds.search.binders.closing import at_hand, by_numbers, from_offers, once
 from symbounds.search.binders.gram import balance, has_length, squared, squares
 from symbounds.search.binders.instances import hypotheses_of
+from symbounds.search.binders.kinks import on_both_sides, opened
 from symbounds.search.binders.lengths import tidied
 from symbounds.search.binders.norms import CAUCHY_SCHWARZ, angles, applied, dot, norm, normed, polygons
 from symbounds.search.binders.proof import BinderProof
@@ -29,7 +30,9 @@ def in_an_inner_product_space(state: BinderProof) -> Iterator[Move]:
 
 
 def by_geometry(state: BinderProof) -> Proof:
-    return once(state, (by_geometry, state.context.facts, state.goal), lambda: _attempts(state))
+    return once(
+        state, (by_geometry, state.context.facts, state.goal), lambda: on_both_sides(state, _attempts)
+    )
 
 
 def _terms(state: BinderProof, offers: Offers) -> list[Term]:
@@ -37,7 +40,7 @@ def _terms(state: BinderProof, offers: Offers) -> list[Term]:
 
 
 def _attempts(state: BinderProof) -> Proof:
-    known = at_hand(state)
+    known = opened(at_hand(state), state.context)
     # Rewriting expands the square of a norm, so each norm is carried along as a fact of its own.
     marks = {Fact(norm(u)): lambda same: same for u in normed(_terms(state, known), state.context)}
     ready, offers = rewritten(state.within(-1), {**known, **marks})
