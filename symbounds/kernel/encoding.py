@@ -145,11 +145,6 @@ def _name(value: Any) -> str:
     return value
 
 
-def _optional_name(value: Any) -> str:
-    """`exhaust` names an upper end for an integral only."""
-    return value if value == "" else _name(value)
-
-
 def _relation_name(value: Any) -> str:
     require(_typed(value, str) in RELATIONS, "a relation is unknown")
     return value
@@ -259,8 +254,7 @@ class _Reader:
         check_time()
         require(len(_typed(row, list)) > 0 and _typed(row[0], str) in RULES, "a rule is unknown")
         rule = RULES[row[0]]
-        readers = [_optional_name if name == "upper" else self.by_kind[kind] for name, kind in _kinds(rule)]
-        parts = _row(row[1:], *readers)
+        parts = _row(row[1:], *[self.by_kind[kind] for _, kind in _kinds(rule)])
         step = _steps.setdefault((rule, *parts), rule(*parts))
         self.depths[step] = 1 + max([self.depths[part] for part in subproofs(step)], default=0)
         require(self.depths[step] <= MAX_PROOF_DEPTH, "a proof is nested too deeply")

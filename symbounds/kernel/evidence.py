@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from symbounds.kernel.checker import check
 from symbounds.kernel.expansion import Model
-from symbounds.kernel.hypotheses import obligations
+from symbounds.kernel.hypotheses import existence, obligations
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.models import Failure as Failure
 from symbounds.kernel.models import check_counterexample, check_example
@@ -46,7 +46,9 @@ def accept(evidence: Evidence) -> Failure | None:
         for name, assumed in evidence.assumptions:
             require(applies(assumed, statement), f"{name} is assumed of sequences that obey other laws")
         assumptions = [assumed for _, assumed in evidence.assumptions]
-        granted = {sequent for source in (*statement.laws, *assumptions) for sequent in source.sequents()}
+        # What is cited of a mean holds where that exists, which only `specialize` asks to be shown.
+        outright = [assumed for assumed in assumptions if set(existence(assumed)) <= set(assumed.given)]
+        granted = {sequent for source in (*statement.laws, *outright) for sequent in source.sequents()}
         general = {sequent for source in assumptions if not source.laws for sequent in source.sequents()}
         sequents = obligations(statement)
         require(statement.conclusions != (), "there is no conclusion")

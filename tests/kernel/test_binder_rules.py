@@ -370,6 +370,16 @@ def test_a_law_cannot_be_moved_to_another_function():
             accept(Evidence(Statement(claim.conclusions, (), claim.integers, (law,)), (step,)))
 
 
+def test_a_citation_does_not_show_that_a_mean_exists():
+    cited = statement("E[X^2] >= 0")
+    sequent = cited.sequents()[0]
+    specialized, used = Specialize(sequent, None, (), (), B), Use(sequent, None, (), B)
+    assert accept(Evidence(statement("E[X^2] >= 0; defined E[X^2]"), (specialized,), (("c", cited),))) is None
+    for step in (specialized, used):
+        with pytest.raises(Rejected):
+            accept(Evidence(cited, (step,), (("c", cited),)))
+
+
 def test_each_side_of_an_or_in_a_hypothesis_must_be_shown_defined():
     assert accept(Evidence(statement("x^2 >= 0; x <= 0 or exp(x) < 1"), (B, B))) is None
     for proofs in [(B,), (B, B)]:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 # The shares of the time for the hunt and then for the prover, in each turn. The prover loses some work
 # when it is stopped, so its turns are few, and its last one lasts to the end.
-_TURNS = ((0.002, 0.04), (0.04, 0.15), (0.17, math.inf))
+_TURNS = ((0.002, 0.03), (0.08, 0.6), (0.12, math.inf))
 _LONGEST_PLAN = 60  # seconds; a longer time limit only lengthens the last turn
 _GREATEST_EFFORT = 4
 _FEASIBILITY_SECONDS = 1
@@ -129,6 +129,8 @@ class BinderSearch:
 
     def account(self) -> str:
         """What was found, and what might help."""
+        if self.proved and self.proved.statement.given == self.statement.given:
+            return "A proof was found, but the kernel did not accept it."
         if self.proved:
             assumed = " and ".join(map(show, self.proved.statement.given[len(self.statement.given) :]))
             return (
