@@ -25,7 +25,7 @@ _MANY = 0.18  # a share of the part's examples on the margin that shows a well-c
 _FIRST_RATE = 5  # the hinge is first smoothed over a fifth of the margin
 _STRETCH = 1.2  # of the start, to lift a crowd off its margin: adding examples is cheaper than shedding them
 _SHARPENING = 6  # of the smoothing, at each step
-_MAX_STEPS, _MAX_NEWTON_STEPS, _MAX_SECANTS = 16, 60, 12
+_MAX_STEPS, _MAX_WHOLE_STEPS, _MAX_NEWTON_STEPS, _MAX_SECANTS = 16, 24, 60, 12
 
 
 class Solution(NamedTuple):
@@ -81,17 +81,19 @@ class _Dual:
         centre, rates = np.zeros(len(self.targets)), _FIRST_RATE * self.costs / self.unit
         pieces = self.pieces(rates * (self.targets - self.values), rates)
         fewest, setbacks = math.inf, 0
-        for _ in range(_MAX_STEPS):
+        for step in range(_MAX_WHOLE_STEPS):
             weights, values = self.newton_target(pieces, centre, rates)
             wanted = self.pieces(centre + rates * (self.targets - values), rates)
             centre = np.clip(weights, self.low, self.high)
             yield self.feasible(centre, values + self.times(centre - weights))
-            changes = int(np.count_nonzero(wanted != pieces))
-            setbacks += changes > max(fewest, 2, np.count_nonzero(np.abs(pieces) == 1) / 5)
+            changes, free = int(np.count_nonzero(wanted != pieces)), np.count_nonzero(np.abs(pieces) == 1)
+            setbacks += changes > max(fewest, 2, int(free) / 5)
             if setbacks > 1:
                 return
             pieces = pieces + np.sign(wanted - pieces)  # to skip a piece would start a cycle
-            fewest, rates = min(fewest, changes), rates * _SHARPENING / 2
+            fewest = min(fewest, changes)
+            if step < 2 or changes <= free / 10:  # sharpen only once the pieces have nearly settled
+                rates = rates * _SHARPENING / 2
 
     def damped(self) -> Iterator[Solution]:
         """Each proximal step solved in full, with a line search. This converges from any start."""
