@@ -2,8 +2,9 @@
 
     python benchmarks/proving.py [PROBLEMS.jsonl] [--timeout 5] [--only ID,ID] [--save RESULTS.json]
 
-A problem is one JSON object a line, with `id`, `claim`, `given`, `integers` and `truth`. The default file
-holds textbook lemmas and false variants of them; its truth values are model-labelled. Unix only.
+A problem is one JSON object a line, with `id`, `claim`, `given`, `truth`, and perhaps `integers` and `kind`.
+The default file holds textbook lemmas and false variants of them; its truth values are model-labelled.
+Unix only.
 """
 
 import argparse
@@ -21,7 +22,9 @@ from symbounds import prove
 
 
 def attempt(problem: dict[str, Any], timeout: float) -> dict[str, Any]:
-    verdict = prove(problem["claim"], given=problem["given"], integers=problem["integers"], timeout=timeout)
+    verdict = prove(
+        problem["claim"], given=problem["given"], integers=problem.get("integers", ()), timeout=timeout
+    )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {**problem, "status": verdict.status, "seconds": verdict.seconds, "megabytes": peak / 10**6}
 
@@ -53,10 +56,13 @@ def main() -> int:
     for truth, verb in ((True, "true claims proved"), (False, "false claims refuted")):
         counts = [sum(result["truth"] == truth for result in group) for group in (decided, results)]
         print(f"{counts[0]} of {counts[1]} {verb}")
+    for kind in sorted({result["kind"] for result in results if "kind" in result}):
+        counts = [sum(result.get("kind") == kind for result in group) for group in (decided, results)]
+        print(f"{counts[0]} of {counts[1]} decided: {kind}")
     print(f"{len(wrong)} wrong", *wrong)
-    report(
-        "median time of those decided", statistics.median([r["seconds"] for r in decided] or [0]), unit="s"
-    )
+    times = sorted(result["seconds"] for result in decided) or [0]
+    report("median time of those decided", statistics.median(times), unit="s")
+    report("the slowest tenth starts at", times[len(times) * 9 // 10], unit="s")
     within = report("largest peak memory", max(r["megabytes"] for r in results), at_most=500, unit="MB")
     return 0 if within and not wrong else 1
 

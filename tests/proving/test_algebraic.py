@@ -33,6 +33,8 @@ TRUE = {
     "a root named by an equation": ("ln(1 + 1/x) <= 1/y", ["x > 0", "y > 0", "y^2 = x^2 + x"]),
     "a cube root named by an equation": ("exp(y) < 1", ["y < 0", "y^3 = -2"]),
     "a circle": ("3*s + 4*c <= 4.5 + exp(t)", ["s^2 + c^2 = 1", "0 <= t <= 1"]),
+    "corners": ("abs(x - y) + abs(y - z) >= max(x, z) - min(x, z)", []),
+    "a mirror image": ("sin(pi*x) <= 4*x*(1 - x)", ["0 <= x <= 1"]),
     "poles that cancel": ("1/sin(x)^2 - 1/x^2 > 1/3 + x^2/15", ["0 < x", "x <= 3/2"]),
 }
 FALSE = {
