@@ -8,7 +8,8 @@ from symbounds.search.prove.goal import Goal, Move
 
 
 def substituting_differences(goal: Goal) -> Iterator[Move]:
-    if is_algebraic(goal.term):
+    """Unless the goal has a square factor: factoring then gives a much shorter proof."""
+    if is_algebraic(goal.term) and not any(n > 1 and f.op == "add" for f, n in goal.form.factors[1]):
         yield Move(0, differences)
 
 
