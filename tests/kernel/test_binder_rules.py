@@ -9,7 +9,7 @@ from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.function_rules import Congruence, Independent, Specialize, mean
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.rules import Bound, Have, Rejected, Ring, Use, definedness
-from symbounds.kernel.statements import Fact, Relation, Statement, asserted
+from symbounds.kernel.statements import Fact, Relation, Sequent, Statement, asserted
 from symbounds.kernel.terms import ONE, ZERO, Term, call, substitute, var
 from symbounds.syntax import as_relations, as_term, vocabulary
 from symbounds.syntax.names import Declarations
@@ -415,3 +415,41 @@ def test_the_normal_form_knows_the_laws_of_vectors_and_conditions(left, right, e
     else:
         with pytest.raises(Rejected):
             accept(evidence)
+
+
+def applying(lemma, value):
+    return Specialize(lemma, B, (("m", term(value)),), (), B)
+
+
+def separating(family, group, dominated="abs"):
+    body = term(f"{family}(1)") * substitute(term(f"{family}(2)"), {"@w": var("@v")})
+    finite = Relation(definedness(mean(mean(call(dominated, body), "@v"), "@w")).term, ">=", ZERO)
+    selectors = ((family, Lambda(("i",), term("1 - i"))),)
+    step = Independent(body, "@w", "@v", asserting(f"independent {group}"), selectors, B)
+    return Evidence(Statement(relations("1 > 0"), (*relations(f"independent {group}"), finite)), (step,))
+
+
+TRIVIAL = Sequent((), frozenset(), Fact(ONE))
+
+
+@pytest.mark.parametrize(
+    ("sound", "flawed", "reason"),
+    [
+        (*twins("1 > 0", *pair, step).values, reason)
+        for *pair, step, reason in [
+            ("1", "1/t", lambda value: applying(TRIVIAL, value), "undefined value"),
+            ("n", "t", lambda value: applying(Sequent((), frozenset("m"), Fact(ONE)), value), "an integer"),
+            ("x", "sup(g(x*y), y in [0, 1])", lambda body: specialize(TRIVIAL, B, body), "measurable"),
+            ("max", "sum", lambda op: supremum(f"{op}(1, i = 1..3)", "1"), "not a supremum"),
+            ("1", "1/t", lambda bound: supremum("max(1, i = 1..3)", bound), "bound is not shown"),
+        ]
+    ]
+    + [
+        (separating("X", "X"), separating("X", "Y"), "not in the group"),
+        (separating("X", "X"), separating("X", "X", "sin"), "absolute convergence"),
+    ],
+)
+def test_a_step_is_rejected_for_the_premise_that_it_lacks(sound, flawed, reason):
+    assert accept(sound) is None
+    with pytest.raises(Rejected, match=reason):
+        accept(flawed)
