@@ -171,13 +171,13 @@ class Reader:
 
 
 def read_ledger(path: Path) -> dict[str, Reading]:
-    """Each claim of the file that is a formula, by id."""
+    """Each claim of the file that is a formula and has no check of its own, by id."""
     file = tomllib.loads(path.read_text(encoding="utf-8"), parse_float=str)
     if "given" in file or "integers" in file or any("laws" in claim for claim in file["claim"]):
         raise SyntaxError("A bundled ledger states hypotheses with each claim, and laws at its top.")
     readings = {}
     for claim in file["claim"]:
-        if "text" not in claim:
+        if "text" not in claim and "tested" not in claim:
             reader = Reader(file.get("let", {}) | claim.get("let", {}), file.get("log_base"))
             reading = reader.reading(claim)
             sides = [side for link in reading.conclusions + reading.given for side in (link.left, link.right)]

@@ -10,12 +10,20 @@ from symbounds.proofs_checks.second_reading import Point, Reader, Reading, read_
 
 import symbounds as sb
 from symbounds.ledger import Audit, bundled
+from symbounds.ledger.claims.read import read_claims
 
 EXAMPLES = 40
 READINGS = {
     (ledger, name): reading
     for ledger, path in bundled.ledgers().items()
     for name, reading in read_ledger(path).items()
+}
+# The second reading has no sums, vectors or expectations. A statement with them brings a check of its own.
+CHECKS = {
+    (ledger, name): entry.check
+    for ledger, path in bundled.ledgers().items()
+    for name, entry in read_claims(path).entries.items()
+    if entry.statement is not None and (ledger, name) not in READINGS
 }
 
 
@@ -55,6 +63,13 @@ def test_a_proved_claim_survives_and_a_refuted_one_fails_at_its_witness(ledger: 
         assert sorted(point) == reading.variables
         assert reading.applies(point)
         assert not reading.holds(point)
+
+
+@pytest.mark.parametrize(("ledger", "name"), CHECKS)
+def test_a_statement_that_is_not_read_again_passes_its_own_check(ledger: str, name: str) -> None:
+    check = CHECKS[ledger, name]
+    assert check is not None
+    assert set(check()) == {True}
 
 
 @pytest.mark.parametrize(

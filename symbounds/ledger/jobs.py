@@ -115,7 +115,8 @@ class VerdictJob(Job):
         return self.entry.statement
 
     def recall(self) -> bool:
-        if self.entry.check is not None:
+        if self.entry.expected == "tested":
+            assert self.entry.check is not None
             self._test(self.entry.check)
         elif self.entry.expected == "cited":
             self.status, self.reason = "cited", self.entry.basis

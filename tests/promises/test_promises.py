@@ -1,6 +1,7 @@
 """Programs written against a release keep working, and the files that it wrote still open whole."""
 
 import json
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -26,13 +27,18 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
+def strengthened(line):
+    """A verdict may rise from tested or cited to proved."""
+    return re.sub(r" is (tested|cited)$", " is proved", line)
+
+
 @pytest.mark.parametrize("part", RECORD["INTERFACE"])
 def test_all_that_a_release_offered_is_still_offered(part):
     offered = RECORD["offered"](part)
     for release in RELEASES:
         promised = (release / f"{part}.txt").read_text(encoding="utf-8").splitlines()
         assert promised
-        broken = [line for line in promised if line not in offered]
+        broken = [line for line in promised if line not in offered and strengthened(line) not in offered]
         assert not broken, f"promised by {release.name}, and no longer true:\n" + "\n".join(broken)
 
 

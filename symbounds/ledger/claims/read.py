@@ -127,7 +127,8 @@ def _read_entry(
     form = _form(claim)
     scope = Scope(shared, claim)
     statement, written, given = (None, claim.require(form), ()) if form == "text" else scope.statement()
-    expected = next((kind for kind in ("cited", "tested") if kind in claim), "")
+    # Beside a statement, `tested` is a second opinion, and the verdict is the kernel's.
+    expected = "cited" if "cited" in claim else "tested" if form == "text" else ""
     expected = expected or claim.choice("expect", ("proved", "refuted", "unknown"), "proved")
     timeout = scope.top.number("timeout", DEFAULT_TIMEOUT, most=MAX_TIMEOUT)
     let = claim.table("let")
@@ -160,7 +161,7 @@ def _form(claim: Table) -> str:
     conflicts = {
         "text": _STATEMENT_KEYS,
         "cited": (*_SEARCH_KEYS, "tested"),
-        "tested": _SEARCH_KEYS + CONCLUSION_KEYS,
+        "tested": _SEARCH_KEYS if forms == ["text"] else (),
     }
     for key, others in conflicts.items():
         for other in others if key in claim else ():
