@@ -145,7 +145,9 @@ def test_no_shipped_certificate_is_left_over(ledger):
 @pytest.mark.parametrize("outcomes", [[True, False], []])
 def test_a_check_that_fails_or_tries_nothing_is_not_called_tested(monkeypatch, outcomes):
     file = read_claims(bundled.ledgers()["ep99"])
-    entries = {"least-norm-interpolant": replace(file.entries["least-norm-interpolant"], check=lambda: outcomes)}
+    entries = {
+        "least-norm-interpolant": replace(file.entries["least-norm-interpolant"], check=lambda: outcomes)
+    }
     monkeypatch.setattr(running, "read_claims", lambda path: replace(file, entries=entries))
     result = sb.audit("ep99")
     assert (result["least-norm-interpolant"].status, result.ok) == ("unknown", False)
