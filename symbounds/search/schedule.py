@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _MODEL_SECONDS = 0.08  # for the first hunt for a model; it grows as the square of the effort
 _ACCOUNT_SECONDS = 0.3  # for explaining an unknown, after the time limit
 # The effort of each hunt for a counterexample, and the number of subgoals after which it is due.
-_HUNTS = ((1, 25), (2, 150), (3, 400), (4, 1000))
+_HUNTS = ((1, 25), (2, 100), (3, 400), (4, 1000))
 _BUDGET_STEP = 2  # the prover's first budget, and what each turn adds to it
 _HUNT_EVERY = 8  # a hunt also follows the first turn, and each whose budget is a multiple of this
 _FEASIBILITY_SECONDS, _CONTRADICTION_BUDGET = 2, 3  # for asking whether the hypotheses can hold
