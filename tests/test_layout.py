@@ -14,8 +14,8 @@ SOURCE = ROOT / "symbounds"
 OPEN_TO_ALL = {"errors", "files", "display", "memory", "progress"}
 # Each may import those before it. The ledger runs the checks that ship in proofs_checks.
 LAYERS = [
-    *["kernel", "syntax", "numeric", "search", "proving", "readers", "bounds", "catalogue"],
-    *["gram", "learning", "proofs_checks", "ledger", "render", "cli"],
+    *["kernel", "syntax", "numeric", "search", "proving", "readers", "tex", "bounds", "catalogue"],
+    *["deriving", "gram", "learning", "proofs_checks", "ledger", "render", "cli"],
 ]
 
 
