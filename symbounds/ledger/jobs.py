@@ -8,10 +8,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
 from typing import Any, ClassVar
 
+from symbounds import __version__
 from symbounds.errors import option
 from symbounds.kernel.checker import steps_of
 from symbounds.kernel.evidence import applies
@@ -86,7 +86,8 @@ class Job(ABC):
             self.store.forget_failure(self.entry.id, self.FAILURE)
 
     def _attempt(self) -> str:
-        return repr((_release(), float(self.timeout), self._inputs()))
+        """The release is part of it, since a later search may succeed."""
+        return repr((__version__, float(self.timeout), self._inputs()))
 
 
 class VerdictJob(Job):
@@ -263,8 +264,3 @@ def _spelt(statement: Statement) -> object:
         sorted(statement.integers),
         list(map(_spelt, statement.laws)),
     )
-
-
-@cache
-def _release() -> str:
-    return version("symbounds")
