@@ -13,7 +13,7 @@ from symbounds.bounds.theorem import Constant, Theorem
 from symbounds.catalogue import ep99
 from symbounds.catalogue.improved import covering, vgamma
 from symbounds.catalogue.notation import U, c, d, k, k_star
-from symbounds.catalogue.standard import classification
+from symbounds.catalogue.standard import classification, concentration, support_count
 from symbounds.catalogue.wsss99 import errors, spectral
 from symbounds.catalogue.wsss99.constants import (
     ALPHA0,
@@ -121,7 +121,8 @@ def definitions() -> Mapping[str, Definition]:
 
 def standard_definitions() -> Mapping[str, Definition]:
     """The standard bounds that have a closed form, by their listed names."""
-    closed = [entry for entry in classification.ENTRIES if not entry.where]
+    modules = (classification, concentration, support_count)
+    closed = [entry for module in modules for entry in module.ENTRIES if not entry.where]
     return {entry.name: Definition(entry.input_names, as_term(entry.formula)) for entry in closed}
 
 

@@ -250,7 +250,7 @@ def test_only_takes_ids_as_text(only):
 
 def test_a_law_takes_a_fixed_number_as_an_entry(claims_file):
     path = claims_file("""
-        timeout = 1
+        timeout = 60
         sequences = ["s", "B"]
         laws = [{ statement = "s(i) <= B(0)" }]
         claim = [
@@ -258,7 +258,7 @@ def test_a_law_takes_a_fixed_number_as_an_entry(claims_file):
             { id = "half", statement = "s(n) <= B(0)/2", given = ["B(0) > 0"] },
         ]
     """)
-    assert [claim.status for claim in sb.audit(path).claims] == ["proved", "unknown"]
+    assert [claim.status for claim in sb.audit(path).claims] == ["proved", "refuted"]
 
 
 def test_no_id_gives_a_file_name_that_windows_forbids(claims_file, tmp_path):

@@ -107,6 +107,8 @@ def kl_inverse(q, c):
         ("kl_inverse(0.4, 0.1)", kl_inverse(0.4, 0.1)),
         ("test-set(100, 3, 0.05)", beta.isf(0.05, 4, 97)),
         ("compression(100, 1, 0.05)", 1 - (0.05 / 100**2) ** (1 / 99)),
+        ("hoeffding(200, 1/e, 0.1, 2)", 0.1 + 2 / 20),
+        ("rademacher-loss(200, 0.1, 100, 1, 2, 1, 2/e)", 0.1 + 0.1 + 6 / 20),
         ("rademacher-margin(400, 400, 1, 2/e^2, 0.1)", 0.1 + 0.1 + 0.15),
     ],
 )
@@ -151,6 +153,18 @@ def test_a_users_names_and_minus_signs_are_left_alone(claims_file):
         "test",
         "set",
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        one("test-loss(2) = test - 4", 'let = { "loss(x)" = "x^2" }'),
+        one("test-loss(2) = test - 2*loss"),
+        one("hoeffding(2) = 4", 'let = { "hoeffding(x)" = "x^2" }'),
+    ],
+)
+def test_a_users_own_name_comes_before_that_of_a_standard_bound(claims_file, text):
+    assert audit(claims_file(text))["a"].status == "proved"
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_contradictory_hypotheses_are_pointed_out(given):
 
 
 def test_an_unknown_verdict_says_where_the_claim_is_tightest():
-    verdict = sb.prove("x^4*y^2 + x^2*y^4 + 1 >= 3*x^2*y^2", timeout=5)  # Motzkin's: no sum of squares
+    verdict = sb.prove("Gamma(x)*Gamma(1/x) >= 1", given="x > 0", timeout=4)  # Gautschi's
     assert (verdict.status, verdict.certificate, verdict.witness) == ("unknown", None, None)
     assert "tightest near x = " in verdict.reason and "may help" in verdict.reason
 

@@ -11,6 +11,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ZERO, Term, add, substitute, subterms, var
 from symbounds.syntax import Definition, Vocabulary, show
+from symbounds.syntax.names import catalogue
 
 _HYPHEN = "[-‐‑‒–−﹣－]"
 _DOTTED = r"(?:wsss99|ep99|improved)\.\w+(?:\.\w+)*"
@@ -18,6 +19,8 @@ _STANDARD = rf"test{_HYPHEN}set|kl{_HYPHEN}inverse|pac{_HYPHEN}bayes|rademacher{
 # Spelt as a plain name, a standard bound is the user's own variable unless it is called.
 _CALLED = re.compile(rf"\b({_STANDARD.replace(_HYPHEN, '_')}|compression)\s*\(")
 _NAME = re.compile(rf"(?<![^\W\d])(?:({_STANDARD})\b|({_DOTTED})(?:{_HYPHEN}(?=(\w+)))?)")
+# The other standard bounds are known only when called, so that `test-loss` alone is a difference.
+_CALL = re.compile(rf"(?<![\w.-])[a-z]{{3,}}(?:{_HYPHEN}[a-z]{{3,}})+(?=\s*\()")
 
 
 def definitions_for(text: str) -> dict[str, Definition]:
@@ -47,7 +50,30 @@ def respelt(text: str, vocabulary: Vocabulary, defined: Container[str] = ()) -> 
 
     `defined` has the user's names that are not yet in the vocabulary.
     """
-    return _NAME.sub(lambda match: _respelt(match, vocabulary, defined), text)
+    text = _NAME.sub(lambda match: _respelt(match, vocabulary, defined), text)
+    return _CALL.sub(lambda match: _respelt_call(match, vocabulary, defined), text)
+
+
+def _respelt_call(match: re.Match[str], vocabulary: Vocabulary, defined: Container[str]) -> str:
+    *head, tail = re.split(_HYPHEN, match[0])
+    is_factor = re.search(rf"\b{tail}\b(?!\s*\()", match.string)
+    if is_factor or tail in defined or vocabulary.is_function(tail) or vocabulary.has(tail):
+        return match[0]
+    from symbounds.catalogue.registry import theorems
+
+    name = "-".join([*head, tail])
+    if name not in theorems():
+        return match[0]
+    if _joined(name) not in catalogue():
+        raise _no_formula(name)
+    return _joined(name)
+
+
+def _no_formula(name: str) -> InputError:
+    return InputError(
+        f"'{name}' takes a list or makes a search, so no formula states it. "
+        f"For its value, use `symbounds eval {name}`."
+    )
 
 
 def _respelt(match: re.Match[str], vocabulary: Vocabulary, defined: Container[str]) -> str:
@@ -57,10 +83,7 @@ def _respelt(match: re.Match[str], vocabulary: Vocabulary, defined: Container[st
     listed, joined, known = f"{head}-{tail}", f"{head}_{tail}", vocabulary.definitions
     name = listed if listed in theorems() else head
     if name in theorems() and _joined(name) not in known and name not in defined:
-        raise InputError(
-            f"'{name}' takes a list or makes a search, so no formula states it. "
-            f"For its value, use `symbounds eval {name}`."
-        )
+        raise _no_formula(name)
     if name == listed and not (vocabulary.is_function(tail) or tail in defined):
         return _joined(match[0])
     if joined in known:
