@@ -8,10 +8,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import version
 from typing import Any, ClassVar
 
-from symbounds import __version__
 from symbounds.errors import option
 from symbounds.kernel.checker import steps_of
 from symbounds.kernel.evidence import applies
@@ -87,7 +87,7 @@ class Job(ABC):
 
     def _attempt(self) -> str:
         """The release is part of it, since a later search may succeed."""
-        return repr((__version__, float(self.timeout), self._inputs()))
+        return repr((_release(), float(self.timeout), self._inputs()))
 
 
 class VerdictJob(Job):
@@ -264,3 +264,8 @@ def _spelt(statement: Statement) -> object:
         sorted(statement.integers),
         list(map(_spelt, statement.laws)),
     )
+
+
+@cache
+def _release() -> str:
+    return version("symbounds")

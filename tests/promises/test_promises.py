@@ -48,7 +48,8 @@ def test_stored_certificates_and_classifiers_give_the_answers_that_they_gave(rea
 
 def test_a_stored_claims_file_is_audited_from_its_kept_folder_with_no_search(readings, monkeypatch, request):
     # A later release tries each unknown again. All else that is kept must serve as it is.
-    monkeypatch.setattr("symbounds.ledger.jobs.__version__", request.node.callspec.params["readings"].name)
+    release = request.node.callspec.params["readings"].name
+    monkeypatch.setattr("symbounds.ledger.jobs._release", lambda: release)
     kept = contents("paper.certificates")
     audit = sb.audit("paper.toml", jobs=1)
     assert RECORD["findings"](audit) == readings["audit"]

@@ -1,1 +1,1 @@
-"""A LaTeX manuscript as a claims file: each link of a display is a claim, and comments hold the hypotheses."""
+"""A LaTeX manuscript as a claims file: each link is a claim, and comments hold the hypotheses."""
