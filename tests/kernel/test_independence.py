@@ -17,5 +17,5 @@ def test_the_kernel_imports_only_itself_flint_and_the_standard_library():
     names = {
         name for path in Path(symbounds.kernel.__file__).parent.rglob("*.py") for name in imported_by(path)
     }
-    outside = {name.split(".")[0] for name in names if not name.startswith("symbounds.kernel.")}
+    outside = {name.split(".")[0] for name in names if name.split(".")[:2] != ["symbounds", "kernel"]}
     assert outside - sys.stdlib_module_names == {"flint"}
