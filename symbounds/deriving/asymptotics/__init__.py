@@ -1,0 +1,1 @@
+"""Rates of growth, with explicit constants."""

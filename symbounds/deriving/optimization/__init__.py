@@ -1,0 +1,1 @@
+"""The best value of a variable, as a formula."""

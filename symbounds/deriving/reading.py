@@ -1,0 +1,164 @@
+"""From what a user passes to a `Problem`, or to a message that names what is wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from symbounds.bounds.bound import Bound
+from symbounds.catalogue import bound, is_bound_name
+from symbounds.deriving.problem import Problem
+from symbounds.deriving.theorems import written_out
+from symbounds.errors import InputError, listed, several, suggestion
+from symbounds.kernel.limits import Undecided
+from symbounds.kernel.points import Undefined, holds
+from symbounds.kernel.sorts import REAL
+from symbounds.kernel.statements import Relation, Statement, sides
+from symbounds.kernel.terms import ZERO, Term, call, substitute, subterms, var
+from symbounds.proving.claims import MAX_HYPOTHESES
+from symbounds.search.schedule import hypotheses_status
+from symbounds.syntax import Formula, as_name, as_relations, as_term, declared_by, show, vocabulary
+from symbounds.syntax.declarations import Names, completed, independence, read_declarations, require_used
+from symbounds.syntax.latex_writer import GREEK
+from symbounds.syntax.names import OMEGA
+from symbounds.syntax.sympy_domains import as_sympy_means
+
+
+def read_problem(
+    formula: Formula | Bound,
+    names: Formula | Iterable[Formula],
+    at: Mapping[Any, Formula] = {},
+    *,
+    target: Formula | None = None,
+    given: Formula | Iterable[Formula] = (),
+    integers: Names = (),
+    let: Mapping[str, Formula] | None = None,
+    log_base: Formula | None = None,
+    functions: Names = (),
+    vectors: Names = (),
+    random: Names = (),
+    independent: Iterable[Names] = (),
+) -> Problem:
+    """`formula` may also be the name of a bound of the catalogue. `at` fixes some of its variables."""
+    kinds = read_declarations(functions, vectors, random, integers, independent)
+    words, given = vocabulary(let or {}, log_base, declared=kinds), several(given)
+    if len(given) > MAX_HYPOTHESES:
+        raise InputError(f"A formula may have at most {MAX_HYPOTHESES} hypotheses.")
+    if not isinstance(at, Mapping):
+        raise InputError("Values are given by name, as in at={'m': 1000}.")
+    if isinstance(formula, str) and is_bound_name(formula):
+        formula = bound(formula)
+    known = [item.name for item in formula._theorem.arguments] if isinstance(formula, Bound) else []
+    chosen = tuple(_spelt(name, known) for name in _split(names))
+    values = {_spelt(name, known): as_term(value, words) for name, value in at.items()}
+    if isinstance(formula, Bound):
+        term, own, whole, values = written_out(formula._theorem, values, chosen)
+    else:
+        term, own, whole = as_term(formula, words), (), frozenset()
+    goal = ZERO if target is None else as_term(target, words)
+    if any(side.sort != REAL or OMEGA.data in side.variables for side in (term, goal, *values.values())):
+        raise InputError(
+            "Expected a formula whose value is one number, and not a vector or a random variable."
+        )
+
+    # The formula and the target stand as a conclusion, to be read as those of a claim are.
+    read = Statement(
+        (Relation(term, "<=", goal),), (*own, *[r for g in given for r in as_relations(g, words)])
+    )
+    in_values = frozenset().union(*[value.variables for value in values.values()])
+    assumed, more = declared_by(words, read.variables | in_values)
+    terms = (*sides(read.conclusions + read.given + assumed), *values.values())
+    require_used(kinds, terms, [name for named in words.definitions.values() for name in named.parameters])
+    hypotheses = read.given + assumed + independence(kinds, terms)
+    read = replace(read, given=hypotheses, integers=kinds.integers | more | whole)
+    if words.spellings and words.spellings.has_sympy:
+        read = as_sympy_means(read)
+    read = _at(completed(read), values, chosen)
+
+    term, _, goal = read.conclusions[0]
+    _check_names(chosen, term, goal)
+    _check_hypotheses(read, chosen)
+    symbols = words.spellings.symbols if words.spellings else {}
+    return Problem(term, chosen, read.given, read.integers, None if target is None else goal, symbols)
+
+
+def _split(names: Formula | Iterable[Formula]) -> list[Formula]:
+    pieces = [name.split(",") if isinstance(name, str) else [name] for name in several(names)]
+    return [name for piece in pieces for name in piece]
+
+
+def _spelt(name: Formula, inputs: list[str]) -> str:
+    """δ stands for a bound's input delta."""
+    text = as_name(name)
+    return GREEK[text] if text not in inputs and GREEK.get(text) in inputs else text
+
+
+def _at(read: Statement, values: Mapping[str, Term], chosen: tuple[str, ...]) -> Statement:
+    """The statement at the values, less the hypotheses that they settle. A value may hold other variables."""
+    for name in values:
+        if name in chosen:
+            raise InputError(f"'{name}' is what is asked about, so it cannot also be given a value.")
+        if name not in read.variables:
+            raise InputError(
+                f"'{name}' has a value, but is not in the formula.{suggestion(name, read.variables)}"
+            )
+    for _ in values:
+        values = {name: substitute(value, values) for name, value in values.items()}
+        if all(value.variables.isdisjoint(values) for value in values.values()):
+            break
+    if circular := [name for name, value in values.items() if not value.variables.isdisjoint(values)]:
+        raise InputError(f"The value of '{circular[0]}' depends on itself.")
+
+    def placed(link: Relation) -> Relation:
+        return Relation(substitute(link.left, values), link.op, substitute(link.right, values))
+
+    whole = [Relation(call("floor", var(name)), "=", var(name)) for name in sorted(read.integers & {*values})]
+    given = []
+    for link in dict.fromkeys((*read.given, *whole)):
+        truth = _truth(placed(link))
+        if truth is False:
+            shown = f"that {link.right.data} is an integer" if link in whole else show(link)
+            where = ", ".join(
+                f"{name} = {show(values[name])}" for name in sorted(Statement((link,)).variables)
+            )
+            raise InputError(f"The hypothesis {shown} fails{where and ' at '}{where}.")
+        given += [] if truth else [placed(link)]
+    read = Statement(tuple(map(placed, read.conclusions)), tuple(given), read.integers)
+    return replace(read, integers=read.integers & read.variables)
+
+
+def _truth(link: Relation) -> bool | None:
+    """None unless it is about plain numbers, and can be decided."""
+    unknowns = [part for part in subterms(link.left, link.right) if part.op in ("entry", "family")]
+    if not unknowns and not Statement((link,)).variables:
+        with suppress(Undecided):
+            try:
+                return holds(link, {})
+            except Undefined:
+                return False
+    return None
+
+
+def _check_names(chosen: tuple[str, ...], formula: Term, target: Term) -> None:
+    if not chosen:
+        raise InputError("Name a variable of the formula.")
+    variables = formula.variables | target.variables
+    for name in chosen:
+        if chosen.count(name) > 1:
+            raise InputError(f"'{name}' is named twice.")
+        if name not in variables:
+            others = f" It has {listed(sorted(variables))}." if variables else " It has no variables."
+            raise InputError(f"'{name}' is not in the formula.{suggestion(name, variables) or others}")
+
+
+def _check_hypotheses(read: Statement, chosen: tuple[str, ...]) -> None:
+    if hypotheses_status(read) != "contradictory":
+        return
+    others = tuple(link for link in read.given if Statement((link,)).variables.isdisjoint(chosen))
+    if hypotheses_status(replace(read, given=others)) == "contradictory":
+        raise InputError(f"The hypotheses contradict each other: {show(Statement(others))}.")
+    raise InputError(
+        f"The range of {listed(chosen)} is empty: nothing satisfies {show(Statement(read.given))}."
+    )
