@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 DONE, FAILED, UNKNOWN = 0, 1, 3
 _EXIT_CODES = {
     **dict.fromkeys(("ok", "vacuous", "proved", "sharp", "bracketed"), DONE),
+    **dict.fromkeys(("optimal", "near-optimal", "achieved", "infimum", "exact", "sufficient"), DONE),
     **dict.fromkeys(("refuted", "rejected", "undefined", "hypothesis-failed"), FAILED),
     **dict.fromkeys(("unreachable", "not-reached"), FAILED),
     "unknown": UNKNOWN,

@@ -46,8 +46,6 @@ def read_problem(
     words, given = vocabulary(let or {}, log_base, declared=kinds), several(given)
     if len(given) > MAX_HYPOTHESES:
         raise InputError(f"A formula may have at most {MAX_HYPOTHESES} hypotheses.")
-    if not isinstance(at, Mapping):
-        raise InputError("Values are given by name, as in at={'m': 1000}.")
     if isinstance(formula, str) and is_bound_name(formula):
         formula = bound(formula)
     known = [item.name for item in formula._theorem.arguments] if isinstance(formula, Bound) else []

@@ -18,6 +18,8 @@ _TONES = {
     **dict.fromkeys(("refuted", "rejected", "undefined", "hypothesis-failed", "fails"), "bad"),
     **dict.fromkeys(("unknown", "undecided", "vacuous"), "doubtful"),
     **dict.fromkeys(("tested", "bracketed"), "partial"),
+    **dict.fromkeys(("optimal", "infimum", "exact"), "good"),
+    **dict.fromkeys(("near-optimal", "achieved", "sufficient"), "partial"),
     "cited": "cited",
 }
 _COLOURS = {"good": "1a7f37", "bad": "c1272d", "doubtful": "9a6700", "partial": "0e7490", "cited": "4f46a5"}

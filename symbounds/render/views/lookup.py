@@ -14,6 +14,9 @@ _VIEWS = {
     "Claim": "verdicts.claim_blocks",
     "Verdict": "verdicts.verdict_blocks",
     "Sharpened": "verdicts.sharpened_blocks",
+    "Optimum": "derivations.optimum_blocks",
+    "Inverse": "derivations.inverse_blocks",
+    "Rate": "derivations.rate_blocks",
     "Bound": "bounds.bound_blocks",
     "Evaluation": "bounds.evaluation_blocks",
     "Solution": "bounds.solution_blocks",
@@ -23,6 +26,8 @@ _VIEWS = {
     "Certification": "certifications.certification_blocks",
     "Audit": "audits.audit_blocks",
     "Finding": "findings.finding_blocks",
+    "ManuscriptAudit": "manuscripts.manuscript_blocks",
+    "LinkFinding": "links.link_blocks",
 }
 
 

@@ -1,0 +1,86 @@
+"""Optima, inverses and rates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import Term, var
+from symbounds.render.documents import math
+from symbounds.render.documents.model import (
+    BLANK,
+    Block,
+    Code,
+    Display,
+    Fields,
+    Formula,
+    Line,
+    Listing,
+    Status,
+    lines,
+)
+from symbounds.render.views.verdicts import _saved
+from symbounds.syntax import as_term, show
+
+if TYPE_CHECKING:
+    from symbounds.deriving.asymptotics.rates import Rate
+    from symbounds.deriving.inversion import Inverse
+    from symbounds.deriving.optimization import Optimum
+    from symbounds.deriving.results import Derivation
+
+
+def optimum_blocks(result: Optimum, **options: Any) -> Iterator[Block]:
+    point = [_relation(name, "=", term) for name, term in result._point.items()]
+    digits = result.enclosure and str(result.enclosure)
+    rows = [
+        ("at", lines(point)),
+        ("value", _formula(result._term)),
+        ("optimum", digits and digits != result.value and math.number(digits) or ""),
+        ("factor", result.status == "near-optimal" and math.number(result.factor) or ""),
+    ]
+    return _blocks(result, "", rows, **options)
+
+
+def inverse_blocks(result: Inverse, **options: Any) -> Iterator[Block]:
+    name, target = result._problem.names[0], result._problem.target
+    threshold = result._term and result.relation and _relation(name, result.relation, result._term)
+    return _blocks(result, [" is at most ", _formula(target)], [("when", threshold)], **options)
+
+
+def rate_blocks(result: Rate, **options: Any) -> Iterator[Block]:
+    rows = [("leading", _formula(result._term))]
+    if result.start is not None:
+        name, beyond = result._problem.names[0], "<=" if result.to == "0" else ">="
+        rows += [
+            ("ratio", ["from ", math.number(result.lower), " to ", math.number(result.upper)]),
+            ("when", [Code(name), f" {beyond} ", _text(result.start)]),
+        ]
+    return _blocks(result, "", rows, **options)
+
+
+def _blocks(
+    result: Derivation,
+    aim: Line,
+    rows: list[tuple[str, Line]],
+    explanation: str | None = None,
+    saved_to: str | None = None,
+) -> Iterator[Block]:
+    yield Display([Status(result.status), "  ", _formula(result._problem.formula), aim])
+    fields = [*rows, ("reason", result.reason), _saved(saved_to, result.certificate is not None)]
+    yield Fields(fields, unwrapped=[label for label, _ in rows])
+    if explanation:
+        yield from (BLANK, Listing("argument", explanation))
+
+
+def _formula(term: Term | None) -> Line:
+    return term and Formula(show(term), lambda: math.formula(term))
+
+
+def _text(text: str) -> Line:
+    return Formula(text, lambda: math.formula(as_term(text)))
+
+
+def _relation(name: str, op: str, term: Term) -> Line:
+    link = Relation(var(name), op, term)
+    return Formula(show(link), lambda: math.relations([link]))
