@@ -84,6 +84,7 @@ class Document:
     sources: dict[str, str]  # the text of each file that was read, by name, with "\n" for line ends
     displays: tuple[Display, ...]
     comments: tuple[Comment, ...]  # all of them, with the marks
+    scopes: tuple[tuple[Comment, ...], ...]  # what is in force at the end of each scope that has comments
     idle_marks: tuple[Comment, ...]  # the marks that reach no link
     problems: tuple[Problem, ...]
 

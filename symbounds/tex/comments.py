@@ -1,0 +1,143 @@
+"""The entries of a `% symbounds:` comment, and where each is in force."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from symbounds.errors import InputError
+from symbounds.tex.document import Comment, Place
+from symbounds.tex.expander import Expander
+from symbounds.tex.tokens import FAULT, RELAX, Token, spelled, tokenize
+
+MARKS = ("check", "cited", "skip")
+
+# A semicolon between dollar signs or within one level of brackets separates nothing.
+_ENTRY = re.compile(
+    r"(?:\$(?:\\.|[^$\\])*\$|\\.|\([^()$]*\)|[^;\s])(?:\$(?:\\.|[^$\\])*\$|\\.|\([^()$]*\)|[^;])*"
+)
+_MATH = re.compile(r"\\.|\$((?:\\.|[^$\\])*)\$|\$")
+_PROOF = re.compile(r"proof|^(pf|prf|preuve|beweis|dem|sketch)\*?$", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r"theorem|lemma|proposition|corollary|claim|fact|observation|restatable|^(thm|theo|lem|prop|cor|clm)",
+    re.IGNORECASE,
+)
+_NOT_PROVED = re.compile(r"remark|definition|example|assumption|condition|not(e|ation)|^(rem|def)", re.I)
+
+
+def entries(comment: Token, expander: Expander) -> Iterator[Comment]:
+    for entry in _ENTRY.finditer(comment.note):
+        place = comment.place._replace(column=comment.place.column + entry.start())
+        key, text = [*entry[0].strip().split(None, 1), ""][:2]
+        if key == "check" and text:
+            raise InputError(f"{place}: 'check' takes no value. Put a semicolon before '{text}'.")
+        yield Comment(place, key, text, text if key in MARKS else _expanded(text, place, expander))
+
+
+def _expanded(text: str, place: Place, expander: Expander) -> str:
+    def replacement(match: re.Match[str]) -> str:
+        if match[0] == "$":
+            raise InputError(f"{place}: A $ in this comment is never closed.")
+        if match[1] is None:
+            return match[0]
+        tokens = [expander.resolved(token) for token in expander.expanded(tokenize(match[1], place))]
+        for token in tokens:
+            if token.text == FAULT:
+                raise InputError(f"{place}: {token.note}")
+        return f"${spelled(token for token in tokens if token.text != RELAX)}$"
+
+    if any("%" in re.sub(r"\\.", "", math) for math in _MATH.findall(text)):
+        raise InputError(rf"{place}: A % would hide the rest of this formula. Write \% for the sign.")
+    in_math, expander.in_math = expander.in_math, True
+    value = _MATH.sub(replacement, text)
+    expander.in_math = in_math
+    return value
+
+
+def one_mark(marks: Iterable[Comment]) -> Comment | None:
+    """The last of several marks on one thing, which must agree."""
+    last = None
+    for mark in marks:
+        if last and last.key != mark.key:
+            raise InputError(f"{mark.place}: '{mark.key}' contradicts the '{last.key}' at {last.place}.")
+        last = mark
+    return last
+
+
+@dataclass
+class _Scope:
+    environment: str
+    comments: list[Comment] = field(default_factory=list)
+    marks: list[Comment] = field(default_factory=list)  # waiting for the next display
+    labels: list[str] = field(default_factory=list)
+    lemma_before: list[Comment] = field(default_factory=list)
+
+
+class Scopes:
+    """The environments that are open, each with the comments that stand in it."""
+
+    def __init__(self, theorems: dict[str, str]) -> None:
+        self.ended: list[list[Comment]] = []  # what was in force at the end of each that had comments
+        self._theorems = theorems
+        self._preamble: list[Comment] = []
+        self._open = [_Scope("")]
+        self._lemma: list[Comment] = []  # the comments of the last one
+        self._labelled: dict[str, list[Comment]] = {}
+
+    def add(self, comment: Comment) -> None:
+        scope = self._open[-1]
+        (scope.marks if comment.key in MARKS else scope.comments).append(comment)
+
+    def in_force(self) -> list[Comment]:
+        return [*self._preamble, *[comment for scope in self._open for comment in scope.comments]]
+
+    def take_marks(self) -> list[Comment]:
+        marks = [mark for scope in self._open for mark in scope.marks]
+        for scope in self._open:
+            scope.marks.clear()
+        return marks
+
+    def label(self, name: str) -> None:
+        self._open[-1].labels.append(name)
+
+    def section(self) -> None:
+        self._record(self._open[0])
+        self._open[0] = _Scope("")
+
+    def begin(self, name: str, proves: str | None = None) -> None:
+        """A proof inherits from the lemma before it, unless it says that it `proves` another label."""
+        if name == "document":
+            self._record(self._open[0])
+            self._preamble, self._open[0].comments = self._open[0].comments, []
+            return
+        inherited = self._lemma if proves is None else self._labelled.get(proves, [])
+        self._open.append(_Scope(name, list(inherited) if is_proof(name) else [], lemma_before=self._lemma))
+
+    def end(self, name: str) -> None:
+        while any(scope.environment == name for scope in reversed(self._open)):
+            self._record(self._open[-1])
+            scope = self._open.pop()
+            if is_proof(scope.environment):
+                self._lemma = scope.lemma_before  # not one of the claims within the proof
+            elif self._is_lemma(scope.environment):
+                self._lemma = scope.comments
+                self._labelled |= dict.fromkeys(scope.labels, scope.comments)
+            if scope.environment == name:
+                break
+
+    def finish(self) -> None:
+        while len(self._open) > 1:
+            self.end(self._open[-1].environment)
+        self.section()
+
+    def _record(self, scope: _Scope) -> None:
+        if scope.comments:
+            self.ended.append(self.in_force())
+
+    def _is_lemma(self, name: str) -> bool:
+        if name in self._theorems:
+            return not _NOT_PROVED.search(self._theorems[name])
+        return bool(_STATEMENT.search(name))
+
+
+def is_proof(environment: str) -> bool:
+    return bool(_PROOF.search(environment))

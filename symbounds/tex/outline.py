@@ -1,0 +1,194 @@
+"""Finds the displays in a document's tokens, each with the comments that bear on it."""
+
+import re
+from dataclasses import dataclass, field
+
+from symbounds.tex.comments import MARKS, Scopes, entries, is_proof
+from symbounds.tex.document import Comment, Place, Problem
+from symbounds.tex.expander import Expander
+from symbounds.tex.standard import DISPLAYS, SECTIONS
+from symbounds.tex.stream import Unreadable
+from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, FAULT, PARAGRAPH, Token, spelled
+
+_CLOSERS = {"$$": "$$", r"\[": r"\]"}
+# An author's environment may call \align and \endalign.
+_BARE = {
+    f"\\{prefix}{name}": (text, name) for name in DISPLAYS for prefix, text in (("", BEGIN), ("end", END))
+}
+_PROOF_OF = re.compile(r"(?:^|\bof\b)[^\\]*(?:\\[a-z]+\{[^\\]*)?\\\w*ref\*?\{([^{}]*)\}")
+
+
+@dataclass
+class RawDisplay:
+    environment: str
+    place: Place
+    end: Place
+    comments: list[Comment]
+    marks: list[Comment]  # of the whole display
+    row_marks: dict[Place, list[Comment]] = field(default_factory=dict)  # by their token's place
+    tokens: list[Token] = field(default_factory=list)
+    unread: Problem | None = None
+
+
+class Outline:
+    def __init__(self, expander: Expander) -> None:
+        self.displays: list[RawDisplay] = []
+        self.comments: list[Comment] = []
+        self._expander, self._stream = expander, expander.stream
+        self.scopes = Scopes(expander.theorems)
+        self._early: list[Token] | None = []  # comments that wait for the preamble's definitions
+        self._display: RawDisplay | None = None
+        self._inner: list[str] = []  # the environments open within the display
+        self._dollar: Token | None = None  # what opened the inline formula
+        self._just_closed: RawDisplay | None = None  # if nothing but its closing has followed
+        self._lines: dict[str, list[str]] = {}
+
+    def read(self) -> None:
+        while (token := self._expander.next()) is not None:
+            if token.text == COMMENT:
+                self._comment(token)
+            elif not self._expander.in_package:
+                self._take(self._recognised(token))
+        self._abandon()
+        with self._stream.only([]):
+            self._settle_preamble()
+        self.scopes.finish()
+
+    def lines(self, file: str) -> list[str]:
+        if file not in self._lines:
+            self._lines[file] = self._expander.sources.texts[file].split("\n")
+        return self._lines[file]
+
+    def _recognised(self, token: Token) -> Token:
+        r"""With $$ as one token, and \align as \begin{align}."""
+        if token.text in _BARE:
+            text, name = _BARE[token.text]
+            return token._replace(text=text, note=name)
+        if token.text == "$":
+            if not self._dollar and self._stream.peek(past_blanks=False) == "$":
+                self._stream.next()
+                return token._replace(text="$$")
+            self._dollar = None if self._dollar else token
+            self._expander.in_math = bool(self._dollar or self._display)
+        elif token.text in (r"\(", r"\)") and not self._display:
+            self._expander.in_math = token.text == r"\("
+        return token
+
+    def _take(self, token: Token) -> None:
+        text = token.text
+        if text == PARAGRAPH or text in _CLOSERS or text == BEGIN and token.note in DISPLAYS:
+            self._end_inline()
+        if self._display and self._take_in_display(self._display, token):
+            return
+        if text not in (*BLANK, END, "}", ".", ","):
+            self._just_closed = None
+        if text in _CLOSERS or text == BEGIN and token.note in DISPLAYS:
+            self._open(token)
+        elif text == BEGIN:
+            self._settle_preamble()
+            self.scopes.begin(token.note, self._proved_label() if is_proof(token.note) else None)
+        elif text == END:
+            self.scopes.end(token.note)
+        elif text in SECTIONS:
+            self._settle_preamble()
+            self.scopes.section()
+        elif text == r"\label":
+            self.scopes.label(self._look_ahead("{", "}"))
+        elif text == r"\]":
+            self._expander.report(token.place, r"This \] closes nothing.")
+        elif text == FAULT and token.note.startswith(f"This {BEGIN}"):
+            self._expander.report(token.place, token.note)
+
+    def _take_in_display(self, display: RawDisplay, token: Token) -> bool:
+        """False if the token shows that the display was never closed."""
+        text, name = token.text, token.note
+        if text == END and name in self._inner:
+            while self._inner.pop() != name:
+                pass
+        elif text == _CLOSERS.get(display.environment) or text == END and name == display.environment:
+            self._close(display, token.place)
+            return True
+        elif text == BEGIN and (name not in DISPLAYS or token.depth and token.place == display.place):
+            self._inner.append(name)
+        elif text in (BEGIN, END, *_CLOSERS, *SECTIONS) or text == PARAGRAPH and display.environment == "$$":
+            self._abandon()
+            return False
+        display.tokens.append(token)
+        return True
+
+    def _open(self, token: Token) -> None:
+        self._settle_preamble()
+        name, scopes = token.note or token.text, self.scopes
+        self._display = RawDisplay(name, token.place, token.place, scopes.in_force(), scopes.take_marks())
+        self._stream.in_display = self._expander.in_math = True
+        if name in _CLOSERS:
+            self._expander.meanings.enter(token)
+
+    def _close(self, display: RawDisplay, place: Place) -> None:
+        self._end_inline()
+        groups = self._expander.meanings.groups
+        if groups and groups[-1].opener.text in _CLOSERS:
+            self._expander.meanings.leave()
+        display.end = place
+        self.displays.append(display)
+        self._display, self._just_closed = None, display
+        self._inner.clear()
+        self._stream.in_display = self._expander.in_math = False
+
+    def _abandon(self) -> None:
+        if display := self._display:
+            display.unread = Problem(display.place, "This display is never closed.")
+            self._expander.report(*display.unread)
+            self._close(display, display.place)
+
+    def _end_inline(self) -> None:
+        if self._dollar and not self._dollar.depth:
+            self._expander.report(self._dollar.place, "This $ is never closed.")
+        self._dollar, self._expander.in_math = None, bool(self._display)
+
+    def _look_ahead(self, opener: str, closer: str) -> str:
+        """The argument that follows, which stays on the input."""
+        if self._stream.peek() != opener:
+            return ""
+        first = self._stream.token()
+        try:
+            tokens = self._stream.before((closer,))
+        except Unreadable:
+            self._stream.push([first])
+            return ""
+        self._stream.push([first, *tokens, first._replace(text=closer)])
+        return spelled(tokens)
+
+    def _proved_label(self) -> str | None:
+        r"""From \begin{proof}[Proof of Theorem~\ref{label}]."""
+        match = _PROOF_OF.search(self._look_ahead("[", "]") or self._look_ahead("{", "}"))
+        return match[1] if match else None
+
+    def _settle_preamble(self) -> None:
+        early, self._early = self._early, None
+        for token in early or []:
+            self._comment(token)
+
+    def _comment(self, token: Token) -> None:
+        if self._early is not None:
+            self._early.append(token)
+            return
+        file, line, _ = token.place
+        ends_line = not self.lines(file)[line - 1].lstrip().startswith("%")
+        last = self.displays[-1] if self.displays and self.displays[-1].end[:2] == (file, line) else None
+        for comment in entries(token, self._expander):
+            self.comments.append(comment)
+            is_mark = comment.key in MARKS
+            if display := self._display:
+                if is_mark and ends_line:
+                    display.row_marks.setdefault(token.place, []).append(comment)
+                else:
+                    (display.marks if is_mark else display.comments).append(comment)
+            elif is_mark and last and last is self._just_closed:
+                last.marks.append(comment)
+            else:
+                self.scopes.add(comment)
+                if last and not is_mark:  # it holds from its line on
+                    last.comments.append(comment)
+        if self._display:
+            self._display.tokens.append(token)
