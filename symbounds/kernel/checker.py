@@ -1,7 +1,8 @@
 """All the rules by name, and the loop that holds a proof to them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from symbounds.kernel import binder_rules, calculus_rules, function_rules, rules
@@ -18,18 +19,21 @@ RULES: dict[str, type[Proof]] = {
     if rule.__module__ == module.__name__
 }
 
-# Steps whose lemma has been proved in this process, and from which granted sequents. A step never changes.
-_established: WeakKeyDictionary[Proof, tuple[frozenset[Sequent], ...]] = WeakKeyDictionary()
+
+class Granted(NamedTuple):
+    """What a proof may use without proving it."""
+
+    laws: frozenset[Sequent] = frozenset()  # true of the statement's own functions
+    theorems: frozenset[Sequent] = frozenset()  # true of all functions
+    if_defined: frozenset[Sequent] = frozenset()  # true of all functions for which the goal is defined
 
 
-def check(
-    sequent: Sequent, proof: Proof, granted: Collection[Sequent] = (), general: Collection[Sequent] = ()
-) -> None:
-    """Raise Rejected unless the proof establishes the sequent from the granted ones.
+# Steps whose lemma has been proved in this process, and from what. A step never changes.
+_established: WeakKeyDictionary[Proof, Granted] = WeakKeyDictionary()
 
-    Those that are also `general` hold for all functions. A law holds only for the sequences that it names.
-    """
-    sources = frozenset(granted), frozenset(general)
+
+def check(sequent: Sequent, proof: Proof, granted: Granted = Granted()) -> None:  # noqa: B008
+    """Raise Rejected unless the proof establishes the sequent from what is granted."""
     pending = [Obligation(Context(sequent.integers, sequent.premises), sequent.goal, proof)]
     lemmas: dict[tuple[Sequent, Proof], Use] = {}
     while pending:
@@ -38,18 +42,20 @@ def check(
         if isinstance(step, Use):
             lemma = step.lemma
             if step.proof is None:
-                require(lemma in sources[0], "a lemma has no proof and is not an assumption")
-            elif (lemma, step.proof) not in lemmas and _established.get(step) != sources:
+                is_granted = lemma in granted.laws or lemma in granted.theorems
+                require(is_granted, "a lemma has no proof and is not an assumption")
+            elif (lemma, step.proof) not in lemmas and _established.get(step) != granted:
                 lemmas[lemma, step.proof] = step  # proofs are finite trees, so no lemma rests on itself
                 pending.append(Obligation(Context(lemma.integers, lemma.premises), lemma.goal, step.proof))
         elif isinstance(step, Specialize):
             if step.proof is None:
-                require(step.lemma in sources[1], "a lemma has no proof and is not assumed of all functions")
-            elif _established.get(step) != sources:
-                check(step.lemma, step.proof, general, general)
-                _established[step] = sources
+                is_granted = step.lemma in granted.theorems or step.lemma in granted.if_defined
+                require(is_granted, "a lemma has no proof and is not assumed of all functions")
+            elif _established.get(step) != granted:
+                check(step.lemma, step.proof, granted._replace(laws=frozenset()))
+                _established[step] = granted
         pending.extend(step.premises(context, goal))
-    _established.update(dict.fromkeys(lemmas.values(), sources))  # only now has every obligation been met
+    _established.update(dict.fromkeys(lemmas.values(), granted))  # only now has every obligation been met
 
 
 def subproofs(step: Proof) -> list[Proof]:

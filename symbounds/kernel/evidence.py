@@ -1,8 +1,8 @@
 """What a certificate holds, and the one function that accepts or rejects it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from symbounds.kernel.checker import check
+from symbounds.kernel.checker import Granted, check
 from symbounds.kernel.expansion import Model
 from symbounds.kernel.hypotheses import existence, obligations
 from symbounds.kernel.limits import Undecided
@@ -11,7 +11,7 @@ from symbounds.kernel.models import check_counterexample, check_example
 from symbounds.kernel.points import Undefined, exact_value, holds, sign
 from symbounds.kernel.rules import Proof, Rejected, Values, require
 from symbounds.kernel.sorts import REAL, IllSorted, sort_of_name
-from symbounds.kernel.statements import Statement
+from symbounds.kernel.statements import Sequent, Statement
 
 
 @dataclass(frozen=True)
@@ -42,24 +42,34 @@ def accept(evidence: Evidence) -> Failure | None:
             if not evidence.proofs:
                 return check_counterexample(statement, evidence.model)
             check_example(statement, evidence.model)
-        require(not any(law.laws for law in statement.laws), "a law has laws of its own")
-        for name, assumed in evidence.assumptions:
-            require(applies(assumed, statement), f"{name} is assumed of sequences that obey other laws")
-        assumptions = [assumed for _, assumed in evidence.assumptions]
-        # What is cited of a mean holds where that exists, which only `specialize` asks to be shown.
-        outright = [assumed for assumed in assumptions if set(existence(assumed)) <= set(assumed.given)]
-        granted = {sequent for source in (*statement.laws, *outright) for sequent in source.sequents()}
-        general = {sequent for source in assumptions if not source.laws for sequent in source.sequents()}
+        granted = _granted(evidence)
         sequents = obligations(statement)
         require(statement.conclusions != (), "there is no conclusion")
         require(len(evidence.proofs) == len(sequents), "the proofs do not match the conclusions")
         for sequent, proof in zip(sequents, evidence.proofs):
-            check(sequent, proof, granted, general)
+            check(sequent, proof, granted)
     except IllSorted as error:
         raise Rejected(f"a step makes no sense: {error}") from None
     except Undecided as error:
         raise Rejected(f"a step cannot be decided: {error}") from None
     return None
+
+
+def _granted(evidence: Evidence) -> Granted:
+    statement = evidence.statement
+    require(not any(law.laws for law in statement.laws), "a law has laws of its own")
+    laws = [sequent for law in statement.laws for sequent in law.sequents()]
+    theorems, if_defined = list[Sequent](), list[Sequent]()
+    for name, assumed in evidence.assumptions:
+        require(applies(assumed, statement), f"{name} is assumed of sequences that obey other laws")
+        # What is cited of a mean or a series holds only where that exists.
+        unsaid = set(existence(assumed)) - set(assumed.given)
+        if not unsaid:
+            (laws if assumed.laws else theorems).extend(assumed.sequents())
+        elif not assumed.laws:
+            links = [replace(assumed, conclusions=(link,)) for link in assumed.conclusions]
+            if_defined += [s for link in links if unsaid <= set(existence(link)) for s in link.sequents()]
+    return Granted(frozenset(laws), frozenset(theorems), frozenset(if_defined))
 
 
 def applies(assumed: Statement, statement: Statement) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.ranges import ends, is_finite, with_body
 from symbounds.kernel.sorts import OUTCOME, sort_of_name
-from symbounds.kernel.statements import Fact, Relation, Sequent, Statement, as_condition, asserted, sides
+from symbounds.kernel.statements import Fact, Relation, Sequent, Statement, asserted, sides
 from symbounds.kernel.terms import INFINITY, Term, call, fresh_name, renamed, subterms, var
 
 
@@ -14,13 +14,13 @@ def obligations(statement: Statement) -> list[Sequent]:
 
     Otherwise `x <= 0 or ln(x) < 1` would silently lose x <= 0.
     """
-    sequents, waiting = (
-        statement.sequents(),
-        [link for link in statement.given if _has_or(as_condition(link))],
-    )
+    sequents = statement.sequents()
+    # By its fact, so that it does not matter which way round a hypothesis is written.
+    waiting = [link for link in statement.given if link.facts()[0].strict and _has_or(link.facts()[0].term)]
     for count, hypothesis in enumerate(waiting):
         others = [fact for link in statement.given if link not in waiting[count:] for fact in link.facts()]
-        sequents.append(Sequent(tuple(others), statement.integers, Fact(_defined(hypothesis.left), True)))
+        goal = Fact(_defined(hypothesis.facts()[0].term), True)
+        sequents.append(Sequent(tuple(others), statement.integers, goal))
     return sequents
 
 

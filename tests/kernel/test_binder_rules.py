@@ -380,11 +380,34 @@ def test_a_citation_does_not_show_that_a_mean_exists():
             accept(Evidence(cited, (step,), (("c", cited),)))
 
 
-def test_each_side_of_an_or_in_a_hypothesis_must_be_shown_defined():
-    assert accept(Evidence(statement("x^2 >= 0; x <= 0 or exp(x) < 1"), (B, B))) is None
+def test_a_citation_does_not_show_that_a_series_exists_within_a_lemma_either():
+    """Otherwise the lemma would make every series of squares converge."""
+    cited = statement("sum(f(i)^2, i = 1..oo) >= 0")
+    (sequent,) = cited.sequents()
+    lemma = statement("f(1)^2 <= sum(f(i)^2, i = 1..oo) + f(1)^2").sequents()[0]
+    step = Specialize(lemma, Use(sequent, None, (), Ring(sequent.goal.term, B)), (), (), B)
+    claim = statement("1 > 0; defined sum(f(i)^2, i = 1..oo)")
+    with pytest.raises(Rejected, match="not an assumption"):
+        accept(Evidence(claim, (step,), (("c", cited),)))
+
+
+def test_a_link_of_a_citation_is_not_used_without_the_series_that_another_link_takes_to_exist():
+    """A geometric series with a ratio >= 0 converges only if that is below 1."""
+    geometric = "r >= 0; f(i) = r^i for i = 0..oo"
+    cited = statement(f"r < 1 and sum(f(i), i = 0..oo) >= 0; {geometric}")
+    claim, step = statement(f"r < 1; {geometric}"), Specialize(cited.sequents()[0], None, (), (), B)
+    assert accept(Evidence(claim, (step,), (("c", claim),))) is None
+    with pytest.raises(Rejected, match="not assumed of all functions"):
+        accept(Evidence(claim, (step,), (("c", cited),)))
+
+
+@pytest.mark.parametrize("form", ["@", "0 < ind(@)"])
+def test_each_side_of_an_or_in_a_hypothesis_must_be_shown_defined(form):
+    sound, flawed = [form.replace("@", f"x <= 0 or {name}(x) < 1") for name in ("exp", "ln")]
     for proofs in [(B,), (B, B)]:
         with pytest.raises(Rejected):
-            accept(Evidence(statement("x > 0; x <= 0 or ln(x) < 1"), proofs))
+            accept(Evidence(statement(f"x > 0; {flawed}"), proofs))
+    assert accept(Evidence(statement(f"x^2 >= 0; {sound}"), (B, B))) is None
 
 
 def test_a_vector_has_no_sign():
