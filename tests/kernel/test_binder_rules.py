@@ -1,14 +1,18 @@
 """For each premise of each rule about binders: a step that is accepted, and a twin that lacks only that."""
 
+from dataclasses import replace
+
 import pytest
 
 from symbounds.kernel.binder_rules import Dominate, Exists, General, Instance, Supremum, Termwise
 from symbounds.kernel.calculus_rules import Antiderivative, Cut, Exhaust, Maclaurin, Project, Shift, Swap
 from symbounds.kernel.checker import RULES
+from symbounds.kernel.context import Context
 from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.function_rules import Congruence, Independent, Specialize, mean
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.rules import Bound, Have, Rejected, Ring, Use, definedness
+from symbounds.kernel.sorts import IllSorted
 from symbounds.kernel.statements import Fact, Relation, Sequent, Statement, asserted
 from symbounds.kernel.terms import ONE, ZERO, Term, call, substitute, var
 from symbounds.syntax import as_relations, as_term, vocabulary
@@ -444,20 +448,58 @@ def applying(lemma, value):
     return Specialize(lemma, B, (("m", term(value)),), (), B)
 
 
-def separating(family, group, dominated="abs"):
-    body = term(f"{family}(1)") * substitute(term(f"{family}(2)"), {"@w": var("@v")})
+def separating(body, group="X", *, dominated="abs", outcomes=("@w", "@v"), selector="1 - i", used="X"):
+    """Independence for the body times X(2), which is read at the second outcome."""
+    first = term(body) if isinstance(body, str) else body
+    body = first * substitute(term("X(2)"), {"@w": var("@v")})
     finite = Relation(definedness(mean(mean(call(dominated, body), "@v"), "@w")).term, ">=", ZERO)
-    selectors = ((family, Lambda(("i",), term("1 - i"))),)
-    step = Independent(body, "@w", "@v", asserting(f"independent {group}"), selectors, B)
+    selectors = tuple((family, Lambda(("i",), term(selector))) for family in used)
+    step = Independent(body, *outcomes, asserting(f"independent {group}"), selectors, B)
     return Evidence(Statement(relations("1 > 0"), (*relations(f"independent {group}"), finite)), (step,))
 
 
+def taking(hypotheses, step):
+    """The step alone, with no goal to speak of."""
+    return Evidence(statement("; ".join(["1 > 0", *hypotheses])), (step,))
+
+
+def on_defined(step, binder):
+    return taking([f"defined {binder}"], step(term(binder)))
+
+
+def fubini(body):
+    binder, inner = f"E[integral({body}, x, 0, 1)]", f"E[{body}]"
+    known = [f"defined E[integral(abs({body}), x, 0, 1)]", everywhere := f"abs({inner}) >= 0 for all x"]
+    return taking(known, Swap(term(binder), "y", instance(everywhere, "y"), B))
+
+
+def finite_swap(binder):
+    return taking([f"defined {binder}"], swap(binder))
+
+
+def fresh_outcome(name):
+    return taking([], Dominate(term("E[1/2]"), (), ONE, name, B, B))
+
+
+def at_some_point(hypothesis, point):
+    return taking([hypothesis], Instance(asserting(hypothesis), term(point), B))
+
+
+def bounded_by_one(binder):
+    return taking([], Exhaust(term(binder), ONE, "p", "q", B, B, B))
+
+
+def compared(*binders):
+    combination = tuple((ZERO, term(binder)) for binder in binders)
+    return taking([f"defined {b}" for b in binders], Termwise(combination, ZERO, False, "j", B, B))
+
+
 TRIVIAL = Sequent((), frozenset(), Fact(ONE))
+APART = separating("X(1)")
 
-
-@pytest.mark.parametrize(
-    ("sound", "flawed", "reason"),
-    [
+# Each of these would often be rejected for a second reason, so the test names the first.
+REASONS = [
+    *[
         (*twins("1 > 0", *pair, step).values, reason)
         for *pair, step, reason in [
             ("1", "1/t", lambda value: applying(TRIVIAL, value), "undefined value"),
@@ -466,13 +508,99 @@ TRIVIAL = Sequent((), frozenset(), Fact(ONE))
             ("max", "sum", lambda op: supremum(f"{op}(1, i = 1..3)", "1"), "not a supremum"),
             ("1", "1/t", lambda bound: supremum("max(1, i = 1..3)", bound), "bound is not shown"),
         ]
-    ]
-    + [
-        (separating("X", "X"), separating("X", "Y"), "not in the group"),
-        (separating("X", "X"), separating("X", "X", "sin"), "absolute convergence"),
     ],
+    *[
+        (on_defined(step, sound), on_defined(step, flawed), reason)
+        for step, sound, flawed, reason in [
+            (lambda b: Cut(b, ONE, B), INTEGRAL, SUP, "no range to cut"),
+            (lambda b: Shift(b, term("2"), ZERO, B), INTEGRAL, SUP, "no range to shift"),
+            (lambda b: Project(b, term("v"), B), "sum(i*u, i = 1..n)", "u + v", "not linear"),
+            (
+                lambda b: Swap(b, "m", None, B),
+                f"sum({INTEGRAL}, j = 1..n)",
+                f"sum({SUP}, j = 1..n)",
+                "linear",
+            ),
+            (lambda b: Swap(b, "m", None, B), f"sum({SUM}, j = 1..n)", f"prod({SUM}, j = 1..n)", "linear"),
+        ]
+    ],
+    (fresh_outcome("@o"), fresh_outcome("o"), "of the wrong sort"),
+    (at_some_point("1 > 0 for all x", "t"), at_some_point("1 > 0 for all x", "u"), "of the wrong sort"),
+    (at_some_point("f(x) > 0 for all x", "0"), at_some_point("E[1/X] exists", "0"), "not a binder with"),
+    (compared(SUM), compared("prod(f(i), i = 1..n)"), "not linear"),
+    (compared(SUM), compared(), "no binder to compare"),
+    (bounded_by_one("sum(0, i = 1..oo)"), bounded_by_one("sup(0, x in [0, 1])"), "neither a series nor"),
+    *[
+        (finite_swap("sum(sum(f(j), j = 1..k), i = 1..n)"), finite_swap(b), "depends")
+        for b in (
+            "sum(sum(f(j), j = 1..k), k = 1..n)",
+            "sum(sum(f(n), n = 1..k), i = 1..n)",  # the inner name would capture the outer end
+            "sum(sum(f(i), i = 1..k), i = 1..n)",
+        )
+    ],
+    (fubini("f(X*x)"), fubini("sup(f(X*x*z), z in [0, 1])"), "measurable"),
+    (APART, separating("X(1)", "Y"), "not in the group"),
+    (APART, separating("X(1)", dominated="sin"), "absolute convergence"),
+    (APART, separating("X(1)", outcomes=("@w", "@w")), "two outcomes"),
+    (APART, separating("X(1)", outcomes=("@w", "t")), "two outcomes"),
+    (APART, separating("X(1)", selector="1 - i + 0*Y"), "outcome is in use"),
+    (separating("max(X(1)*z, z = 0..1)"), separating("sup(X(1)*z, z in [0, 1])"), "measurable"),
+    # A guard is not searched for random variables.
+    (APART, separating(asserting("k > 0 for k = 1..2 where X(2) > 0").args[0]), "has a quantifier"),
+    (separating("Y(1)", "X Y", used="XY"), separating("Y(1)", "X Y"), "no selector"),
+    (APART, separating("X(1 - floor(Y(1))^2)", "X Y", used="XY"), "index is random"),
+    # How many are read is itself decided by a variable that is read at the other outcome.
+    (
+        separating("sum(X(j), j = floor(X(1))..1)"),
+        separating("sum(X(j), j = floor(X(2))..1)"),
+        "read at both",
+    ),
+    (APART, separating("sum(X(j), j = 1..floor(X(1)))"), "read at both"),
+]
+
+
+@pytest.mark.parametrize(
+    ("sound", "flawed", "reason"), REASONS, ids=lambda x: x if isinstance(x, str) else ""
 )
 def test_a_step_is_rejected_for_the_premise_that_it_lacks(sound, flawed, reason):
     assert accept(sound) is None
     with pytest.raises(Rejected, match=reason):
         accept(flawed)
+
+
+def test_an_outcome_about_which_something_is_known_is_not_averaged_over():
+    (step,) = APART.proofs
+    assert accept(replace(APART, proofs=(Have(Fact(term("f(1)^2")), B, step),))) is None
+    with pytest.raises(Rejected, match="outcome is in use"):
+        accept(replace(APART, proofs=(Have(Fact(term("X(1)^2")), B, step),)))
+
+
+def test_no_family_stands_twice_in_a_group():
+    with pytest.raises(IllSorted):
+        relations("independent X X")
+    # Otherwise a lemma on two independent variables would hold of one variable and itself.
+    lemma = statement("1 > 0; independent X Y").sequents()[0]
+
+    def replacing_x(body):
+        return Specialize(lemma, B, (), (("X", Lambda(("@w",), term(body))),), B)
+
+    assert accept(taking(["independent X Y"], replacing_x("exp(X)"))) is None
+    with pytest.raises(Rejected, match="makes no sense"):
+        accept(taking(["independent X Y"], replacing_x("exp(Y)")))
+
+
+def test_what_is_found_under_a_further_hypothesis_is_not_known_without_it():
+    context, root = Context(), term("sqrt(x)")
+    assert not context.enclose(term("x")).above_zero(strict=False)
+    further = context.assume(Fact(term("x - 1")), definedness(term("E[X]")))
+    assert further.shows(Fact(root - 1)) and further.defines(term("E[X]"))
+    assert context.assume(Fact(term("-1"))).is_empty()
+    assert not context.is_empty() and not context.defines(root) and not context.defines(term("E[X]"))
+    assert not context.has_sign(Fact(term("x")))
+
+
+def test_what_is_found_inside_a_binder_is_not_known_outside_it():
+    context = Context("n")
+    assert context.shows(Fact(term("sum(sqrt(i - 1), i = 1..n)")))
+    assert not context.defines(term("sqrt(i - 1)")) and not context.is_integer(var("i"))
+    assert not context.assume(Fact(term("-i"))).is_empty()

@@ -12,7 +12,8 @@ from symbounds.kernel.encoding import dumps, loads
 from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.expansion import Expansion, Model, Table
 from symbounds.kernel.models import conclusions, denials, hypotheses
-from symbounds.kernel.rules import Bound, Rejected
+from symbounds.kernel.rules import Bound, Rejected, Use
+from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import INFINITY, Term, num, var
 from symbounds.syntax import as_term
 
@@ -260,6 +261,43 @@ def test_a_claim_that_something_exists_is_not_refuted_by_an_undefined_body():
         SQUARES, conclusions=(SQUARES.conclusions[0]._replace(left=exists, op=">", right=num(0)),)
     )
     assert not refutes(statement, space(variable("X", 0)))
+
+
+PAIR = claim("E[X*Y] <= 0", random=["X", "Y"], independent=[["X", "Y"]])
+QUANTIFIED = claim("u <= 1 for all u")
+POSITIVE = claim("f(1) <= 0", functions="f")
+ONE_EVERYWHERE = Model((), (function("f", otherwise=1),))
+ON_AN_OUTCOME = replace(POSITIVE, conclusions=(Relation(SQUARES.conclusions[0].left.args[0], ">=", num(0)),))
+
+
+@pytest.mark.parametrize(
+    ("statement", "model", "reason"),
+    [
+        (PAIR, space(variable("X", "sqrt(2)"), variable("Y", 1)), "not rational"),
+        (PAIR, space(variable("X", 1, 1), ("Y", ())), "does not define Y"),
+        (QUANTIFIED, Model((), point=(("u_0", as_term("ln(0)")),)), "point is not made of numbers"),
+        (replace(POSITIVE, laws=(replace(POSITIVE, laws=(POSITIVE,)),)), ONE_EVERYWHERE, "laws of its own"),
+        (replace(POSITIVE, laws=(ON_AN_OUTCOME,)), ONE_EVERYWHERE, "speaks of an outcome"),
+    ],
+    ids=lambda part: part if isinstance(part, str) else "",
+)
+def test_a_model_is_rejected_for_the_premise_that_it_lacks(statement, model, reason):
+    with pytest.raises(Rejected, match=reason):
+        accept(Evidence(statement, model=model))
+
+
+def test_a_proof_is_not_granted_a_law_that_holds_only_under_other_laws():
+    conditional = replace(POSITIVE, laws=(POSITIVE,))
+    proof = (Use(POSITIVE.sequents()[0], None, (), Bound()),)
+    assert accept(Evidence(conditional, proof)) is None
+    with pytest.raises(Rejected, match="laws of its own"):
+        accept(Evidence(replace(POSITIVE, laws=(conditional,)), proof))
+
+
+def test_a_witness_is_made_of_numbers():
+    statement = claim("1 <= 0", given="norm(u) >= 0", vectors="u")
+    with pytest.raises(Rejected, match="not a number"):
+        accept(Evidence(statement, witness=(("→u", num(1)),)))
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
