@@ -19,7 +19,7 @@ from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import Interval
 from symbounds.kernel.limits import check_time
 from symbounds.kernel.ranges import is_finite
-from symbounds.kernel.sorts import LABEL, VECTOR, marked, sort_of_name
+from symbounds.kernel.sorts import LABEL, VECTOR, IllSorted, marked, sort_of_name
 from symbounds.kernel.terms import (
     ONE,
     ORIGIN,
@@ -109,6 +109,8 @@ class Algebra:
                 return field.constant(term.data)
             case "origin":
                 return field.constant(0)
+            case "infinity":
+                raise IllSorted("the end of a range has no normal form")
             case "dot":
                 return self._dot(*args)
             case "independent":

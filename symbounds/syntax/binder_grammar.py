@@ -9,7 +9,7 @@ range       = NAME "=" end ".." end | NAME "in" ("[" | "(") end "," end ("]" | "
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -293,7 +293,9 @@ class BinderGrammar(Cursor):
 
     def listed_range(self, word: str, misuse: str) -> Range:
         name = self.bound_name()
-        ends = [self.end(side) for side in (-1, 1) if self.take(",")]
+        # In this form a sum has always let `oo + 1` be a variable's successor.
+        end = partial(self.range_end, integer=False) if word == "integral" else self.end
+        ends = [end(side) for side in (-1, 1) if self.take(",")]
         if len(ends) != 2 or self.next.kind == "," or word in ("sup", "inf"):
             raise self.error(misuse)
         return Range(name, word != "integral", *ends)

@@ -127,7 +127,13 @@ def test_an_undefined_value_is_said_to_be_so(formula):
 
 
 @pytest.mark.parametrize(
-    "formula", ["atan(1/2) + atan(1/3) - pi/4", "floor((atan(1/2) + atan(1/3))*4/pi)", "sum(i, i, 1, 10^30)"]
+    "formula",
+    [
+        "atan(1/2) + atan(1/3) - pi/4",
+        "floor((atan(1/2) + atan(1/3))*4/pi)",
+        "sum(i, i, 1, 10^30)",
+        "integral(sum(x^k, k = 0..oo), x, 0, 1)",
+    ],
 )
 def test_what_cannot_be_settled_is_unknown(formula):
     with pytest.raises(NoValue) as outcome:

@@ -264,6 +264,7 @@ def test_zero_is_the_zero_vector_wherever_the_function_takes_vectors():
         (["E X > 0"], {}, "may be an expectation"),
         (["EX > X"], {}, "may be an expectation"),
         (["sum(1/j, j = 1..oo + 1) > 0"], {}, "stands alone"),
+        (["integral(1, x, 0, 2*oo) > 0"], {}, "stands alone"),
         (["f(i) > 0 for i = 1..2.5"], {}, "are integers"),
         (["f(i) > 0 for i in [1, 5]"], {"integers": "i"}, "declared otherwise"),
         (["f(X) > 0 for all X"], {}, "is neither"),
