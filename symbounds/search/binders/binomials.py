@@ -11,7 +11,7 @@ from symbounds.search.binders.named import FIRST, LAST, I, Lemma, f, over
 from symbounds.search.binders.proof import BinderProof
 
 M, D = FIRST, LAST  # the size of the set, and of the largest subset
-X, Y, RATE = var("x"), var("y"), var("l")
+W, X, Y, RATE = var("w"), var("x"), var("y"), var("l")
 _NATURAL = (Fact(M), Fact(D))
 
 
@@ -101,23 +101,18 @@ _BELOW_THE_POWER = Lemma(
     Fact((1 + X) ** M - _TRUNCATED),
     lambda state: by_induction(state, M.data, ZERO, _next_truncated_row, _first_row, peel=False),
 )
-SUBSETS = _weighted(M, ONE, D)
+SUBSETS, _WEIGHTED_SUBSETS = _weighted(M, ONE, D), _weighted(M, W**I, D)
 
 
 def _by_weights(state: BinderProof) -> Proof:
-    state = _BELOW_THE_POWER.at(state)
-    whole, state = state.facts[-1].term, state.termwise(((ONE, _TRUNCATED), (-(X**D), SUBSETS)))
+    state, tilted = _BELOW_THE_POWER.at(state, x=W * X), _weighted(M, (W * X) ** I, D)
+    whole, state = state.facts[-1].term, state.termwise(((ONE, tilted), (-(X**D), _WEIGHTED_SUBSETS)))
     return state.adding_up(whole / X**D, state.facts[-1].term / X**D)
 
 
-# Chernoff's bound on the number of small subsets. Sauer's is the case x = d/m.
-CHERNOFF = Lemma((*_NATURAL, Fact(X, True), Fact(1 - X)), Fact((1 + X) ** M / X**D - SUBSETS), _by_weights)
-
-
-def _at_the_ratio(state: BinderProof) -> Proof:
-    state = CHERNOFF.at(state.evidently(Fact(M, True)), x=D / M)
-    bound, state = state.facts[-1].term, state.have(Fact(exp(D) - (1 + D / M) ** M))
-    return state.adding_up(bound, (exp(D) - (1 + D / M) ** M) / (D / M) ** D)
-
-
-SAUER = Lemma((Fact(D - 1), Fact(M - D)), Fact((E * M / D) ** D - SUBSETS), _at_the_ratio)
+# Chernoff's bound on the start of a row. Sauer's is the case w = 1, x = d/m.
+CHERNOFF = Lemma(
+    (*_NATURAL, Fact(W, True), Fact(X, True), Fact(1 - X)),
+    Fact((1 + W * X) ** M / X**D - _WEIGHTED_SUBSETS),
+    _by_weights,
+)

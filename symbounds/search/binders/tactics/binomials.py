@@ -1,9 +1,9 @@
-"""Sums of binomial coefficients: whole rows by the binomial theorem, and parts by Sauer's bound."""
+"""Sums of binomial coefficients: whole rows by the binomial theorem, and parts by Chernoff's bound."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from symbounds.kernel.functions.row import ln
+from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.ranges import enter
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import ONE, ZERO, Term, mul, num, substitute, subterms, var
@@ -24,12 +24,23 @@ def of_a_row(state: BinderProof) -> Iterator[Move]:
         if total.op != "sum" or len(rows) != 1 or total.data in rows[0].args[0].variables:
             continue
         size, last = rows[0].args[0], total.args[2]
-        if total.args[0] is rows[0] and state.form(size - last).term is not ZERO:
-            yield Move(1, partial(_using, total, [binomials.SAUER], {"m": size, "n": last}))
-            for x in (last / (size - last), ONE):
-                yield Move(1, partial(_using, total, [binomials.CHERNOFF], {"m": size, "n": last, "x": x}))
-        elif values := _powers(state, total, rows[0]):
-            yield Move(1, partial(_using, total, binomials.THEOREM, {"m": size, **values}))
+        if (values := _powers(state, total, rows[0])) is None:
+            continue
+        if state.form(size - last).term is not ZERO and values["x"] is ONE and values["y"] is ONE:
+            weight = state.form(exp(values["l"])).term
+            for x in _tilts(state, size, last, weight):
+                at = {"m": size, "n": last, "w": weight, "x": x}
+                yield Move(1, partial(_using, total, [binomials.CHERNOFF], at))
+        yield Move(1, partial(_using, total, binomials.THEOREM, {"m": size, **values}))
+
+
+def _tilts(state: BinderProof, size: Term, last: Term, weight: Term) -> list[Term]:
+    """Chernoff's parameter: Sauer's choice, the best one, none, or a base that the goal has."""
+    end = last.args[0] if last.op == "floor" else last
+    bases = [
+        p.args[0] for p in subterms(state.goal.term, bodies=False) if p.op == "pow" and p.args[1] is last
+    ]
+    return [end / (weight * size), end / (weight * (size - end)), ONE, *bases]
 
 
 def _factors(term: Term) -> list[Term]:
