@@ -186,7 +186,7 @@ def test_the_ucb1_example_holds_and_finds_its_constants(tmp_path, capsys):
     claims = json.loads(capsys.readouterr().out)["claims"]
     best = {c["sharpest"]["constant"]: float(c["sharpest"]["proved_at"]) for c in claims if c["sharpest"]}
     assert best == pytest.approx({"bonus": 2, "warmup": 8, "factor": 32**0.5}, rel=1e-5)
-    assert [claim["id"] for claim in claims if claim["assumes"]] == ["expected-plays"]
+    assert [claim["id"] for claim in claims if claim["status"] == "cited" or claim["assumes"]] == []
 
 
 def test_a_narrow_terminal_breaks_a_long_product_between_its_factors(claims_file, monkeypatch, capsys):
