@@ -1,42 +1,36 @@
-"""Joins the phrases of a display into chains, and cuts those into links.
+"""Joins the phrases of a display's rows into chains.
 
-Two phrases are joined or parted only where the layout leaves no choice. Otherwise their links are unread.
+Two phrases are joined or parted only where the layout leaves no choice. Otherwise both are put in doubt.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
 
-from symbounds.tex.document import Latex, Link, Problem
-from symbounds.tex.items import LAYOUT, TABS, Item, Kind, Layout
-from symbounds.tex.phrases import Phrase, Row, read_row, restricts, words
-from symbounds.tex.relations import joined_signs, meaning
-from symbounds.tex.standard import ARROWS, COMPARISONS, IMPLICATIONS, commands
-from symbounds.tex.tokens import FAULT, SPACE, Token, spelled, trimmed, written
+from symbounds.tex.document import Problem
+from symbounds.tex.items import LAYOUT, TABS, Item, Kind, awaits_operand
+from symbounds.tex.phrases import Phrase, Row, restricts
+from symbounds.tex.standard import IMPLICATIONS, commands
+from symbounds.tex.tokens import SPACE, Token, spelled
 
-_LIST = "It is one of a list, or stands beside a formula with no operator between them."
+_LIST = "It is one of a list, or stands beside other mathematics with no operator between them."
 _ROWS = "It is not clear whether this row continues the one above."
-_LOGIC = commands("land lor wedge vee")
+_RIVALS = "It is not clear which formula of the row above this continues."
 _DOTS = commands("vdots dots cdots ldots ddots vdotswithin shortvdotswithin")
-_WORD_SPACES = ("\\ ", "~", r"\;")
-_LARGE_OPERATORS = commands("sum prod int min max sup inf lim limsup liminf operatorname mathop")
+_UNARY = ("-", "−", "+", r"\pm")
 
 
-class Step(NamedTuple):
-    link: Link
-    rows: set[int]  # a mark at the end of one of these is the link's
+@dataclass(eq=False)
+class Chain:
+    """Sides with relations between them."""
 
-
-@dataclass
-class _Chain:
-    items: list[Item]
-    indent: tuple[int, bool]  # how many & stand before its start, and whether a gap does
+    indent: tuple[int, bool]
+    items: list[Item] = field(default_factory=list)
     has_relation: bool = False
     has_stop: bool = False
+    is_conclusion: bool = False
     doubt: Problem | None = None  # of all its links
     provisos: list[str] = field(default_factory=list)
-    rivals: list["_Chain"] = field(default_factory=list)  # others in its row, which the next may continue
+    rivals: list["Chain"] = field(default_factory=list)  # others in its row, which the next may continue
 
     @property
     def last(self) -> Item:
@@ -44,257 +38,162 @@ class _Chain:
 
     @property
     def is_unfinished(self) -> bool:
-        return self.last.kind in (Kind.OPERATOR, Kind.RELATION)
+        return self.last.is_sign or awaits_operand(self.items)
 
-    def add(self, phrase: Phrase) -> None:
-        if self.items:
-            self.items.append(phrase.items[0]._replace(kind=Kind.SPACE, tokens=[_space(phrase)]))
+    @property
+    def text(self) -> str:
+        return spelled(token for item in self.items for token in item.tokens)
+
+    def add(self, phrase: Phrase) -> "Chain":
+        self.items.append(Item(Kind.SPACE, [Token(SPACE, phrase.first.place)], phrase.first.row))
         self.items += [item for item in phrase.items if item.kind not in TABS]
         self.has_relation |= phrase.has_relation
         self.has_stop = False
         self.doubt = self.doubt or phrase.doubt
+        return self
 
     def suspect(self, phrase: Phrase, message: str) -> None:
         """Puts its present side in doubt, because of the phrase."""
-        first = phrase.items[0]
-        self.items.append(Item(Kind.ATOM, (), first.row, Problem(first.place, message)))
+        self.items.append(Item(Kind.SPACE, (), phrase.first.row, Problem(phrase.first.place, message)))
 
 
-def _space(phrase: Phrase) -> Token:
-    return phrase.items[0].tokens[0]._replace(text=SPACE, note="")
+def chains_of(rows: Sequence[Row], *, is_one_formula: bool) -> list[Chain]:
+    joiner = _Joiner(is_one_formula)
+    for row in rows:
+        joiner.read(row)
+    # The word `perhaps` keeps it from being taken for a hypothesis of the other chains.
+    doubtful = [rf"\text{{perhaps }} {proviso}" for row in rows for proviso in row.provisos][:1]
+    for chain in joiner.chains:
+        chain.provisos = chain.provisos or doubtful
+    return joiner.chains
 
 
-class _Chains:
+class _Joiner:
     def __init__(self, is_one_formula: bool) -> None:
-        self.all: list[_Chain] = []
+        self.chains: list[Chain] = []
         self._is_one_formula = is_one_formula
-        self._open: dict[int, _Chain] = {}  # by column, those that the next row may continue
-        self._last: _Chain | None = None
-        self._connective: Item | None = None  # one that waits for the formula after it
+        self._open: dict[int, Chain] = {}  # by column, those that the next row may continue
+        self._unconnected = 0  # the index of the first chain after the last connective
+        self._premise = ""  # with the \implies after it
+        self._equivalence: Problem | None = None
 
     def read(self, row: Row) -> None:
-        are_dots = [part.items[0].tokens[0].text in _DOTS and not part.has_relation for part in row.phrases]
-        if are_dots and all(are_dots) and self._last and not self._last.is_unfinished:
+        if not row.phrases:
+            for chain in self._open.values():
+                chain.provisos += row.provisos
+            return
+        are_dots = all(part.first.tokens[0].text in _DOTS and not part.has_relation for part in row.phrases)
+        if are_dots and not any(chain.is_unfinished for chain in self._open.values()):
             self._open.clear()  # rows are left out here
             return
-        current: _Chain | None = None
-        columns: dict[int, list[_Chain]] = {}
+        current: Chain | None = None
+        columns: dict[int, list[Chain]] = {}
         for phrase in row.phrases:
-            if phrase.is_connective:
-                self._connect(phrase.items[0])
+            if phrase.first.kind == Kind.CONNECTIVE:
+                self._connect(phrase.first)
                 current = None
+                columns.clear()
                 continue
-            above = self._above(phrase, current, columns)
-            if above:
+            had_relation = current is not None and current.has_relation
+            if above := self._above(phrase, current, columns):
                 chain = self._below(above, phrase, row)
             else:
                 chain = self._beside(current, phrase) if current else self._start(phrase)
             if chain is not current:
                 columns.setdefault(phrase.column, []).append(chain)
-            current = self._last = chain
-        for chains in columns.values():
-            chains[-1].rivals = [chain for chain in chains[:-1] if chain.has_relation]
-            chains[-1].has_stop = row.has_stop
-            for chain in chains:
+            elif phrase.first.kind == Kind.RELATION and phrase.follows(Kind.COLUMN) and had_relation:
+                columns[max(columns)].append(chain)  # the next row may continue either column
+            current = chain
+        if len(self._open) == 1:
+            self._open.clear()
+        for column, (*rivals, last) in columns.items():
+            self._open[column] = last
+            last.rivals, last.has_stop = [chain for chain in rivals if chain.has_relation], row.has_stop
+            for chain in (*rivals, last):
                 chain.provisos += row.provisos
-        if columns:
-            self._open = (self._open if len(self._open) > 1 else {}) | {
-                c: chains[-1] for c, chains in columns.items()
-            }
 
-    def _above(
-        self, phrase: Phrase, current: _Chain | None, columns: dict[int, list[_Chain]]
-    ) -> _Chain | None:
+    def _above(self, phrase: Phrase, current: Chain | None, columns: dict[int, list[Chain]]) -> Chain | None:
         """The chain of an earlier row that the phrase stands under."""
+        above = self._open.get(phrase.column)
         if current is None:
-            only = next(iter(self._open.values())) if len(self._open) == 1 else None
-            return self._open.get(phrase.column, only)
-        is_taken = phrase.column in columns or self._open.get(phrase.column) is current
-        return None if is_taken or current.is_unfinished else self._open.get(phrase.column)
+            return above or (next(iter(self._open.values())) if len(self._open) == 1 else None)
+        return None if phrase.column in columns or above is current or current.last.is_sign else above
 
     def _connect(self, connective: Item) -> None:
+        """Only the conclusion of an implication is asserted, and that under its premise."""
         problem = Problem(connective.place, f"It is one part of a statement with {connective.text}.")
-        if self._last:
-            self._last.doubt = self._last.doubt or problem
-        is_conclusion = not self._last and any(token.text in IMPLICATIONS for token in connective.tokens)
-        self._connective = None if is_conclusion else connective._replace(doubt=problem)
+        implies = any(token.text in IMPLICATIONS for token in connective.tokens)
+        for chain in self.chains[self._unconnected :]:
+            if not (implies and chain.is_conclusion):
+                chain.doubt = chain.doubt or problem
+        if self._unconnected < len(self.chains):
+            self._premise = f"{self.chains[-1].text} {connective.text}"
+        self._equivalence = None if implies else problem
+        self._unconnected = len(self.chains)
         self._open.clear()
 
-    def _start(self, phrase: Phrase, doubt: str = "") -> _Chain:
-        tabs = sum(item.kind in TABS for item in phrase.before)
-        chain = _Chain([], (tabs, any(item.kind == Kind.GAP for item in phrase.before)))
-        if self._connective:
-            chain.doubt = self._connective.doubt
-        if doubt:
-            chain.suspect(phrase, doubt)
-        chain.add(phrase)
-        self.all.append(chain)
-        return chain
+    def _start(self, phrase: Phrase) -> Chain:
+        chain = Chain(phrase.indent, doubt=self._equivalence)
+        if self._premise:
+            chain.is_conclusion, chain.provisos = True, [self._premise]
+        self.chains.append(chain)
+        return chain.add(phrase)
 
-    def _beside(self, chain: _Chain, phrase: Phrase) -> _Chain:
-        """The chain of a phrase that follows a gap or punctuation."""
-        first = phrase.items[0]
-        is_signed = first.text in ("-", "+", r"\pm")
-        if not phrase.follows_stop:
-            is_between_relations = is_signed and chain.has_relation and phrase.has_relation
-            is_new_column = is_between_relations and any(item.kind == Kind.COLUMN for item in phrase.before)
-            if chain.is_unfinished or phrase.starts_with_sign and not is_between_relations:
-                chain.add(phrase)
-                return chain
-            if (
-                is_between_relations
-                and not is_new_column
-                and not any(i.text == r"\qquad" for i in phrase.before)
-            ):
-                chain.suspect(phrase, _LIST)
-                return self._start(phrase, _LIST)
-        elif first.kind == Kind.RELATION:
-            chain.add(phrase)
-            return chain
-        if not (chain.has_relation and phrase.has_relation) or chain.is_unfinished:
-            chain.suspect(phrase, _LIST)
-            return self._start(phrase, _LIST)
+    def _start_in_doubt(self, chain: Chain, phrase: Phrase, message: str) -> Chain:
+        chain.suspect(phrase, message)
         new = self._start(phrase)
-        if restricts(phrase, chain.items) and not any(item.text == "=" for item in phrase.items):
-            condition = spelled(token for item in new.items for token in item.tokens)
-            chain.provisos.append(condition)
-            new.provisos.append(condition)
+        new.items.insert(0, chain.items[-1])
         return new
 
-    def _below(self, chain: _Chain, phrase: Phrase, row: Row) -> _Chain:
+    def _beside(self, chain: Chain, phrase: Phrase) -> Chain:
+        """The chain of a phrase that follows a gap or punctuation."""
+        first = phrase.first
+        are_formulas = chain.has_relation and phrase.has_relation and not chain.is_unfinished
+        if first.kind == Kind.RELATION:
+            return chain.add(phrase)
+        if not phrase.follows(Kind.STOP):
+            if chain.is_unfinished or first.is_sign and not (are_formulas and first.text in _UNARY):
+                return chain.add(phrase)
+            is_far = phrase.follows(Kind.COLUMN) or any(item.text == r"\qquad" for item in phrase.before)
+            are_formulas &= not first.is_sign or is_far and first.text != "+"
+        if not are_formulas:
+            return self._start_in_doubt(chain, phrase, _LIST)
+        new = self._start(phrase)
+        is_equation = any(item.text == "=" for item in phrase.items)
+        if not (is_equation or phrase.follows_and) and restricts(phrase, chain.items):
+            for either in (chain, new):  # in `f(t) < 1, t < T` the second may be a range
+                either.provisos.append(rf"\text{{perhaps for }} {new.text}")
+        return new
+
+    def _below(self, chain: Chain, phrase: Phrase, row: Row) -> Chain:
         """The chain of a phrase that starts a row or a column."""
-        first, last = phrase.items[0], chain.last
-        tabs = sum(item.kind in TABS for item in phrase.before)
-        is_at_margin = row.has_tab and not tabs
+        first, last = phrase.first, chain.last
+        is_at_margin = row.has_tab and not phrase.indent[0]
         has_relation = any(part.has_relation for part in row.phrases if part.column == phrase.column)
-        is_apart = chain.has_stop or phrase.follows_stop
-        if last.kind == first.kind == Kind.RELATION and last.text == first.text:  # some authors repeat it
-            chain.items.remove(last)
-        elif last.text == first.text == "-":
-            chain.suspect(phrase, "The minus sign may be repeated from the row above.")
+        is_apart = chain.has_stop or phrase.follows(Kind.STOP)
+        if last.text == first.text and first.is_sign:  # some authors repeat the sign
+            if first.text == "-":
+                chain.suspect(phrase, "The minus sign may be repeated from the row above.")
+            else:
+                while chain.items.pop() is not last:
+                    pass
         elif first.kind == Kind.RELATION or chain.is_unfinished and not is_apart:
             pass
         elif first.kind == Kind.OPERATOR and not is_apart:
-            is_signed = first.text in ("-", r"\pm") or is_at_margin and first.text == "+"
-            if is_signed and chain.has_relation and not self._is_one_formula:
-                if is_at_margin and has_relation and first.text == "-":
+            may_start = first.text in _UNARY and (is_at_margin or has_relation and first.text != "+")
+            if may_start and chain.has_relation and not self._is_one_formula:
+                if is_at_margin and has_relation and first.text != "+":
                     return self._start(phrase)
-                if is_at_margin or has_relation:
-                    chain.suspect(phrase, _ROWS)
+                chain.suspect(phrase, _ROWS)
         else:
-            indent = (tabs, any(item.kind == Kind.GAP for item in phrase.before))
-            is_level = not self._is_one_formula and (phrase.column > 0 or indent <= chain.indent)
-            stands_alone = has_relation and chain.has_relation or is_at_margin and chain.has_relation
-            if is_apart and (has_relation or first.kind != Kind.OPERATOR) or is_level and stands_alone:
+            is_level = not self._is_one_formula and (phrase.column > 0 or phrase.indent <= chain.indent)
+            is_new = is_level and chain.has_relation and (has_relation or is_at_margin)
+            if is_new or is_apart and (has_relation or not first.is_sign):
                 return self._start(phrase)
-            chain.suspect(phrase, _ROWS)
-            return self._start(phrase, _ROWS)
-        if chain.rivals:
-            message = "It is not clear which formula of the row above this continues."
-            if first.kind == Kind.RELATION:
-                phrase.items[0] = first._replace(doubt=Problem(first.place, message))
-            else:
-                for rival in [chain, *chain.rivals]:
-                    rival.suspect(phrase, message)
-        chain.add(phrase)
-        return chain
-
-
-def steps(layout: Layout) -> Iterator[Step]:
-    """The links of a display, without their comments."""
-    items = [list(joined_signs(row)) for row in layout.rows]
-    rows = [read_row(row) for row in items]
-    chains = _Chains(layout.is_one_formula)
-    for row in rows:
-        chains.read(row)
-    doubt = layout.doubt or _angle_brackets(items)
-    if logic := next((row.logic for row in rows if row.logic), None):
-        doubt = doubt or Problem(
-            logic.place, f"The '{words(logic).strip()}' makes it part of a larger statement."
-        )
-    signs = [item for chain in chains.all for item in chain.items if item.kind == Kind.RELATION]
-    provisos = [proviso for row in rows for proviso in row.provisos]
-    for chain in chains.all:
-        chain.doubt = doubt or chain.doubt
-        chain.provisos = chain.provisos or provisos
-        yield from _steps_of(chain, layout.row_doubts, signs)
-
-
-def _angle_brackets(rows: Sequence[Sequence[Item]]) -> Problem | None:
-    """Some authors type an inner product as <x, y>."""
-    for row in rows:
-        opener = None
-        for item in row:
-            if item.kind == Kind.RELATION and opener and item.tokens[0].text == ">":
-                return Problem(opener.place, "This < and the > after it may be brackets.")
-            if item.kind == Kind.RELATION and item.tokens[-1].text == "<":
-                opener = item
-            elif item.kind in (Kind.GAP, Kind.TEXT, Kind.CONNECTIVE, Kind.COLUMN):
-                opener = None
-    return None
-
-
-def _steps_of(chain: _Chain, row_doubts: dict[int, Problem], all_signs: Sequence[Item]) -> Iterator[Step]:
-    signs = [item for item in chain.items if item.kind == Kind.RELATION]
-    sides: list[list[Item]] = [[]]
-    for item in chain.items:
-        if item.kind == Kind.RELATION:
-            sides.append([])
-        else:
-            sides[-1].append(item)
-    texts = [_text(side) for side in sides]
-    doubts = [_doubt(side, row_doubts) for side in sides]
-    for index, (before, after) in enumerate(pairwise(signs), 1):
-        doubts[index] = doubts[index] or _two_formulas(before, sides[index], after)
-    rows_with_signs = {sign.row for sign in signs}
-    arrow = _arrow_between_comparisons(signs)
-    for index, sign in enumerate(signs):
-        relation, bare, doubt = meaning(sign, all_signs)
-        left, right = texts[index : index + 2]
-        place = bare[0].place if bare else sign.place
-        if not (left.text and right.text):
-            doubt = doubt or Problem(
-                place, f"The relation has no {'right' if left.text else 'left'} side here."
-            )
-        doubt = (
-            doubts[index] or doubts[index + 1] or _doubt([sign], row_doubts) or chain.doubt or arrow or doubt
-        )
-        proviso = ", ".join(dict.fromkeys(chain.provisos))
-        own = sides[index + 1] if index else sides[0] + sides[1]
-        rows = {item.row for item in own if item.tokens} - rows_with_signs | {sign.row}
-        yield Step(Link(place, left, relation, right, spelled(bare), doubt, proviso), rows)
-
-
-def _text(side: list[Item]) -> Latex:
-    solid = [index for index, item in enumerate(side) if item.kind not in LAYOUT and item.tokens]
-    kept = side[solid[0] : solid[-1] + 1] if solid else []
-    return written(trimmed([token for item in kept for token in item.tokens]))
-
-
-def _doubt(side: Sequence[Item], row_doubts: dict[int, Problem]) -> Problem | None:
-    faults = (Problem(t.place, t.note) for item in side for t in item.tokens if t.text == FAULT)
-    doubts = (item.doubt or (row_doubts.get(item.row) if item.kind not in LAYOUT else None) for item in side)
-    return next(faults, None) or next(filter(None, doubts), None)
-
-
-def _two_formulas(before: Item, side: list[Item], after: Item) -> Problem | None:
-    r"""Whether a side between two relations may be the end of one formula and the start of another."""
-    for item in side:
-        if item.tokens and item.tokens[0].text in _LOGIC:
-            return Problem(item.place, f"This {item.text} may join two formulas.")
-    solid = [index for index, item in enumerate(side) if item.kind not in LAYOUT and item.tokens]
-    for first, second in pairwise(solid) if before.row == after.row else ():
-        is_spaced = any(t.text in _WORD_SPACES for item in side[first + 1 : second] for t in item.tokens)
-        is_spaced |= side[second].kind == Kind.TEXT and words(side[second]).startswith(" ")
-        is_operand = Kind.OPERATOR in (side[first].kind, side[second].kind) or side[first].text[0] in "^_"
-        if is_spaced and not is_operand and side[first].tokens[0].text not in _LARGE_OPERATORS:
-            return Problem(side[second].place, "A second formula may start after this space.")
-    return None
-
-
-def _arrow_between_comparisons(signs: Sequence[Item]) -> Problem | None:
-    compares = [index for index, sign in enumerate(signs) if any(t.text in COMPARISONS for t in sign.tokens)]
-    for sign in signs[compares[0] : compares[-1]] if compares else ():
-        if sign.tokens[0].text in ARROWS:
-            return Problem(sign.place, f"This {sign.tokens[0].text} may stand for an implication.")
-    return None
+            return self._start_in_doubt(chain, phrase, _ROWS)
+        if chain.rivals and first.kind == Kind.RELATION:
+            phrase.items[0] = first._replace(doubt=Problem(first.place, _RIVALS))
+        elif chain.rivals and not last.is_sign:
+            for rival in (chain, *chain.rivals):
+                rival.suspect(phrase, _RIVALS)
+        return chain.add(phrase)

@@ -21,7 +21,7 @@ _STATEMENT = re.compile(
     r"theorem|lemma|proposition|corollary|claim|fact|observation|restatable|^(thm|theo|lem|prop|cor|clm)",
     re.IGNORECASE,
 )
-_NOT_PROVED = re.compile(r"remark|definition|example|assumption|condition|not(e|ation)|^(rem|def)", re.I)
+_ASIDE = re.compile(r"remark|definition|example|assumption|condition|^(rem|def|note|notation)", re.I)
 
 
 def entries(comment: Token, expander: Expander) -> Iterator[Comment]:
@@ -81,6 +81,7 @@ class Scopes:
         self._preamble: list[Comment] = []
         self._open = [_Scope("")]
         self._lemma: list[Comment] = []  # the comments of the last one
+        self._is_proved = True
         self._labelled: dict[str, list[Comment]] = {}
 
     def add(self, comment: Comment) -> None:
@@ -103,13 +104,13 @@ class Scopes:
         self._record(self._open[0])
         self._open[0] = _Scope("")
 
-    def begin(self, name: str, proves: str | None = None) -> None:
-        """A proof inherits from the lemma before it, unless it says that it `proves` another label."""
+    def begin(self, name: str, proves: str) -> None:
+        """A proof inherits from the lemma before it, unless it `proves` the label of another."""
         if name == "document":
             self._record(self._open[0])
             self._preamble, self._open[0].comments = self._open[0].comments, []
             return
-        inherited = self._lemma if proves is None else self._labelled.get(proves, [])
+        inherited = self._labelled.get(proves, self._lemma)
         self._open.append(_Scope(name, list(inherited) if is_proof(name) else [], lemma_before=self._lemma))
 
     def end(self, name: str) -> None:
@@ -117,9 +118,9 @@ class Scopes:
             self._record(self._open[-1])
             scope = self._open.pop()
             if is_proof(scope.environment):
-                self._lemma = scope.lemma_before  # not one of the claims within the proof
+                self._lemma, self._is_proved = scope.lemma_before, True  # not a claim within the proof
             elif self._is_lemma(scope.environment):
-                self._lemma = scope.comments
+                self._lemma, self._is_proved = scope.comments, False
                 self._labelled |= dict.fromkeys(scope.labels, scope.comments)
             if scope.environment == name:
                 break
@@ -134,9 +135,10 @@ class Scopes:
             self.ended.append(self.in_force())
 
     def _is_lemma(self, name: str) -> bool:
-        if name in self._theorems:
-            return not _NOT_PROVED.search(self._theorems[name])
-        return bool(_STATEMENT.search(name))
+        """A remark or an example is one too, unless it stands between a lemma and its proof."""
+        if _ASIDE.search(self._theorems.get(name, name)):
+            return self._is_proved
+        return name in self._theorems or bool(_STATEMENT.search(name))
 
 
 def is_proof(environment: str) -> bool:

@@ -4,13 +4,14 @@ Where a test cannot be decided, both branches are read, and what they define dif
 """
 
 import operator
+import re
 from collections.abc import Callable
 from functools import partial
 
 from symbounds.tex.expander import Command, Expander
 from symbounds.tex.macros import Alias, Doubt, made_by, texts_of
 from symbounds.tex.stream import Unreadable
-from symbounds.tex.tokens import FAULT, SPACE, UNEXPANDED, Token, is_command, spelled, trimmed
+from symbounds.tex.tokens import FAULT, SPACE, UNEXPANDED, Token, is_command, trimmed
 
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _TRUTHS = {Alias(r"\iftrue"): True, Alias(r"\iffalse"): False}
@@ -113,7 +114,13 @@ def _is_defined(expander: Expander, name: str) -> bool | None:
 
 def _built_name(expander: Expander) -> str:
     r"""What stands before \endcsname, as a command."""
-    return "\\" + spelled(expander.expanded(expander.stream.before((r"\endcsname",))))
+    tokens = []
+    while (token := expander.next_expanded()) is not None and token.text != r"\endcsname":
+        if token.text == FAULT or is_command(token.text):
+            expander.stream.before((r"\endcsname",))
+            raise Unreadable("Only TeX can tell the name that is built here.")
+        tokens.append(token)
+    return "\\" + "".join(texts_of(tokens))
 
 
 def _choose(expander: Expander, call: Token, holds: bool | None) -> None:
@@ -173,7 +180,10 @@ def _expandafter(expander: Expander, call: Token) -> None:
 
 
 def _csname(expander: Expander, call: Token) -> None:
-    expander.stream.push(made_by(call, [_built_name(expander)]))
+    name = _built_name(expander)
+    if name.endswith(SPACE):  # LaTeX keeps a robust command's own meaning under this name
+        expander.meanings.built_in[name] = Alias(name.rstrip())
+    expander.stream.push(made_by(call, [name]))
 
 
 def _noexpand(expander: Expander, call: Token) -> None:
@@ -181,9 +191,10 @@ def _noexpand(expander: Expander, call: Token) -> None:
     expander.stream.push([token._replace(note=token.note or UNEXPANDED) for token in tokens])
 
 
-def _detokenize(expander: Expander, call: Token) -> None:
-    """Authors use it to test for an empty argument, so any characters will do."""
-    expander.stream.push(made_by(call, "?" * len(texts_of(expander.stream.argument()))))
+def _string(expander: Expander, call: Token) -> None:
+    """The characters of the tokens, with one that does nothing for each that would."""
+    tokens = [expander.stream.token()] if call.text == r"\string" else expander.stream.argument()
+    expander.stream.push(made_by(call, re.sub(r"[\\{}$%]", "?", "".join(texts_of(tokens)))))
 
 
 unknown_conditional = partial(_if, lambda expander: None)
@@ -209,5 +220,6 @@ EXPANDABLE: dict[str, Command] = {
     r"\csname": _csname,
     r"\noexpand": _noexpand,
     r"\unexpanded": _noexpand,
-    r"\detokenize": _detokenize,
+    r"\detokenize": _string,
+    r"\string": _string,
 }

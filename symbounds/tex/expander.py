@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from symbounds.errors import InputError
 from symbounds.tex.document import Place, Problem
-from symbounds.tex.macros import UNDEFINED, Alias, Doubt, Macro, Meaning, Meanings, made_by
+from symbounds.tex.macros import UNDEFINED, Alias, Doubt, Macro, Meaning, Meanings, Parameter, made_by
 from symbounds.tex.sources import Sources
-from symbounds.tex.standard import SECTIONS, VERBATIM
+from symbounds.tex.standard import ARITIES, FONT_SIZES, SECTIONS, VERBATIM
 from symbounds.tex.stream import Stream, Unreadable
 from symbounds.tex.tokens import BEGIN, BLANK, END, FAULT, UNEXPANDED, Token, is_command, spelled
 
@@ -19,6 +19,7 @@ MAX_CALL_TOKENS = 100_000  # from one call in the source
 MAX_TOKENS, MAX_TOKENS_A_CHARACTER = 1_000_000, 10
 
 Command = Callable[["Expander", Token], None]
+_HEADINGS = SECTIONS | {r"\maketitle"}
 _GROUP_OPENERS, _GROUP_CLOSERS = ("{", r"\bgroup", r"\begingroup"), ("}", r"\egroup", r"\endgroup")
 
 
@@ -74,7 +75,7 @@ class Expander:
         """Puts the token's expansion back on the input, if it has one."""
         text = token.text
         # Classes define headings in TeX's own terms, which would hide them.
-        meaning = None if text in SECTIONS or token.note else self.meanings.of(text)
+        meaning = None if token.note or text in _HEADINGS and not self.in_math else self.meanings.of(text)
         if isinstance(meaning, Doubt):
             self.stream.push([token._replace(text=FAULT, note=meaning.reason)])
         elif isinstance(meaning, Macro):
@@ -86,8 +87,31 @@ class Expander:
         elif self.is_conditional(token):
             self._run(self.language.unknown_conditional, token)
         else:
+            if self.in_math and name in ARITIES:
+                self._run(Expander._brace_arguments, token._replace(text=name))
             return False
         return True
+
+    def _brace_arguments(self, command: Token) -> None:
+        """Puts braces around each macro that is a whole argument of this standard command."""
+        stream = self.stream
+        tokens: list[Token] = []
+        try:
+            if command.text == r"\sqrt" and (index := stream.optional()) is not None:
+                tokens += [*made_by(command, "["), *index, *made_by(command, "]")]
+            for remaining in reversed(range(ARITIES[command.text])):
+                first = stream.peek()
+                if first == "{" and not remaining:
+                    break
+                macro = self.meanings.of(first)
+                is_whole = first == "{" or isinstance(macro, Macro) and Parameter() not in macro.parameters
+                argument = stream.argument()
+                tokens += (
+                    [*made_by(command, "{"), *argument, *made_by(command, "}")] if is_whole else argument
+                )
+        finally:
+            stream.push(tokens)
+        self.spend(len(tokens))
 
     def resolved(self, token: Token) -> Token:
         meaning = None if token.note else self.meanings.of(token.text)
@@ -119,7 +143,8 @@ class Expander:
     def define(self, name: str, meaning: Meaning) -> None:
         if not all(self.conditionals):
             meaning = self.meanings.perhaps(name, meaning)
-        self.meanings.define(name, meaning, is_global=self.is_next_global)
+        if not (self.in_package and name in FONT_SIZES):  # they stay sizes, whatever lengths they set
+            self.meanings.define(name, meaning, is_global=self.is_next_global)
         self.is_next_global = False
 
     def spend(self, tokens: int) -> None:
@@ -140,7 +165,9 @@ class Expander:
             command(self, token)
         except (Unreadable, InputError) as error:
             place = getattr(error, "place", None) or token.place
-            self.report(place, str(error))
+            # A class's own machinery may need more of TeX than there is here. That is not the author's fault.
+            if self.in_math or not (token.depth and (self.in_package or "@" in token.text)):
+                self.report(place, str(error))
             self.stream.push([Token(FAULT, place, note=str(error))])
             self.is_next_global = False
         finally:
@@ -175,6 +202,7 @@ class Expander:
         """Carries out a token that has no expansion, and gives it back if it is typeset."""
         text = token.text
         if token.note == UNEXPANDED:
+            self.stream.push([token._replace(note="")])
             return None
         if token.note:
             if text == END:

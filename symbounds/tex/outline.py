@@ -86,7 +86,7 @@ class Outline:
             self._open(token)
         elif text == BEGIN:
             self._settle_preamble()
-            self.scopes.begin(token.note, self._proved_label() if is_proof(token.note) else None)
+            self.scopes.begin(token.note, self._proved_label(token.note) if is_proof(token.note) else "")
         elif text == END:
             self.scopes.end(token.note)
         elif text in SECTIONS:
@@ -159,10 +159,13 @@ class Outline:
         self._stream.push([first, *tokens, first._replace(text=closer)])
         return spelled(tokens)
 
-    def _proved_label(self) -> str | None:
-        r"""From \begin{proof}[Proof of Theorem~\ref{label}]."""
-        match = _PROOF_OF.search(self._look_ahead("[", "]") or self._look_ahead("{", "}"))
-        return match[1] if match else None
+    def _proved_label(self, environment: str) -> str:
+        r"""From \begin{proof}[Proof of Theorem~\ref{label}], or an author's \begin{proofof}{label}."""
+        code = [self._stream.token()] if self._stream.peek() == f"\\{environment}" else []
+        title = self._look_ahead("[", "]") or ("" if environment == "proof" else self._look_ahead("{", "}"))
+        self._stream.push(code)
+        match = _PROOF_OF.search(title)
+        return match[1] if match else title
 
     def _settle_preamble(self) -> None:
         early, self._early = self._early, None

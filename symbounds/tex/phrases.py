@@ -1,60 +1,24 @@
-"""Cuts a row into phrases at its gaps and punctuation, and tells mathematics from remarks and conditions."""
+"""Cuts a row into phrases at its gaps and punctuation, and sets its remarks and conditions aside."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 from symbounds.tex.document import Problem
-from symbounds.tex.items import LAYOUT, TABS, Item, Kind
-from symbounds.tex.standard import COMPARISONS, GREEK, OTHER_RELATIONS, TEXTS
+from symbounds.tex.items import LAYOUT, TABS, Item, Kind, sides_of, solid
+from symbounds.tex.prose import Role, Setting, known_role, role_of, words
+from symbounds.tex.standard import COMPARISONS, GREEK, OTHER_RELATIONS, commands
+from symbounds.tex.stream import Unreadable
 from symbounds.tex.tokens import spelled
 
+MAX_PHRASES = 200  # in one row
 
-class Role(Enum):
-    """What words do to the formulas around them."""
-
-    AND = auto()
-    REASON = auto()
-    CONDITION = auto()
-    LOGIC = auto()  # no formula of the display is asserted by itself
-
-
-def _starting(words: str) -> re.Pattern[str]:
-    return re.compile(rf"[\s,.;(\[]*({words})(?![\w-])", re.IGNORECASE)
-
-
-_ROLES = {
-    Role.LOGIC: _starting(
-        r"or|iff|if and only if|only if|implies|unless|otherwise|else|either|not|s\. ?t|subject to|subj"
-        r"|such that|so that|there (is|exists?)|exists?|versus|vs"
-    ),
-    Role.CONDITION: _starting(
-        r"for|if|when|whenever|where|with|provided|assuming|assume|suppose|given|as long as|as|on|under|in"
-        r"|up to|almost|uniformly|eventually|a\. ?[se]|w\. ?p|w\.?h\.?p|wp|let"
-    ),
-    Role.REASON: _starting(r"by|since|because|using|from|due to|see|cf|recall|follows|via"),
-    Role.AND: _starting(r"and|so|hence|thus|therefore|then|but|while|whereas|also|i\. ?e|that is|similarly"),
-}
-_SYMBOLS = {
-    r"\forall": Role.CONDITION,
-    "∀": Role.CONDITION,
-    r"\because": Role.REASON,
-    r"\therefore": Role.AND,
-}
-_SYMBOLS |= dict.fromkeys([r"\exists", r"\nexists", "∃", r"\pmod", r"\mod", r"\mid"], Role.LOGIC)
-_HIDDEN_CONDITION = re.compile(
-    r"\b(for (all|any|every|each|some)|if|when(ever)?|provided|probability|up to)\b"
-)
-_FONTS = "|".join(re.escape(name) for name in [*sorted(TEXTS), r"\mathrm", r"\rm"])
-_DRESS = re.compile(rf"(?:{_FONTS})(?![a-z])\s?|[{{}}]|\\(?:left|right|[Bb]igg?[lr]?)\b")
-_BLANKS = re.compile(r"\\[ ,;:]|~|\\q?quad")
 _NUMBER = re.compile(r"[(\[] ?(([A-Z]\.?)?\d+(\.\d+)*[a-z]?|[ivx]+|(\*|\\star|\\ast|\\dagger| )+)'? ?[)\]]")
-_REFERENCE = re.compile(r"\\(\w*ref|cite\w*|because)\b")
+_NAME = re.compile(r"\(([A-Z]+\d*|[a-e])\)")  # before a formula
 _CONSTANT = re.compile(r"([-+0-9./ {}]|\\[td]?frac|\\infty|\\pi)+")
+_DOTS = re.compile(r"\\[lc]?dots|\.\.")
 _BREAKS = (Kind.GAP, Kind.CELL, Kind.COLUMN, Kind.STOP)
-_SIGNS = (Kind.OPERATOR, Kind.RELATION)
-_BARS = ("|", r"\|", r"\left", r"\right", r"\lvert", r"\rvert", r"\lVert", r"\rVert", " ")
+_BARS = {"|", " ", *commands("| left right lvert rvert lVert rVert")}
 
 
 @dataclass
@@ -65,31 +29,31 @@ class Phrase:
     items: list[Item] = field(default_factory=list)
     role: Role | None = None  # if it is words or a quantifier
     column: int = 0
-    doubt: Problem | None = None  # of the formula that it starts
+    doubt: Problem | None = None  # of the formula that it is part of
 
     @property
-    def solid(self) -> list[Item]:
-        return [item for item in self.items if item.kind not in LAYOUT]
+    def first(self) -> Item:
+        return self.items[0]
 
     @property
-    def is_connective(self) -> bool:
-        return self.items[0].kind == Kind.CONNECTIVE
+    def last(self) -> Item:
+        return solid(self.items)[-1]
 
     @property
     def has_relation(self) -> bool:
         return any(item.kind == Kind.RELATION for item in self.items)
 
     @property
-    def follows_stop(self) -> bool:
-        return any(item.kind == Kind.STOP for item in self.before)
+    def indent(self) -> tuple[int, bool]:
+        """How many & stand before it, and whether a gap does."""
+        return sum(item.kind in TABS for item in self.before), self.follows(Kind.GAP)
 
     @property
-    def starts_with_sign(self) -> bool:
-        return self.items[0].kind in _SIGNS
+    def follows_and(self) -> bool:
+        return any(item.kind == Kind.STOP and len(item.tokens) > 1 for item in self.before)
 
-    @property
-    def ends_with_sign(self) -> bool:
-        return self.solid[-1].kind in _SIGNS
+    def follows(self, kind: Kind) -> bool:
+        return any(item.kind == kind for item in self.before)
 
 
 @dataclass
@@ -100,40 +64,45 @@ class Row:
     has_stop: bool = False  # after its last formula
     has_tab: bool = False
 
+    @property
+    def formula(self) -> Phrase | None:
+        """The last phrase, if a formula has been stated or continued so far."""
+        has_begun = any(phrase.has_relation or phrase.first.is_sign for phrase in self.phrases)
+        return self.phrases[-1] if has_begun and self.phrases[-1].first.kind != Kind.CONNECTIVE else None
+
 
 def read_row(items: Sequence[Item]) -> Row:
-    phrases, ending = _phrases(items)
+    *phrases, ending = _phrases(items)
+    if len(phrases) > MAX_PHRASES:
+        raise Unreadable(f"This row is past the limit of {MAX_PHRASES} separate parts.", items[0].place)
     row = Row(has_tab=any(item.kind in TABS for item in items))
-    row.logic = next((phrase.items[0] for phrase in phrases if phrase.role == Role.LOGIC), None)
+    row.logic = next((phrase.first for phrase in phrases if phrase.role == Role.LOGIC), None)
     carried: list[Item] = []  # what stood before the phrases that are left out
-    index = 0
-    while index < len(phrases):
-        phrase = phrases[index]
-        end = _end_of_aside(phrases, index, row)
-        if end > index:
-            is_and = phrase.role in (Role.AND, Role.LOGIC)
-            carried += [*phrase.before, *[phrase.items[0]._replace(kind=Kind.STOP)] * is_and]
+    while phrases:
+        phrase = phrases[0]
+        if length := _aside(phrases, row):
+            carried += phrase.before
+            if phrase.role in (Role.AND, Role.LOGIC):
+                carried.append(phrase.first._replace(kind=Kind.STOP))
         else:
             phrase.before, carried = carried + phrase.before, []
             row.phrases.append(phrase)
-        index = max(end, index + 1)
-    row.has_stop = any(item.kind == Kind.STOP for item in carried + ending)
+        del phrases[: length or 1]
+    row.has_stop = any(item.kind == Kind.STOP for item in carried + ending.before)
     return row
 
 
-def _phrases(items: Sequence[Item]) -> tuple[list[Phrase], list[Item]]:
-    """With the layout and punctuation after the last."""
+def _phrases(items: Sequence[Item]) -> list[Phrase]:
+    """The last has no items. It holds the layout and punctuation at the end of the row."""
     phrases, column = [Phrase()], 0
-    solid = [index for index, item in enumerate(items) if item.kind not in LAYOUT]
-    neighbours = [None, *[items[index] for index in solid], None]
-    around = {index: (neighbours[count], neighbours[count + 2]) for count, index in enumerate(solid)}
-    for index, item in enumerate(items):
-        last = phrases[-1]
+    settings = _settings(items)
+    for item in items:
         column += item.kind == Kind.COLUMN
-        role = _role(item, last, *around[index]) if index in around else None
+        role = None if item.kind in LAYOUT else role_of(item, next(settings))
         is_apart = role is not None or item.kind == Kind.CONNECTIVE
-        if last.items and (is_apart or item.kind in _BREAKS):
-            phrases.append(last := Phrase())
+        if phrases[-1].items and (is_apart or item.kind in _BREAKS):
+            phrases.append(Phrase())
+        last = phrases[-1]
         if item.kind in _BREAKS or item.kind in LAYOUT and not last.items:
             last.before.append(item)
             continue
@@ -142,158 +111,133 @@ def _phrases(items: Sequence[Item]) -> tuple[list[Phrase], list[Item]]:
         last.items.append(item)
         if is_apart:
             phrases.append(Phrase())
-    return (phrases, []) if phrases[-1].items else (phrases[:-1], phrases[-1].before)
+    return [*phrases, Phrase()] if phrases[-1].items else phrases
 
 
-def words(item: Item) -> str:
-    """Its text without fonts, with the spaces that are typeset."""
-    return _BLANKS.sub(" ", _DRESS.sub("", item.text))
-
-
-def _is_prose(item: Item) -> bool:
-    if item.kind == Kind.BRACKETS:
-        return any(token.text in TEXTS for token in item.tokens) or bool(_REFERENCE.search(item.text))
-    return item.kind == Kind.TEXT
-
-
-def _role(item: Item, phrase: Phrase, before: Item | None, after: Item | None) -> Role | None:
-    """None for mathematics. Text is that where it serves as an operand or a name."""
-    if item.tokens[0].text in _SYMBOLS:
-        return _SYMBOLS[item.tokens[0].text]
-    if not _is_prose(item) or before and before.kind in _SIGNS:
-        return None
-    text = words(item)
-    is_bracketed = text.strip().startswith(("(", "["))
-    is_spaced = text[0] == " " or bool(phrase.items and words(phrase.items[-1]).startswith(" "))
-    is_apart = not phrase.items or is_spaced
-    known = next((role for role, pattern in _ROLES.items() if pattern.match(text)), None)
-    if known and (item.kind == Kind.TEXT or is_apart or after is None):
-        is_name = text.isalpha() and after is not None and after.tokens[0].text in ("_", "^")
-        return None if is_name else known
-    if after and (after.kind in _SIGNS or after.tokens[0].text in ("_", "^")):
-        return None
-    is_sentence = len(text.split()) > 1 or text.strip().endswith(":")
-    if item.kind == Kind.BRACKETS:
-        is_remark = is_apart and before is not None and (after is None or after.kind == Kind.STOP)
-    elif phrase.items:
-        is_remark = is_bracketed and (is_spaced or is_sentence)
-    else:
-        is_remark = is_bracketed or is_sentence or before is not None and (after is None or text[-1] == " ")
-    if (
-        is_remark
-        and item.kind == Kind.BRACKETS
-        and not re.match(r"[(\[] ?(\\because|[^\W\d]{3}|\\\w*ref)", text)
-    ):
-        return None
-    if is_remark:
-        return Role.CONDITION if _HIDDEN_CONDITION.search(text) else Role.REASON
-    return None
-
-
-def _end_of_aside(phrases: list[Phrase], start: int, row: Row) -> int:
-    """The index after the remark or condition that starts here, which is `start` if none does."""
-    phrase = phrases[start]
-    follows_formula = bool(row.phrases) and not row.phrases[-1].is_connective
-    if phrase.role in (Role.AND, Role.LOGIC):
-        return start + 1
-    if phrase.role is None:
-        end, is_condition = _end_of_wordless_aside(
-            phrases, start, row.phrases[-1] if follows_formula else None
+def _settings(items: Sequence[Item]) -> Iterator[Setting]:
+    """One for each item that is no layout."""
+    indexes = [-1, *[index for index, item in enumerate(items) if item.kind not in LAYOUT], len(items)]
+    for previous, index, following in zip(indexes, indexes[1:], indexes[2:]):
+        before, after = (
+            items[previous] if previous >= 0 else None,
+            next(iter(items[following : following + 1]), None),
         )
+        left, right = items[max(previous, 0) : index], items[index + 1 : following + 1]
+        is_marginal = after is None and any(item.kind in TABS for item in left)
+        yield Setting(
+            before,
+            after,
+            follows_break=before is None or is_marginal or any(item.kind in _BREAKS for item in left),
+            follows_space=any(item.is_word_space for item in left),
+            precedes_break=any(item.kind in (*_BREAKS, *TABS) or item.is_word_space for item in right),
+        )
+
+
+def _aside(phrases: list[Phrase], row: Row) -> int:
+    """How many phrases from the first make up a remark or a condition. A condition is added to the row."""
+    phrase, formula = phrases[0], row.formula
+    if phrase.role in (Role.AND, Role.LOGIC):
+        return 1
+    if phrase.role is None:
+        length, is_condition = _wordless_aside(phrases, formula, is_first=not row.phrases)
     else:
-        end, is_condition = _end_of_words(phrases, start, follows_formula), phrase.role == Role.CONDITION
+        length = _worded_aside(phrases, follows_formula=formula is not None)
+        is_unexplained = phrase.first.kind == Kind.TEXT and not known_role(phrase.first)
+        is_condition = phrase.role == Role.CONDITION or is_unexplained and _has_relation(phrases[:length])
     if is_condition:
-        shown = phrases[start:end] if end > start + 1 or follows_formula else phrases[start : start + 2]
-        items = [item for part in shown for item in (*part.before, *part.items)][len(phrase.before) :]
+        items = [*phrase.items, *[item for part in phrases[1:length] for item in (*part.before, *part.items)]]
+        while items[-1].kind in LAYOUT:
+            items.pop()
         row.provisos.append(
             spelled(token for item in items if item.kind not in TABS for token in item.tokens)
         )
-    return end
+    return length
 
 
-def _end_of_words(phrases: list[Phrase], start: int, follows_formula: bool) -> int:
-    phrase, rest = phrases[start], phrases[start + 1 :]
-    if not rest or words(phrase.items[0]).strip(" .,").endswith((")", "]", ":")):
-        return start + 1
-    # A relation at the alignment point may be continued in the next row.
-    is_aligned = any(item.kind == Kind.ALIGNMENT for part in rest for item in (*part.before, *part.items))
-    has_relation = any(part.has_relation for part in rest)
+def _has_relation(phrases: Sequence[Phrase]) -> bool:
+    return any(phrase.has_relation for phrase in phrases)
+
+
+def _worded_aside(phrases: list[Phrase], *, follows_formula: bool) -> int:
+    """After a formula it runs to the end of the row. Before one, to where that starts."""
+    phrase, *rest = phrases
     if (
-        follows_formula
-        and not (is_aligned and has_relation)
-        or not (has_relation or rest[0].starts_with_sign)
+        not rest
+        or words(phrase.first).strip(" .,").endswith((")", "]", ":"))
+        or rest[0].first.kind == Kind.RELATION
     ):
-        return len(phrases)
-    if phrase.role == Role.REASON:
-        return start + 1
-    if not follows_formula:
-        for index in range(start + 2, len(phrases)):
-            part = phrases[index]
-            if part.has_relation and not part.starts_with_sign and not phrases[index - 1].ends_with_sign:
-                is_last = not any(later.has_relation for later in phrases[index + 1 :])
-                if not _is_range(part) or is_last and phrases[index - 1].role == Role.AND:
-                    return index
+        return 1
+    # A relation at an alignment point may be continued in the next row.
+    is_aligned = any(item.kind == Kind.ALIGNMENT for part in rest for item in (*part.before, *part.items))
+    if not _has_relation(rest):
+        return 1 if not follows_formula and rest[0].first.is_sign else len(phrases)
+    if follows_formula and not is_aligned:
+        return _next_conditional_formula(phrases) or len(phrases)
+    if phrase.role == Role.REASON and not follows_formula:
+        return 1
+    for index in range(2, 0 if follows_formula else len(phrases)):
+        before, part = phrases[index - 1 : index + 1]
+        if part.has_relation and part.first.kind != Kind.RELATION and not before.last.is_sign:
+            is_consequence = before.role == Role.AND and not _has_relation(phrases[index + 1 :])
+            if before.role != Role.CONDITION and (is_consequence or not _is_range(part)):
+                return index
     for part in rest:
-        part.doubt = Problem(phrase.items[0].place, "It is part of a condition, or cannot be told from one.")
-    return start + 1
+        part.doubt = Problem(
+            phrase.first.place, "It is part of a remark or a condition, or cannot be told from one."
+        )
+    return 1
 
 
-def _end_of_wordless_aside(phrases: list[Phrase], start: int, formula: Phrase | None) -> tuple[int, bool]:
-    """An equation number or a range. With whether it is a condition."""
-    phrase, following = phrases[start], phrases[start + 1 : start + 2]
-    if formula and formula.ends_with_sign or following and following[0].starts_with_sign:
-        return start, False
-    first = phrase.items[0]
-    if len(phrase.solid) == 1 and first.kind == Kind.BRACKETS:
-        if _NUMBER.fullmatch(words(first)) and (formula and not following or not formula and following):
-            return start + 1, False
+def _next_conditional_formula(phrases: list[Phrase]) -> int | None:
+    """In `for x > 0, g(x) < 1 for x < 0`, the index of g(x) < 1."""
+    for index in range(2, len(phrases) - 1):
+        part, following = phrases[index : index + 2]
+        is_apart = _has_relation(phrases[:index]) and (
+            part.follows(Kind.GAP) or phrases[index - 1].role == Role.AND
+        )
+        if is_apart and part.has_relation and not _is_range(part) and following.role == Role.CONDITION:
+            return index
+    return None
+
+
+def _wordless_aside(phrases: list[Phrase], formula: Phrase | None, *, is_first: bool) -> tuple[int, bool]:
+    """The length of an equation number or a range, and whether it is a condition."""
+    phrase, *rest = phrases
+    if formula and formula.last.is_sign or rest and rest[0].first.is_sign:
+        return 0, False
+    first = phrase.first
+    if first is phrase.last and first.kind == Kind.BRACKETS:
+        is_number, is_name = _NUMBER.fullmatch(words(first)), _NAME.fullmatch(words(first))
+        if is_number and formula and not rest or (is_number or is_name) and is_first and _has_relation(rest):
+            return 1, False
         if formula and any(
             token.text in COMPARISONS or token.text in OTHER_RELATIONS for token in first.tokens
         ):
-            return start + 1, True
-    if (
-        formula
-        and formula.has_relation
-        and not any(item.kind == Kind.STOP and item.tokens[0].text in TEXTS for item in phrase.before)
-    ):
-        rest = phrases[start:]
-        ranged = next((part for part in rest if part.has_relation or len(part.solid) > 1), phrase)
-        is_list = any(re.search(r"\\[lc]?dots|\.\.", item.text) for part in rest for item in part.items)
-        if restricts(ranged, formula.items) and (is_list or _is_range(ranged) and _has_fixed_side(ranged)):
+            return 1, True
+    if formula and not phrase.follows_and:
+        # In `x, y > 0` the relation comes with the last name.
+        ranged = next((part for part in phrases if part.first is not part.last), phrase)
+        is_list = any(_DOTS.search(item.text) for part in phrases[1:] for item in part.items)
+        if restricts(ranged, formula.items) and (is_list or _is_range(ranged)):
             return len(phrases), True
-    return start, False
-
-
-def _sides(phrase: Phrase) -> list[list[Item]]:
-    sides: list[list[Item]] = [[]]
-    for item in phrase.solid:
-        if item.kind == Kind.RELATION:
-            sides.append([])
-        else:
-            sides[-1].append(item)
-    return sides
+    return 0, False
 
 
 def _variables(phrase: Phrase) -> set[str]:
     """The letters that stand alone on a side, perhaps between bars."""
-    sides = [[t.text for item in side for t in item.tokens if t.text not in _BARS] for side in _sides(phrase)]
-    letters = {side[0] for side in sides if len(side) == 1}
-    return {letter for letter in letters if letter.isalpha() or letter in GREEK}
-
-
-def _has_fixed_side(phrase: Phrase) -> bool:
-    is_member = any(item.text == r"\in" for item in phrase.items)
-    return is_member or any(
-        _CONSTANT.fullmatch("".join(item.text for item in side)) for side in _sides(phrase)
-    )
+    sides = [[t.text for item in solid(side) for t in item.tokens] for side in sides_of(phrase.items)]
+    bare = [[text for text in side if text not in _BARS] for side in sides]
+    return {side[0] for side in bare if len(side) == 1 and (side[0].isalpha() or side[0] in GREEK)}
 
 
 def _is_range(phrase: Phrase) -> bool:
-    """Whether it only says where a variable lies, as `0 < x < 1` and `i \\in S` do."""
-    return phrase.has_relation and bool(_variables(phrase)) and _has_fixed_side(phrase)
+    r"""Whether it only says where a variable lies, as `0 < x < 1` and `i \in S` do."""
+    sides = ["".join(item.text for item in solid(side)) for side in sides_of(phrase.items)]
+    is_fixed = any(item.text == r"\in" for item in phrase.items) or any(map(_CONSTANT.fullmatch, sides))
+    return phrase.has_relation and is_fixed and bool(_variables(phrase))
 
 
 def restricts(phrase: Phrase, formula: Sequence[Item]) -> bool:
-    """Whether it has a side that is one of the formula's variables."""
+    """Whether one of its sides is a variable of the formula."""
     names = {token.text for item in formula for token in item.tokens}
     return phrase.has_relation and bool(_variables(phrase) & names)

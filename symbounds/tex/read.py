@@ -8,14 +8,14 @@ from pathlib import Path
 
 from symbounds.errors import InputError
 from symbounds.files import PathLike, read_bytes
-from symbounds.tex.chains import Step, steps
 from symbounds.tex.comments import MARKS, one_mark
 from symbounds.tex.conditionals import EXPANDABLE, unknown_conditional
 from symbounds.tex.definitions import DEFINITIONS
 from symbounds.tex.document import Comment, Display, Document, Place, Problem
 from symbounds.tex.expander import Expander, Language
 from symbounds.tex.includes import INCLUDES, open_file
-from symbounds.tex.items import Layout
+from symbounds.tex.layout import Layout
+from symbounds.tex.links import Step, steps
 from symbounds.tex.outline import Outline, RawDisplay
 from symbounds.tex.sources import Sources
 from symbounds.tex.standard import PRELUDE
@@ -43,7 +43,11 @@ def read_document(path: PathLike, root: PathLike | None = None) -> Document:
     outline = Outline(expander)
     outline.read()
     used: set[Comment] = set()
-    displays = [_display(raw, outline, expander, used) for raw in outline.displays]
+    displays = [
+        _display(raw, outline, expander, used)
+        for raw in outline.displays
+        if raw.place not in expander.runaways
+    ]
     comments = tuple(dict.fromkeys(outline.comments))
     idle = tuple(comment for comment in comments if comment.key in MARKS and comment not in used)
     in_force = [*outline.scopes.ended, *[raw.comments for raw in outline.displays if raw.comments]]
@@ -79,16 +83,17 @@ def _display(raw: RawDisplay, outline: Outline, expander: Expander, used: set[Co
         return display
     try:
         layout = Layout(raw.environment, tokens)
+        found = list(steps(layout))
     except Unreadable as error:
         return replace(display, unread=Problem(error.place or raw.place, str(error)))
     marks = list(raw.marks)
     row_marks: dict[int, list[Comment]] = {}
-    for place, found in raw.row_marks.items():
+    for place, placed in raw.row_marks.items():
         row = layout.rows_of_comments.get(place)
-        (marks if row is None else row_marks.setdefault(row, [])).extend(found)
+        (marks if row is None else row_marks.setdefault(row, [])).extend(placed)
     comments = tuple(dict.fromkeys(raw.comments))
     links = []
-    for step in steps(layout):
+    for step in found:
         own = _own_marks(step, row_marks) or marks
         used.update(own)
         links.append(replace(step.link, comments=comments, mark=one_mark(own)))

@@ -1,11 +1,11 @@
 """What a relation sign says, with all that is set over, under and beside it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from symbounds.tex.document import Problem
-from symbounds.tex.items import STACKS, Item, Kind
-from symbounds.tex.standard import ARROWS, COMPARISONS, OTHER_RELATIONS, TEXTS
+from symbounds.tex.items import Item, Kind
+from symbounds.tex.standard import ARROWS, COMPARISONS, OTHER_RELATIONS, STACKS, TEXTS
 from symbounds.tex.tokens import SPACE, Token, spelled
 
 _COMPOUNDS = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", r"\not=": "!="}
@@ -19,7 +19,7 @@ _DEFINITION = re.compile(r"def(n|inition)?\.?|\\(Delta|triangle|vartriangle|bigt
 # The number of a step or of an equation, or words.
 _REASON = re.compile(
     r"|\( ?([a-zA-Z]|[ivxIVX]+|[A-Z]?\.?[0-9.]+[a-z]?|(\*|\\star|\\ast|\\dagger|\\ddagger| )+) ?\)"
-    r"|[0-9]+|[abefi]|.*\\(\w*ref|cite\w*|circled|textcircled|ding|tikz)\b.*|\(?[A-Za-z][-A-Za-z0-9 .,'~]+\)?"
+    r"|[0-9]+|[abefi]|.*\\(\w*ref|cite|circled|textcircled|ding|tikz).*|\(?[A-Za-z][-A-Za-z0-9 .,'~]+\)?"
 )
 # These change what the sign says.
 _MODE = re.compile(
@@ -51,8 +51,12 @@ def _belong_together(first: Item, second: Item) -> bool:
     return first.kind == Kind.STOP and first.text in _COLONS and second.text == "="
 
 
-def meaning(sign: Item, signs: Sequence[Item]) -> tuple[str, list[Token], Problem | None]:
-    """The relation, its bare tokens, and why a link with it is unread. `signs` are all of the display's."""
+def annotations(signs: Iterable[Item]) -> set[str]:
+    return {_parts(sign)[1] for sign in signs}
+
+
+def meaning(sign: Item, others: set[str]) -> tuple[str, list[Token], Problem | None]:
+    """The relation, its bare tokens, and why a link with it is unread. `others` annotate the display."""
     bare, annotation = _parts(sign)
     text = "".join(":" if token.text in _COLONS else token.text for token in bare)
     relation = COMPARISONS.get(text) or _COMPOUNDS.get(text)
@@ -61,14 +65,10 @@ def meaning(sign: Item, signs: Sequence[Item]) -> tuple[str, list[Token], Proble
     if relation == "=" and _DEFINITION.fullmatch(annotation):
         return ":=", bare, None
     # (d) also stands for equality in distribution.
-    is_step = annotation != "(d)" or any(_parts(other)[1] in ("(c)", "(e)") for other in signs)
+    is_step = annotation != "(d)" or not others.isdisjoint(["(c)", "(e)"])
     is_set_over = sign.tokens[0].text not in _SIGNS or not annotation or annotation.startswith("(")
-    if (
-        is_step
-        and is_set_over
-        and _REASON.fullmatch(annotation)
-        and not _MODE.search(annotation.split("\\")[0])
-    ):
+    is_reason = _REASON.fullmatch(annotation) and not _MODE.search(annotation.partition("\\")[0])
+    if is_step and is_set_over and is_reason:
         return relation, bare, None
     return relation, bare, Problem(sign.place, f"The '{annotation}' on this sign may change what it says.")
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from symbounds.errors import InputError, option
@@ -22,16 +22,15 @@ class Sources:
         real = Path(os.path.realpath(path))
         return real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else None
 
-    def find(self, names: Iterable[str], folders: Iterable[Path]) -> str | None:
+    def find(self, names: Sequence[str], folders: Iterable[Path]) -> str | None:
         """The first of these files that exists. It is an error if the author can only mean one outside."""
         paths = [(folder / name, name) for folder in folders for name in names if "\0" not in name]
         found = [self.name_of(path) for path, _ in paths]
         for name in found:
             if name is not None and os.path.isfile(self.root / name):
                 return name
-        for (_, asked), name in zip(paths, found):
-            if name is None:
-                raise self.outside(asked)
+        if outside := [asked for (_, asked), name in zip(paths, found) if name is None]:
+            raise self.outside(min(outside, key=len))
         return None
 
     def outside(self, path: PathLike) -> InputError:

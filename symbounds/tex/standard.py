@@ -54,26 +54,38 @@ OPENERS = frozenset("([⟨") | commands("{ lbrace lbrack langle lfloor lceil llb
 CLOSERS = frozenset(")]⟩") | commands("} rbrace rbrack rangle rfloor rceil rrbracket")
 SIZES = commands(" ".join(size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")))
 TEXTS = commands("text textrm textup textnormal textit textbf textsf textsl textsc texttt emph mbox hbox")
+UPRIGHT = commands("mathrm rm operatorname")
+STACKS = commands("overset stackrel underset")
+FONT_SIZES = commands("tiny scriptsize footnotesize small normalsize large Large")
 GREEK = commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi "
     "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
     "Upsilon Phi Psi Omega ell"
 )
+# How many arguments each takes. In `\frac\a\b` they are whole macros, whatever those expand to.
+ARITIES = dict.fromkeys(commands("frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom") | STACKS, 2)
+ARITIES |= dict.fromkeys(
+    TEXTS
+    | commands(
+        "sqrt hat widehat bar overline underline tilde widetilde check breve dot ddot vec mathbb mathbf mathcal "
+        "mathfrak mathit mathrm mathscr mathsf mathtt boldsymbol bm operatorname underbrace overbrace"
+    ),
+    1,
+)
 # \providecommand leaves these as they are.
 COMMANDS = frozenset(COMPARISONS).union(
     *[ARROWS, OTHER_RELATIONS, IMPLICATIONS, EQUIVALENCES, OPERATORS, OPENERS, CLOSERS, SIZES, TEXTS, GREEK],
     SECTIONS,
+    ARITIES,
     commands(
-        "arccos arcsin arctan arg cos cosh cot coth csc deg det dim exp gcd hom inf ker lg lim liminf limsup "
-        "ln log max min Pr sec sin sinh sup tan tanh sum prod int iint oint bigcup bigcap frac dfrac tfrac "
-        "cfrac binom dbinom tbinom sqrt over choose left right middle vert Vert lvert rvert lVert rVert | "
-        "mid hat widehat bar overline underline tilde widetilde check breve dot ddot vec prime star dagger "
-        "top bot perp intercal infty partial nabla forall exists neg land lor wedge vee dots ldots cdots "
-        "mathbb mathbf mathcal mathfrak mathit mathrm mathsf mathtt boldsymbol bm operatorname mathop "
-        "overset underset stackrel underbrace overbrace quad qquad , ; : ! [ ] ( ) \\ Re Im P S mod bmod "
-        "pmod label tag ref eqref nonumber notag intertext begin end"
+        "arccos arcsin arctan arg cos cosh cot coth csc deg det dim exp gcd hom inf ker lg lim liminf "
+        "limsup ln log max min Pr sec sin sinh sup tan tanh sum prod int iint oint bigcup bigcap over "
+        "choose left right middle vert Vert lvert rvert lVert rVert | mid prime star dagger top bot "
+        "intercal infty partial nabla forall exists neg land lor wedge vee dots ldots cdots mathop quad "
+        "qquad , ; : ! [ ] ( ) \\ Re Im P S mod bmod pmod label tag ref eqref nonumber notag intertext "
+        "begin end"
     ),
-) - commands("lt gt coloneq colonequals equalscolon")
+) - commands("lt gt coloneq colonequals equalscolon nicefrac sfrac")
 
 # Commands that only dress their argument, or that are easiest said in TeX.
 PRELUDE = r"""
@@ -100,9 +112,14 @@ PRELUDE = r"""
 \def\IfValueTF#1#2#3{\IfNoValueTF{#1}{#3}{#2}} \let\IfValueT\IfNoValueF \let\IfValueF\IfNoValueT
 \def\mathchoice#1#2#3#4{#1} \def\texorpdfstring#1#2{#1} \def\hyperref[#1]#2{#2}
 \newcommand\color[2][]{} \newcommand\textcolor[3][]{{#3}} \let\mathcolor\textcolor \def\boxed#1{{#1}}
-\newcommand\smash[2][]{{#2}} \newcommand\smashoperator[2][]{#2} \def\vphantom#1{} \def\Aboxed#1{#1}
+\newcommand\smash[2][]{{#2}} \newcommand\smashoperator[2][]{#2} \def\Aboxed#1{#1}
 \def\lefteqn#1{#1} \def\shoveleft#1{#1} \def\shoveright#1{#1} \newcommand\MoveEqLeft[1][]{&}
 \def\IEEEeqnarraymulticol#1#2#3{#3} \def\mleft{\left} \def\mright{\right}
+\def\hiderel#1{#1} \newcommand\condition[2][]{\quad\text{where #2}}
+\let\addtocounter\@gobbletwo \let\setcounter\@gobbletwo \let\setlength\@gobbletwo
+\def\@setfontsize#1#2#3{} \def\ClassError#1#2#3{} \let\PackageError\ClassError \let\typeout\@gobble
+\let\ClassWarning\@gobbletwo \let\ClassWarningNoLine\@gobbletwo \let\ClassInfo\@gobbletwo
+\let\PackageWarning\@gobbletwo \let\PackageWarningNoLine\@gobbletwo \let\PackageInfo\@gobbletwo
 \def\eqalign#1{\begin{aligned}#1\end{aligned}} \def\cr{\\}
 """
 # What a package defines, where the project has no copy of it.

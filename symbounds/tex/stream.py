@@ -123,7 +123,8 @@ class Stream:
         while (token := self.next()) is not None:
             tokens.append(token)
             text = token.text
-            if not depth and text == delimiter[-1] and tuple(t.text for t in tokens[-length:]) == delimiter:
+            may_end = text == delimiter[-1] and depth == delimiter[:-1].count("{")
+            if may_end and tuple(token.text for token in tokens[-length:]) == delimiter:
                 return tokens[:-length]
             depth += (text == "{") - (text == "}")
             if depth < 0 or text == PARAGRAPH and self.in_display:
