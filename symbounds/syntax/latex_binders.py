@@ -43,7 +43,7 @@ class BinderReader(NameReader):
         index, integer, low, high = self.range(token)
         self.indices.append(index)
         self.ever_indices.add(index)
-        factors = self.factors()
+        factors = self.operand(token)
         self.indices.pop()
 
         def over(*parts: Term) -> Term:
@@ -59,6 +59,10 @@ class BinderReader(NameReader):
         if factors[1:] and not is_linear and index not in self.free_in(factors[-1]):
             raise self.ambiguous(token, over(*factors), over(*factors[:-1]) * factors[-1])
         return over(*factors)
+
+    def operand(self, token: Token) -> list[Term]:
+        """The factors that the big operator at `token` reaches."""
+        return self.factors()
 
     def range(self, token: Token) -> Range:
         word, is_iterated = token.text, token.kind != "extreme"

@@ -4,14 +4,14 @@ from symbounds.syntax.cursor import BRACKETS, CLOSERS, Cursor
 from symbounds.syntax.tokens import Token
 
 NAME_STARTS = ("name", "word", "accent")
-_BIG_OPERATORS = ("sum", "prod", "int", "extreme", "operator")
-OPERAND_STARTS = {"number", "function", "frac", "binom", "sqrt", *_BIG_OPERATORS, *NAME_STARTS, *CLOSERS}
+BIG_OPERATORS = ("sum", "prod", "int", "extreme", "operator")
+OPERAND_STARTS = {"number", "function", "frac", "binom", "sqrt", *BIG_OPERATORS, *NAME_STARTS, *CLOSERS}
 
 
 class LatexCursor(Cursor):
     def __init__(self, text: str, tokens: list[Token]) -> None:
         super().__init__(text, list(tokens))
-        self.partners = _partners(tokens)
+        self.partners = partners_of(tokens)
 
     def kinds(self, count: int, start: int | None = None) -> list[str]:
         start = self.index if start is None else start
@@ -46,10 +46,10 @@ class LatexCursor(Cursor):
             self.tokens[start:end] = self.tokens[middle:end] + self.tokens[start:middle]
             for place in range(start, end):
                 self.partners.pop(place, None)
-            self.partners |= {start + a: start + b for a, b in _partners(self.tokens[start:end]).items()}
+            self.partners |= {start + a: start + b for a, b in partners_of(self.tokens[start:end]).items()}
 
 
-def _partners(tokens: list[Token]) -> dict[int, int]:
+def partners_of(tokens: list[Token]) -> dict[int, int]:
     """From the place of each opening bracket or brace to that of its closer. Plain bars have no direction."""
     partners, pending = {}, []
     for place, token in enumerate(tokens):

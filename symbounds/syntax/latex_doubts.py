@@ -13,17 +13,17 @@ from symbounds.syntax.printer import show
 from symbounds.syntax.tokens import Token
 
 # Letters that name functions so often that even f(x + 1) is not taken for a product.
-_FUNCTION_LETTERS = {
+FUNCTION_LETTERS = {
     *"fghoEFGHIOPQTW",
     *("ell", "phi", "varphi", "psi", "chi", "sigma", "zeta", "omega"),
     *("Gamma", "Lambda", "Omega", "Pi", "Phi", "Psi", "Theta"),
 }
-_LOSS_LETTERS = {*"JKLRV"}  # constants as often as losses, risks and kernels
-_RATES = ("gamma", "delta", "epsilon", "eta", "rho")  # raised to a horizon T, and hardly ever vectors
+LOSS_LETTERS = {*"JKLRV"}  # constants as often as losses, risks and kernels
+RATES = ("gamma", "delta", "epsilon", "eta", "rho")  # raised to a horizon T, and hardly ever vectors
 _PROSE = ("and", "or", "if", "in", "for", "all", "where", "otherwise", "whp", "bits", "nats")
 NO_VARIABLES = {*_PROSE, *USAGE, "inf", "oo", "NaN", "True", "False"}
 # Runs of letters that are a word without its command, and no product.
-_BARE_WORD = re.compile(
+BARE_WORD = re.compile(
     rf"[A-Za-z]{{5,}}|(?!abcd)(?=.*[aeiou])[A-Za-z][a-z]{{3}}"
     rf"|.*({'|'.join(FUNCTIONS)}|sqrt|Var|Cov|poly).*"
     rf"|{'|'.join([*GREEK.values(), *NO_VARIABLES])}"
@@ -43,7 +43,7 @@ class DoubtingCursor(LatexCursor):
             self.last.end != token.start or self.last.kind != "name" or len(self.written(self.last)) > 1
         )
         run = re.compile("[A-Za-z]{2,40}").match(self.text, token.start)
-        if run and starts_run and _BARE_WORD.fullmatch(run[0]):
+        if run and starts_run and BARE_WORD.fullmatch(run[0]):
             advice = r"For a name, write \mathrm{...} or its command; for a product, put spaces in."
             raise self.error(f"'{run[0]}' is ambiguous: it may be a word. {advice}")
 
@@ -92,7 +92,7 @@ class DoubtingCursor(LatexCursor):
         is_power = exponent is not None and show(exponent) != "-1"
         is_sum, is_own_argument = inside.op == "add", name in inside.variables
         is_word = len(letter) > 1 and letter.removeprefix("var") not in GREEK.values()
-        is_usual = letter in _FUNCTION_LETTERS and not (is_power and letter in ("sigma", "T"))
+        is_usual = letter in FUNCTION_LETTERS and not (is_power and letter in ("sigma", "T"))
         if is_usual or is_word or {"cal", "frak", "scr"} & set(suffixes):
             return is_sum and is_own_argument and letter != "E"
         is_spaced = re.search(r"\\[,;: ]", self.text[self.tokens[bracket - 1].end : opener.start])
@@ -102,7 +102,7 @@ class DoubtingCursor(LatexCursor):
         is_number = is_power or is_own_argument or name in CONSTANTS
         if is_number or is_raised:
             return bool(inside.args) and inside.op != "entry"
-        if letter in _LOSS_LETTERS or {"prime", "min", "max"} & set(suffixes):
+        if letter in LOSS_LETTERS or {"prime", "min", "max"} & set(suffixes):
             return is_sum and inside.args[0].op != "var"  # L(1 + x), but not L(w + v)
         return is_sum
 
@@ -111,7 +111,7 @@ class DoubtingCursor(LatexCursor):
         parts = self.script_tokens()
         letters = "".join(part.text for part in parts)
         is_name = base.op in ("var", "entry", "pi")
-        is_rate = base.op == "var" and base.data in _RATES
+        is_rate = base.op == "var" and base.data in RATES
         is_rate = is_rate and self.tokens[self.after(self.index)].kind not in OPERAND_STARTS
         if letters in ("T", "-T") and not (_is_scalar(base) or is_rate):
             raise self.error("This superscript is ambiguous: it may be a transpose. For a power, rename T.")

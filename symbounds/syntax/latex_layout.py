@@ -102,7 +102,7 @@ def _joined(text: str, tokens: list[Token]) -> list[Token]:
             has_relation = has_relation or any(token.kind in RELATIONS for token in run)
         elif result and following:
             is_between_relations = has_relation and relation_follows[following[0]]
-            if not _runs_on(result[-1].kind, {t.kind for t in run}, following[0].kind, is_between_relations):
+            if not runs_on(result[-1].kind, {t.kind for t in run}, following[0].kind, is_between_relations):
                 message = "A second formula or a condition starts here. Give one formula at a time."
                 raise error_at(text, following[0].start, message)
     return result
@@ -116,7 +116,7 @@ def _relation_follows(tokens: list[Token]) -> dict[Token, bool]:
     return follows
 
 
-def _runs_on(before: str, breaks: set[str], after: str, is_between_relations: bool) -> bool:
+def runs_on(before: str, breaks: set[str], after: str, is_between_relations: bool) -> bool:
     """Whether what stands on the two sides of a break can only be one formula."""
     if "full stop" in breaks:
         return after in RELATIONS

@@ -35,11 +35,11 @@ def from_latex(text: str, vocabulary: Vocabulary = BUILT_IN, functions: Iterable
     """`functions` names letters that are applied to a bracket after them, not multiplied by it."""
     tokens = formula_tokens(text)
     # A first reading finds the sequences: sigma_k is a plain variable unless sigma_{k+1} occurs too.
-    scout = _Reader(text, tokens, vocabulary, functions, None)
+    scout = LatexReader(text, tokens, vocabulary, functions, None)
     scout.whole(scout.formula)
     taken = {*scout.variables, *scout.functions, *scout.built_in, *CONSTANTS, *USAGE}
     sequences = {stem: f"{stem}_seq" if stem in taken else stem for stem in scout.sequences}
-    reader = _Reader(text, tokens, vocabulary, functions, sequences)
+    reader = LatexReader(text, tokens, vocabulary, functions, sequences)
     formula = reader.whole(reader.formula)
     if (
         clash := (reader.variables | reader.ever_indices) & reader.built_in
@@ -50,7 +50,7 @@ def from_latex(text: str, vocabulary: Vocabulary = BUILT_IN, functions: Iterable
     return Translation(formula, *[tuple(sorted(kind)) for kind in names])
 
 
-class _Reader(BinderReader):
+class LatexReader(BinderReader):
     def formula(self) -> str:
         first = self.sum()
         start = self.next

@@ -97,7 +97,7 @@ _END = "(?![A-Za-z])"
 _BRACED = r"\s*\{(?:[^{}]|\{[^{}]*\})*\}"
 _WORD = r"[A-Za-z](?:[A-Za-z0-9]|\\_)*"
 _SPACE = r"(?:\\[,;:> ]|~)"
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""(?P<silent>\s|%[^\n]*(?=\n)|\\!|\\(?:tag\*?|label){_BRACED}
         |\\(?:(?:display|text)style|(?:no)?limits|nonumber|notag|qedhere|allowbreak){_END})
     |(?P<gap>\\(?:q?quad|enspace|hfill){_END}|\\(?:hspace\*?|h?phantom){_BRACED}|{_SPACE}(?:\s*{_SPACE})+)
@@ -128,16 +128,21 @@ def tokenize_latex(text: str) -> list[Token]:
     """The tokens, with those of the layout still among them."""
     check_length(text)
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(text):
+    for match in TOKEN.finditer(text):
         if match.lastgroup not in ("silent", "thin"):
-            token = Token(*_meaning(text, match), *match.span())
-            tokens.append(
-                _sized(text, tokens.pop(), token) if tokens and tokens[-1].kind == "size" else token
-            )
-    # An author who has only one form of a letter means the letter.
-    letters = {token.text for token in tokens if token.kind == "name"}
+            token = Token(*meaning(text, match), *match.span())
+            tokens.append(sized(text, tokens.pop(), token) if tokens and tokens[-1].kind == "size" else token)
+    return _settled(*with_plain_letters(tokens))
+
+
+def with_plain_letters(*formulas: list[Token]) -> list[list[Token]]:
+    """An author who has only one form of a letter means the letter."""
+    letters = {token.text for tokens in formulas for token in tokens if token.kind == "name"}
     plain = {variant: variant[3:] for variant in _VARIANTS if variant[3:] not in letters}
-    return _settled([t._replace(text=plain.get(t.text, t.text)) if t.kind == "name" else t for t in tokens])
+    return [
+        [t._replace(text=plain[t.text]) if t.kind == "name" and t.text in plain else t for t in tokens]
+        for tokens in formulas
+    ]
 
 
 def _settled(tokens: list[Token]) -> list[Token]:
@@ -155,7 +160,7 @@ def _settled(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _sized(text: str, size: Token, token: Token) -> Token:
+def sized(text: str, size: Token, token: Token) -> Token:
     r"""The delimiter after \left, \right or \big."""
     opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))
     kind = token.kind
@@ -166,7 +171,7 @@ def _sized(text: str, size: Token, token: Token) -> Token:
     return Token(kind, token.text, size.start, token.end)
 
 
-def _meaning(text: str, match: re.Match[str]) -> tuple[str, str]:
+def meaning(text: str, match: re.Match[str]) -> tuple[str, str]:
     group = str(match.lastgroup)
     found: str = match[group]
     if group in _LAYOUT:

@@ -1,0 +1,158 @@
+"""A place in a manuscript's formula, from which a reading can be tried and its text kept as a piece."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from symbounds.errors import InputError
+from symbounds.kernel.statements import RELATIONS
+from symbounds.kernel.terms import Term, var
+from symbounds.syntax.cursor import BRACKETS
+from symbounds.syntax.manuscript.pieces import Kind, Part, Piece, Pieces, Scope, Unread
+from symbounds.syntax.manuscript.reach import ReachingReader
+from symbounds.syntax.names import Vocabulary
+from symbounds.syntax.tokens import Token
+
+T = TypeVar("T")
+
+_SPELT_OUT = {"name", "number", "accent", "other", "prose", "function", "operator", "extreme", "numbers"}
+_SPELT_OUT |= {"differential", "stop"}
+
+
+@dataclass
+class Findings:
+    """What the readers of a link and of its hypotheses share."""
+
+    pieces: Pieces = field(default_factory=dict)
+    # How each letter is used somewhere: by itself, with an argument, or with a superscript that counts steps.
+    alone: set[str] = field(default_factory=set)
+    applied: set[str] = field(default_factory=set)
+    stepped: set[str] = field(default_factory=set)
+    numbers: set[str] = field(default_factory=set)  # alone in a hypothesis
+    indices: set[str] = field(default_factory=set)
+    norms: set[str] = field(default_factory=set)  # the subscripts that norms have
+    dotted: set[Term] = field(default_factory=set)  # products with \cdot, which may be inner products
+    stretched: dict[str, Unread] = field(default_factory=dict)  # indexes that must be free nowhere
+
+
+class PieceCursor(ReachingReader):
+    def __init__(
+        self, text: str, tokens: list[Token], source: int, scope: Scope, words: Vocabulary, found: Findings
+    ) -> None:
+        super().__init__(text, tokens, words, (), {})
+        self.source, self.scope, self.found = source, scope, found
+        self.summands = {}
+        self.ever_indices = found.indices
+
+    def error(self, message: str, token: Token | None = None) -> Unread:
+        return Unread(message, self.source, (token or self.next).start)
+
+    def ambiguous(self, token: Token, *readings: Term | str) -> InputError:
+        return self.error("This is ambiguous: brackets would show what belongs together.", token)
+
+    def missing_operand(self) -> InputError:
+        return self.lacking() or super().missing_operand()
+
+    def unexpected(self) -> InputError:
+        return self.lacking() or super().unexpected()
+
+    def lacking(self) -> InputError | None:
+        if self.next.kind not in ("other", "numbers", "infty", "in", "mid", "top", "dots", "prose"):
+            return None
+        return self.error(f"The formula language has nothing for {self.written(self.next)}.")
+
+    def close(self, opener: Token) -> None:
+        if self.next.kind == "," or self.lacking() or self.next.kind in RELATIONS:
+            what = "a set" if opener.kind == "{" else "a list or a condition"
+            raise self.lacking() or self.error(f"These brackets hold {what}, which has no value.", opener)
+        try:
+            super().close(opener)
+        except InputError:
+            raise self.error(f"This '{self.written(opener)}' is not closed.", opener) from None
+
+    def attempt(self, start: int, end: int, rule: Callable[[], T]) -> T | None:
+        """What `rule` makes of exactly these tokens, if anything. Either way they are passed."""
+        self.index, depth, count = start, len(self.open), len(self.indices)
+        try:
+            result = rule()
+        except InputError:
+            result = None
+            del self.open[depth:], self.indices[count:]
+        result, self.index = result if self.index == end else None, end
+        return result
+
+    def bracket_end(self, opener: int) -> int:
+        if opener not in self.partners:
+            raise self.error(
+                f"This '{self.written(self.tokens[opener])}' is not closed.", self.tokens[opener]
+            )
+        return self.partners[opener] + 1
+
+    def kinds_in(self, opener: int) -> list[str]:
+        """Of what stands in this bracket, and in no further one."""
+        return [self.tokens[p].kind for p in self.outer(opener + 1, self.partners.get(opener, opener))]
+
+    def opens_list(self, place: int) -> bool:
+        separators = {",", "stop", "mid", "in", *RELATIONS}
+        return self.tokens[place].kind in BRACKETS and not separators.isdisjoint(self.kinds_in(place))
+
+    def is_bracketed_at(self, place: int) -> bool:
+        """Whether braces stand here with one bracket in them, and nothing else."""
+        if self.tokens[place].kind != "group" or self.tokens[place + 1].kind not in BRACKETS:
+            return False
+        return self.partners.get(place + 1, 0) + 1 == self.partners.get(place)
+
+    def holds_one_name(self, opener: int) -> bool:
+        kinds = [kind for kind in self.kinds_in(opener) if kind != "accent"]
+        return kinds in (["name"], ["word"], ["group"], ["number"])
+
+    def spelling(self, start: int, end: int) -> str:
+        """The same for two texts that differ only in spaces, sizes of brackets and braces around a letter."""
+        return " ".join(self._spelt(start, end))
+
+    def _spelt(self, start: int, end: int) -> Iterator[str]:
+        needless = set[int]()
+        for place in range(start, end):
+            token = self.tokens[place]
+            if token.kind == "group" and self.partners.get(place) == place + 2:
+                needless |= {place, place + 2}
+            if place in needless:
+                continue
+            if token.kind == "word":
+                yield f"{token.text}.{self.face(place)}"
+            elif token.kind in ("*", "star"):
+                yield "*" if self.tokens[place - 1].kind in ("^", "group") else token.text
+            elif token.kind in ("accent", "operator"):
+                yield "\\" + token.text.removeprefix("wide").replace("overline", "bar")
+            else:
+                yield token.text if token.kind in _SPELT_OUT else token.kind
+
+    def latex(self, start: int, end: int) -> str:
+        text = ""
+        for place, token in enumerate(self.tokens[start:end], start):
+            written = self.text[token.start : token.end] or token.text
+            is_spaced = self.text[token.start - 1 : token.start] == " " and token.start < token.end
+            is_moved = token.start != self.tokens[place - 1].end and written[0].isalpha()
+            text += " " * (is_spaced or is_moved) + written
+        return text.strip()
+
+    def place_of(self, start: int) -> dict[str, Any]:
+        """The fields that every piece has, for the one that ends here."""
+        return {
+            "latex": self.latex(start, self.index),
+            "source": self.source,
+            "offset": self.tokens[start].start,
+            "letters": self.letters(start, self.index),
+        }
+
+    def kept(self, start: int, piece: Piece) -> Term:
+        key = self.spelling(start, self.index)
+        self.found.pieces.setdefault(key, piece)
+        self.arguments[key] = self.free_letters(start, self.index)
+        return var(key)
+
+    def part(self, kind: Kind, start: int, *inside: Term | None, is_stated: bool = False) -> Term:
+        """The part from `start` to here."""
+        read = tuple(term for term in inside if term is not None)
+        is_stated = is_stated and len(read) == len(inside)
+        return self.kept(start, Part(kind=kind, inside=read, is_stated=is_stated, **self.place_of(start)))

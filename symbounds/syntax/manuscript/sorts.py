@@ -1,0 +1,369 @@
+"""Which pieces are numbers, vectors or matrices, as far as declarations and notation show it.
+
+A wrong guess cannot end in a mix of sorts, since terms check theirs when they are made.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import Literal
+
+from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.signatures import COMPARISONS
+from symbounds.kernel.terms import ZERO, Term, subterms
+from symbounds.syntax.latex_notation import GREEK
+from symbounds.syntax.manuscript.cursor import Findings
+from symbounds.syntax.manuscript.naming import Naming
+from symbounds.syntax.manuscript.pieces import Part, Piece, Scope, Symbol
+from symbounds.syntax.manuscript.usage import ITERATES
+
+Sort = Literal["number", "vector", "matrix"]  # a matrix is whatever may be neither of the others
+NUMBER: Sort = "number"
+VECTOR: Sort = "vector"
+MATRIX: Sort = "matrix"
+
+_ROUNDS = 3  # evidence seldom passes through more names than this
+_MATRIX_LETTERS = {*"ABDHIMPQUVWX", "Sigma", "Phi", "Lambda", "Gamma", "Pi"}
+_SCALAR_LETTERS = {*"nmktcsh", *[name for name in GREEK.values() if name.islower()]} - {"theta", "phi", "xi"}
+_VECTOR_LETTERS = {*ITERATES, *"bpqrgea"}
+_NUMBER_WORDS = {
+    "tr",
+    "Tr",
+    "trace",
+    "det",
+    "dim",
+    "rank",
+    "deg",
+    "KL",
+    "TV",
+    "VC",
+    "vol",
+    "Vol",
+    "dist",
+    "diam",
+}
+_OTHER_WORDS = {
+    "diag",
+    "Diag",
+    "span",
+    "Span",
+    "vec",
+    "prox",
+    "Prox",
+    "proj",
+    "Proj",
+    "softmax",
+    "conv",
+    "supp",
+    "support",
+    "cone",
+    "epi",
+    "dom",
+    "Ball",
+    "range",
+    "null",
+    "Range",
+    "Null",
+    "int",
+    "aff",
+}
+_MAPS = {"sigma", "phi", "psi", "Phi", "Psi", "Pi", "A", "T"}  # often applied to a vector to give one
+_LIKE_INSIDE = ("mean", "sum")
+
+
+def is_capital(symbol: Symbol) -> bool:
+    is_letter = len(symbol.letter) == 1 or symbol.letter in GREEK.values()
+    return is_letter and symbol.letter[0].isupper() and symbol.gradient_of is None
+
+
+def is_calligraphic(symbol: Symbol) -> bool:
+    return not {"cal", "scr", "frak"}.isdisjoint(symbol.family.name.split("_")[1:])
+
+
+class Sorts:
+    def __init__(self, scope: Scope, found: Findings, naming: Naming) -> None:
+        self.scope, self.found, self.naming = scope, found, naming
+        self.known: dict[Hashable, Sort] = {}
+        self.is_guessing = False
+
+    def piece(self, term: Term) -> Piece | None:
+        return self.found.pieces[term.data] if term.op == "var" else None
+
+    def slot(self, term: Term) -> Hashable:
+        """Under which the piece's sort is kept. A family has one."""
+        piece = self.piece(term)
+        return piece.family if isinstance(piece, Symbol) and not piece.is_doubtful else term
+
+    def settle(self, formulas: Sequence[Term]) -> None:
+        """The surest evidence goes first, and nothing overturns it."""
+        terms = list(self.walk(formulas))
+        symbols = [(term, piece) for term in terms if isinstance(piece := self.piece(term), Symbol)]
+        for term, symbol in symbols:
+            if sort := self.declared(symbol):
+                self.known.setdefault(self.slot(term), sort)
+        for rule in (self.geometry, self.matrix_products, self.arithmetic, self.geometry):
+            self.spread(rule, terms)
+        for term, symbol in symbols:
+            name = symbol.family.name
+            if self.scope.knows(name) and name not in self.scope.defined and self.naming.owns(symbol):
+                self.known.setdefault(self.slot(term), NUMBER)
+        self.spread(self.geometry, terms)
+        self.is_guessing = True
+        for rule in (self.geometry, self.comparison):
+            self.spread(rule, terms)
+
+    def walk(self, roots: Sequence[Term]) -> Iterator[Term]:
+        seen: set[Term] = set()
+        pending = list(roots)
+        while pending:
+            for term in subterms(pending.pop()):
+                if term not in seen:
+                    seen.add(term)
+                    yield term
+                    piece = self.piece(term)
+                    pending += (
+                        piece.inputs
+                        if isinstance(piece, Symbol)
+                        else piece.inside
+                        if isinstance(piece, Part)
+                        else ()
+                    )
+
+    def declared(self, symbol: Symbol) -> Sort | None:
+        name, scope = symbol.family.name, self.scope
+        if symbol.is_doubtful:
+            return (
+                NUMBER
+                if symbol.letter in _NUMBER_WORDS
+                else MATRIX
+                if symbol.letter in _OTHER_WORDS
+                else None
+            )
+        if self.naming.owns(symbol) and name in scope.vectors:
+            return VECTOR
+        if self.naming.owns(symbol) and (
+            name in scope.random or name in scope.integers or name in scope.functions
+        ):
+            return NUMBER
+        if symbol.gradient_of is not None:
+            return VECTOR
+        if symbol.family.face == "bold":
+            return MATRIX if is_capital(symbol) else VECTOR
+        if symbol.letter in _OTHER_WORDS:
+            return MATRIX
+        is_index = name in self.found.indices and not symbol.family.arity and name not in "xyzwuv"
+        return NUMBER if is_index or symbol.letter in _NUMBER_WORDS else None
+
+    def spread(self, rule: Callable[[Term], None], terms: list[Term]) -> None:
+        for _ in range(_ROUNDS):
+            count = len(self.known)
+            for term in terms:
+                rule(term)
+                self.agreement(term)
+            if len(self.known) == count:
+                return
+
+    def agreement(self, term: Term) -> None:
+        """What is added or equated has one sort, and so has each input of a family."""
+        piece = self.piece(term)
+        if term.op in ("add", "=", "!=") and (sort := next(filter(None, map(self.of, term.args)), None)):
+            for arg in term.args:
+                self.impose(arg, sort)
+        elif isinstance(piece, Symbol) and not piece.is_doubtful:
+            for place, value in enumerate(piece.inputs):
+                if place < piece.family.lower and self.naming.is_flat(piece):
+                    continue
+                if (sort := self.of(value)) in (NUMBER, VECTOR):
+                    self.known.setdefault((piece.family, place), sort)
+                elif (piece.family, place) in self.known and not self.is_odd(value):
+                    self.impose(value, self.known[piece.family, place])
+
+    def geometry(self, term: Term) -> None:
+        piece = self.piece(term)
+        if isinstance(piece, Part) and piece.kind in ("norm", "dot", "form"):
+            for inside in piece.inside:
+                self.impose(inside, VECTOR)
+        elif isinstance(piece, Symbol) and piece.gradient_of and piece.family.arguments == 1:
+            if piece.family.name == f"grad_{piece.gradient_of}" and not piece.is_doubtful:
+                self.impose(piece.inputs[-1], VECTOR)
+        elif term.op == "mul" and self.is_guessing and VECTOR in map(self.of, term.args):
+            self.impose(term, VECTOR)
+
+    def matrix_products(self, term: Term) -> None:
+        """Ax is no product of numbers, even in an inequality, where it is compared entry by entry."""
+        for first, second in pairwise(term.args if term.op == "mul" else ()):
+            left, right = self.piece(first), self.piece(second)
+            if isinstance(left, Symbol) and isinstance(right, Symbol) and not left.family.arguments:
+                is_typical = left.letter in "AWX" and right.letter in (*"xyzuvw", "theta", "beta")
+                if (
+                    is_typical
+                    and not self.scope.knows(left.family.name)
+                    and left.family.name not in self.found.numbers
+                ):
+                    self.known.setdefault(self.slot(first), MATRIX)
+
+    def arithmetic(self, term: Term) -> None:
+        if term.op == "pow":
+            self.impose(term.args[1], NUMBER)
+            if not any(map(is_capital, self.leaves(term.args[0]))):
+                self.impose(term.args[0], NUMBER)
+        elif term.op in BINDERS:
+            for end in term.args[1:3]:
+                self.impose(end, NUMBER)
+        elif term.op not in ("add", "mul", "neg", *COMPARISONS):
+            for arg in term.args:
+                self.impose(arg, NUMBER)
+
+    def comparison(self, term: Term) -> None:
+        piece = self.piece(term)
+        if term.op in ("<", "<=", ">", ">="):
+            for side in term.args:
+                self.impose(side, NUMBER)
+        elif isinstance(piece, Part) and piece.kind == "real":
+            for inside in piece.inside:
+                self.impose(inside, NUMBER)
+
+    def of(self, term: Term) -> Sort | None:
+        piece = self.piece(term)
+        if isinstance(piece, Part) and piece.kind == "form":
+            row, column = map(self.of, piece.inside)
+            return (
+                NUMBER
+                if row == column == VECTOR
+                else MATRIX
+                if MATRIX in (row, column)
+                else self.known.get(term)
+            )
+        if isinstance(piece, Part) and piece.kind in _LIKE_INSIDE and piece.inside:
+            return self.of(piece.inside[0])
+        if isinstance(piece, Part) and piece.kind not in _LIKE_INSIDE:
+            return NUMBER
+        if piece:
+            return self.known.get(self.slot(term))
+        if term.op in ("neg", "pow", "sum", "series", "integral", "prod"):
+            return self.of(term.args[0])
+        if term.op == "add":
+            sorts = set(map(self.of, term.args))
+            return next((sort for sort in (MATRIX, VECTOR, NUMBER) if sort in sorts), None)
+        if term.op != "mul":
+            return None if term is ZERO else NUMBER
+        others = [sort for sort in map(self.of, term.args) if sort != NUMBER]
+        if term in self.found.dotted and VECTOR in others and len(others) == 2:
+            return NUMBER if others == [VECTOR, VECTOR] else None
+        if MATRIX in others:
+            return VECTOR if others[-1] == VECTOR else None if others[-1] is None else MATRIX
+        return NUMBER if not others else VECTOR if VECTOR in others else None
+
+    def impose(self, term: Term, sort: Sort) -> None:
+        piece = self.piece(term)
+        if isinstance(piece, Part) and piece.kind in _LIKE_INSIDE and piece.inside:
+            self.impose(piece.inside[0], sort)
+        elif isinstance(piece, Symbol) and sort != NUMBER:
+            is_odd = is_capital(piece) and not self.scope.knows(piece.family.name) and piece.letter != "Delta"
+            self.known.setdefault(self.slot(term), MATRIX if is_odd else sort)
+        elif piece:
+            self.known.setdefault(self.slot(term), sort)
+        elif (
+            term.op in ("add", "neg", "sum", "series", "integral")
+            or term.op in ("pow", "prod")
+            and sort != VECTOR
+        ):
+            for arg in term.args if term.op == "add" else term.args[:1]:
+                self.impose(arg, sort)
+        elif term.op == "mul":
+            self.impose_on_product(term, sort)
+
+    def impose_on_product(self, term: Term, sort: Sort) -> None:
+        sorts = list(map(self.of, term.args))
+        free = [factor for factor, own in zip(term.args, sorts) if own is None and factor is not ZERO]
+        if sort == NUMBER:
+            is_dot = term in self.found.dotted and sorts.count(VECTOR) == len(free) == 1
+            for factor in free if is_dot or not {VECTOR, MATRIX} & set(sorts) else ():
+                self.impose(factor, VECTOR if is_dot else NUMBER)
+        elif sort == VECTOR and VECTOR not in sorts and free:
+            is_clear = self.is_guessing and all(self.is_coefficient(f) or self.is_odd(f) for f in free[:-1])
+            if is_clear or len(free) == 1:
+                self.impose(free[-1], VECTOR)
+        elif sort == VECTOR and self.is_guessing:
+            for factor in free:
+                self.impose(factor, MATRIX if self.is_odd(factor) or self.is_opaque(factor) else NUMBER)
+
+    def leaves(self, term: Term) -> Iterator[Symbol]:
+        """The symbols that are added, multiplied, raised or averaged to make the term."""
+        piece = self.piece(term)
+        if isinstance(piece, Symbol):
+            yield piece
+        elif isinstance(piece, Part) and piece.kind in _LIKE_INSIDE:
+            for inside in piece.inside:
+                yield from self.leaves(inside)
+        elif term.op in ("add", "mul", "neg", "pow", "sum", "series", "integral", "prod"):
+            for arg in term.args if term.op in ("add", "mul") else term.args[:1]:
+                yield from self.leaves(arg)
+
+    def is_coefficient(self, term: Term) -> bool:
+        return all(symbol.letter in _SCALAR_LETTERS for symbol in self.leaves(term))
+
+    def is_odd(self, term: Term) -> bool:
+        """Whether it has a capital that is not known to be a number or a vector."""
+        return any(
+            is_capital(symbol)
+            and self.known.get(symbol.family) in (None, MATRIX)
+            and not self.scope.knows(symbol.family.name)
+            for symbol in self.leaves(term)
+        )
+
+    def is_opaque(self, term: Term) -> bool:
+        """Whether it holds a piece that is sure to be unknown, and may be anything."""
+        piece = self.piece(term)
+        if self.of(term) is not None:
+            return False
+        if isinstance(piece, Symbol):
+            arguments = piece.inputs[len(piece.inputs) - piece.family.arguments :]
+            return piece.is_doubtful or any(map(self.is_odd, arguments))
+        if isinstance(piece, Part):
+            return not piece.inside or self.is_opaque(piece.inside[0]) or piece.kind == "form"
+        return any(map(self.is_opaque, term.args))
+
+    def doubt(self, term: Term) -> tuple[Piece, str] | None:
+        """Why a term whose sort nothing shows should not be taken for a number."""
+        if self.of(term) is not None:
+            return None
+        piece = self.piece(term)
+        if isinstance(piece, Symbol):
+            return (piece, "may be no number") if self.is_suspect(piece) else None
+        if isinstance(piece, Part):
+            is_read = piece.kind in _LIKE_INSIDE and piece.inside
+            return self.doubt(piece.inside[0]) if is_read else (piece, "may be no number")
+        free = [factor for factor in term.args if self.of(factor) is None]
+        for factor, following in pairwise(free) if term.op == "mul" else ():
+            for symbol in self.leaves(factor):
+                if self.may_be_matrix(symbol, following, is_dotted=term in self.found.dotted):
+                    return symbol, "may be a matrix"
+        return next(filter(None, map(self.doubt, free)), None)
+
+    def is_suspect(self, symbol: Symbol) -> bool:
+        """Whether it looks like a set, a vector or the identity."""
+        family = symbol.family
+        arguments = {self.of(value) for value in symbol.inputs[len(symbol.inputs) - family.arguments :]}
+        if not symbol.inputs and not symbol.is_doubtful:
+            return is_calligraphic(symbol) or family.name == "I"
+        if symbol.letter in _MAPS and (symbol.is_doubtful or {VECTOR, MATRIX} & arguments):
+            return True
+        if symbol.letter in ITERATES and (symbol.is_doubtful or symbol.may_be_power):
+            return not family.lower or symbol.flat is None
+        return symbol.is_doubtful and (VECTOR in arguments or symbol.latex.endswith("\\}"))
+
+    def may_be_matrix(self, symbol: Symbol, following: Term, *, is_dotted: bool) -> bool:
+        """Going by its letter, and by the factor that follows."""
+        letters = {other.letter for other in self.leaves(following) if other.family not in self.known}
+        if symbol.family in self.known or letters <= _SCALAR_LETTERS:
+            return False
+        if symbol.family.arguments or symbol.is_doubtful:
+            is_inverse = "^{-1}" in symbol.latex and symbol.letter.isupper()
+            return (
+                is_inverse or any(map(self.is_odd, symbol.inputs)) and not letters.isdisjoint(_VECTOR_LETTERS)
+            )
+        is_random_pair = {symbol.letter, *letters} <= {*"XYZ"}
+        is_typical = symbol.letter in _MATRIX_LETTERS and (symbol.letter == "A" or not is_dotted)
+        return (
+            is_typical and not is_random_pair and not letters.isdisjoint({*_VECTOR_LETTERS, *_MATRIX_LETTERS})
+        )

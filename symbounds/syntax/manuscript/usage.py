@@ -1,0 +1,168 @@
+"""What a letter is, going by the declarations, by custom, and by how the rest of the link uses it."""
+
+import re
+from typing import Literal
+
+from symbounds.kernel.statements import RELATIONS
+from symbounds.syntax.cursor import BRACKETS
+from symbounds.syntax.latex_cursor import OPERAND_STARTS
+from symbounds.syntax.latex_doubts import FUNCTION_LETTERS, LOSS_LETTERS, RATES
+from symbounds.syntax.manuscript.cursor import PieceCursor
+from symbounds.syntax.names import CONSTANTS
+
+Bracket = Literal["arguments", "factor", "either"]
+
+STEPS = {*"tkijsl", "ell", "tau"}
+ITERATES = {*"xyzwuv", "theta", "beta"}
+# Before a sum in brackets these are coefficients, unless the link applies them too.
+_COEFFICIENTS = {*"nmktcd", "alpha", "beta", "gamma", "epsilon", "eta", "lambda", "kappa"}
+_BASES = {*RATES, *"pqrcndmk", "alpha", "lambda", "kappa"}
+_ORDERS = ("O", "o", "Theta", "Omega", "poly", "polylog")
+_EVENT_SIGNS = {*RELATIONS, "in"}
+
+
+class UsageReader(PieceCursor):
+    def survey(self, *, is_hypothesis: bool) -> None:
+        """Looks over the tokens, before any formula is read."""
+        for place in range(len(self.tokens) - 1):
+            self.refuse_outsider(place)
+            self.settle_operator(place)
+        for start, end in self.name_places():
+            use = self.use_of(start)
+            is_argument = self.tokens[start - 1].kind in ("^", "_", "sqrt")
+            superscript = self.superscript(self.script_end(start), end)
+            if superscript in (["0"], ["1"]) or superscript[1:] == ["+", "1"] and superscript[0] in STEPS:
+                self.found.stepped.add(use)
+            if is_argument or self.tokens[end].kind not in BRACKETS:
+                if not superscript or superscript[0].isdigit() and use not in self.found.stepped:
+                    self.found.alone.add(use)
+                    self.found.numbers.update([use] * is_hypothesis)
+            elif self.tokens[end].kind == "(" and (self.opens_list(end) or self.holds_one_name(end)):
+                self.found.applied.add(use)
+
+    def use_of(self, start: int) -> str:
+        """The letter with its accents and marks, and whether it has a subscript."""
+        end = self.script_end(start)
+        use, last = self.spelling(start, end), self.past_scripts(end)
+        marks = "".join(t.kind[0] for t in self.tokens[end:last] if t.kind in ("prime", "*", "star"))
+        return use + marks.replace("s", "*") + "_" * ("_" in self.script_marks(end, last))
+
+    def script_marks(self, place: int, end: int) -> dict[str, int]:
+        marks: dict[str, int] = {}
+        while place < end:
+            marks.setdefault(self.tokens[place].kind, place + 1)
+            place = place + 1 if self.tokens[place].kind == "prime" else self.script_end(place + 1)
+        return marks
+
+    def superscript(self, start: int, end: int) -> list[str]:
+        place = self.script_marks(start, end).get("^")
+        tokens = self.tokens[place : self.script_end(place)] if place else []
+        return [t.text for t in tokens if t.kind not in ("group", "end group", "*", "star", "prime")]
+
+    def refuse_outsider(self, place: int) -> None:
+        """What not even an unknown part may hold."""
+        token, before, following = self.tokens[place], self.tokens[place - 1], self.tokens[place + 1]
+        if token.kind in ("name", "word") and token.text in self.scope.matrices:
+            raise self.error(f"'{token.text}' is a matrix, and matrices are not in the language.", token)
+        if token.kind in ("name", "word") and token.text in _ORDERS and self.is_order(place):
+            raise self.error(f"{token.text}(.) is no quantity: two of them do not cancel.", token)
+        if token[:2] == ("accent", "grad"):
+            end = self.past_scripts(place + 1)
+            if "2" in self.superscript(place + 1, end) or self.tokens[end].text == "grad":
+                raise self.error("A Hessian is a matrix, and matrices are not in the language.", token)
+        if token.kind == "other" and token.text in ("pm", "mp") and before.kind != "{":
+            raise self.error("This stands for two formulas, one for each sign.", token)
+        if token.kind == "dots" and before.kind in BRACKETS and following.kind in BRACKETS.values():
+            raise self.error("These dots stand for something that is left out.", token)
+
+    def is_order(self, place: int) -> bool:
+        r"""As in \tilde{O}(n), but not in \Pi_\Omega(y) or in \theta \in \Theta(r)."""
+        start, end = place, place + 1
+        while self.tokens[start - 1].kind in ("group", "accent"):
+            end += self.tokens[start - 1].kind == "group" and self.tokens[end].kind == "end group"
+            start -= 1
+        is_script = self.tokens[start - 1].kind in ("_", "^") and self.tokens[end - 1].kind != "name"
+        is_script = is_script or self.tokens[place - 1].kind in ("_", "^", "in")
+        is_applied = self.visible(self.past_scripts(end)).kind in BRACKETS
+        return is_applied and not is_script and not self.scope.declares(self.tokens[place].text)
+
+    def settle_operator(self, place: int) -> None:
+        r"""E[X], P(X > t) and 1\{x > 0\} are operators with no special typeface, and \max(a, b) is none."""
+        token = self.tokens[place]
+        if token.kind == "function" and token.text in ("min", "max"):
+            bracket = place + 1 + (self.tokens[place + 1].kind == "group")
+            if self.tokens[bracket].kind not in BRACKETS or "," not in self.kinds_in(bracket):
+                self.tokens[place] = token._replace(kind="extreme")
+        is_bold = token[:2] == ("accent", "bold")
+        end = self.script_end(place) if is_bold else place + 1
+        letter = "".join(t.text for t in self.tokens[place + is_bold : end] if "group" not in t.kind)
+        if letter not in ("E", "P", "I", "1") or self.scope.declares(letter) or token.kind == "operator":
+            return
+        if {"accent", "_", "^"} & set(self.kinds(1, place - 1)) or self.kinds(2, place - 2) == [
+            "accent",
+            "group",
+        ]:
+            return
+        bracket = self.past_scripts(end)
+        if letter == "E":
+            is_operator = self.tokens[bracket].kind in (*BRACKETS, "left|", "left‖", "sum", "extreme")
+            is_operator = is_operator and "," not in self.kinds_in(bracket)[:2]
+            is_operator = is_operator or token.kind != "name" and self.tokens[bracket].kind in OPERAND_STARTS
+        else:
+            is_operator = self.tokens[bracket].kind in BRACKETS and bool(
+                _EVENT_SIGNS & {*self.kinds_in(bracket)}
+            )
+        if is_operator and end == place + 1:
+            self.tokens[place] = token._replace(kind="operator", text=letter if letter in "EP" else "ind")
+
+    def is_number(self, name: str, use: str) -> bool:
+        """Whether the hypotheses treat the name as a number."""
+        if "_" in use and self.scope.knows(name) or name in self.scope.vectors:
+            return False
+        return self.scope.has_number(name) or use in self.found.numbers or use in CONSTANTS
+
+    def bracket_role(self, name: str, letter: str, use: str, bracket: int, *, is_raised: bool) -> Bracket:
+        """What the bracket after a name holds: a(b + c) may be a product, or a function's value."""
+        kinds, is_round = self.kinds_in(bracket), self.tokens[bracket].kind == "("
+        value: Bracket = "arguments" if is_round and not is_raised else "either"
+        is_function = name in self.scope.functions or bool(self.scope.defined.get(name))
+        if self.opens_list(bracket) or is_function and "_" not in use:
+            return value
+        is_applied, is_alone = use in self.found.applied, use in self.found.alone
+        if self.holds_one_name(bracket):  # which a product would not bracket
+            return "either" if self.is_number(name, use) else value
+        is_sum = bool({"+", "-"} & set(kinds[1:]))
+        is_own_argument = is_sum and is_alone and letter in self.letters(bracket, self.after(bracket))
+        if not is_applied and (self.is_number(name, use) or is_own_argument):
+            return "factor"
+        is_usual = letter in FUNCTION_LETTERS and not (is_raised and letter in ("sigma", "T", "G", "H"))
+        is_usual = is_usual or ".word" in use or bool(re.search(r"_(cal|frak|scr|min|max)", name))
+        is_needed = is_sum or self.tokens[self.after(bracket)].kind in ("^", "!")
+        if is_usual or is_applied:
+            return "either" if is_alone else value
+        if is_alone or is_needed and (letter in _COEFFICIENTS or is_raised or not is_round):
+            return "factor"
+        if letter in LOSS_LETTERS and not is_needed:
+            return value
+        return "factor" if is_sum and kinds[0] == "number" else "either"
+
+    def may_count_steps(self, name: str, letter: str, use: str, script: list[str]) -> bool:
+        """Whether a superscript with no brackets may be an index, as in x^t and x^0."""
+        is_counter = script[0] in STEPS and (not script[1:] or script[1] in "+-" and script[-1].isdigit())
+        if name in self.scope.vectors:
+            return True
+        if (
+            self.is_number(name, use)
+            or name in self.scope.random
+            or name in self.scope.functions
+            and "_" in use
+        ):
+            return False
+        if use in self.found.stepped and use not in self.found.alone:
+            return is_counter or script in (["0"], ["1"], ["n"], ["T"], ["m"])
+        if not is_counter:
+            return name in self.scope.functions and not script[0].isdigit() or script == ["0"]
+        if use not in self.found.alone:
+            return letter not in _BASES or "_" in use
+        is_inside = not {"left‖", "⟨", "arguments"}.isdisjoint(self.open)
+        return letter in ITERATES and (is_inside or script[0] == "t" or use in self.found.stepped)
