@@ -1,14 +1,18 @@
 """The normal form, derivatives, defining facts and substitution agree with mpmath."""
 
+import operator
 import os
 import re
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
+from itertools import cycle
 from random import Random
 
 import pytest
+from mpmath import mp
 from random_claims import INTEGERS, random_formula, random_value
-from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure
+from symbounds.proofs_checks.oracle import NoValue, Oracle, Unsure, near
 
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.context import Context
@@ -20,6 +24,8 @@ from symbounds.syntax import as_relations, as_term, show
 
 ROUNDS = int(os.environ.get("SYMBOUNDS_ROUNDS", "500"))  # raise it for a longer run
 NAMES = ["x", "y", "n", "k"]
+DIGITS = 60
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 # Shapes on which a law of the normal form acts. A, B and C are formulas; M and N are integers.
 LAWS = (
@@ -28,6 +34,7 @@ LAWS = (
     ln(-A*B^2); ln(abs(A)); exp(ln(A)*3/2+B); exp(A/2)*exp(A/3); exp(A*ln(B)); exp((A+B)/C); exp(-A/50)
     sqrt(A*B); sqrt(A^2*B); sqrt(A/B); sqrt(-A/B^2); sqrt(A^3); (A*B^2)^(-1/2); (A^2)^(1/4); sqrt(exp(A)*B)
     A^(1/2)*A^(1/3); (A^(1/3))^2; (A*B)^(5/31); 1/sqrt(8)+A/2^(1/3); A/(sqrt(2)*B+sqrt(6)); 1/(1+sqrt(A))
+    A^(N+1)+A^N; A^(N-1)-A^(N+2); (A-A)^(N+1)+(A-A)^N; A^(B+2)+A^(B+1)
     (A^B)^C; A^(B+1)/A^B; (A*B)^N; 0^A; (A-A)^N; A^0; abs(A*B); abs(A)^2; abs(A^3/B); abs(A)*abs(-A)
     xlogx(A*B); xlogx(A-A); floor(A+N); ceil(A-N/2+7/3); floor(N*M/2); floor(floor(A)-5/2); ceil(N^2*A)
     factorial(N+2)/factorial(N); factorial(2*N+1)/factorial(2*N-1); factorial(N)+factorial(M)
@@ -52,42 +59,52 @@ def shaped(random, shape):
     return re.sub("[ABCMN]", lambda hole: f"({parts[hole[0]]})", shape.strip())
 
 
+@cache
+def facts_in(relation):
+    return as_relations(relation)[0].facts()
+
+
 def context_around(random, point):
     facts = []
     for name, value in point.items():
-        signs = [op for op in ("<", "<=", ">", ">=") if Oracle(point).holds(name, op, "0")]
+        signs = [op for op, holds in ORDERS.items() if holds(value, 0)]
         options = [f"{name} {op} 0" for op in signs] + [f"{name} = {value}", f"{name} > {value} - 1", "0 = 0"]
-        facts += as_relations(random.choice(options))[0].facts()
+        facts += facts_in(random.choice(options))
     if random.random() < 0.3:
-        facts += as_relations("n >= k" if point["n"] >= point["k"] else "n < k")[0].facts()
+        facts += facts_in("n >= k" if point["n"] >= point["k"] else "n < k")
     return Context(["n", "k"], facts)
 
 
-def agree(point, first, second):
-    """Raises NoValue if either is undefined, and Unsure if they are not both known to a few digits."""
-    oracle = Oracle(point, 60)
-    size = f"(abs({first}) + 1)/10^20"
-    return oracle.holds(f"abs(({first}) - ({second}))", "<", size)
+def agree(first, second):
+    """Of two values of the oracle. Raises Unsure if they are not known well enough to tell."""
+    with mp.workdps(DIGITS):
+        first, second = near(first), near(second)
+        excess = abs(first.value - second.value) - (abs(first.value) + 1) / 10**20
+        if abs(excess) <= 4 * (first.error + second.error):
+            raise Unsure
+    return excess < 0
 
 
 def test_the_normal_form_is_defined_and_equal_wherever_the_term_is_defined():
     checked = 0
-    for seed in range(4 * ROUNDS):
+    shapes = cycle([*LAWS, *[None] * (len(LAWS) // 8)])  # in turn, so that each law has its share
+    for seed, shape in zip(range(5 * ROUNDS // 2), shapes):
         random = Random(seed)
-        formula = shaped(random, random.choice(LAWS)) if seed % 4 else random_formula(random, 3, NAMES)
+        formula = shaped(random, shape) if shape else random_formula(random, 3, NAMES)
         point = {
             name: random.choice([Fraction(0), *[random_value(random, name in INTEGERS)] * 6])
             for name in NAMES
         }
+        oracle = Oracle(point, DIGITS)
         try:
-            Oracle(point).value(formula)
+            value = oracle.value(formula)
         except (NoValue, Unsure):
             continue
         with suppress(Unsure, Undecided):
             context = context_around(random, point)
             simple = show(normal_form(as_term(formula), context))
             try:
-                assert agree(point, formula, simple), (formula, simple, point, context.facts)
+                assert agree(value, oracle.value(simple)), (formula, simple, point, context.facts)
             except NoValue:
                 pytest.fail(f"{formula} became {simple}, which is undefined at {point}")
             checked += 1
@@ -158,8 +175,8 @@ def test_a_function_equals_its_meaning_in_mpmath(name):
     term, checked = applied(name), 0
     for x, y in (("1/3", "5/2"), ("7", "1/10"), ("1/4", "2/3")):
         with suppress(NoValue):
-            Oracle({"x": x, "y": y}).value(show(term))
-            assert agree({"x": x, "y": y}, show(term), show(FUNCTIONS[name].meaning(*term.args)))
+            oracle = Oracle({"x": x, "y": y}, DIGITS)
+            assert agree(oracle.value(show(term)), oracle.value(show(FUNCTIONS[name].meaning(*term.args))))
             checked += 1
     assert checked
 
