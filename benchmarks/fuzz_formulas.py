@@ -9,6 +9,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from symbounds import Claim, InputError
 from symbounds.syntax import as_relations, as_term, latex, show, vocabulary
@@ -16,7 +17,9 @@ from symbounds.syntax.latex_reader import from_latex
 
 Attempt = Callable[[str], Callable[[], bool]]  # reads a text, and gives the check of what it read
 
-NAMES = vocabulary({"f(t)": "t^2 + k", "k": "1/3", "paper.thm1.2(a, b)": "a/b"}, log_base=2, sequences=["s"])
+LET = {"f(t)": "t^2 + k", "k": "1/3", "paper.thm1.2(a, b)": "a/b"}
+# With no record of spellings, each input stands alone.
+NAMES = replace(vocabulary(LET, log_base=2, sequences=["s"]), spellings=None)
 FORMULA_ATOMS = ["x", "δ", "λ₂", "e", "π", "k", "i", "0", "2", "0.25", "1e-400", "1e99999", "c′", "½"]
 FORMULA_FORMS = [
     *["@+@", "@ − @", "@*@", "@/@", "@^@", "-@", "(@)", "[@]", "|@|", "⌊@⌋", "√@", "@²", "@!", "@ @", "2@"],

@@ -16,6 +16,7 @@ from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.fractions import MAX_DEGREE, Field, Polynomial, Ratio, StartAgain
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.functions.table import FUNCTIONS
+from symbounds.kernel.functions.trigonometric import SINE_SQUARED
 from symbounds.kernel.intervals import Interval
 from symbounds.kernel.limits import check_time
 from symbounds.kernel.ranges import is_finite
@@ -43,7 +44,6 @@ _MAX_ROOT = 24  # the finest root that is related to the other powers of its bas
 _MAX_UNROLLED = 40
 _MAX_MULTIPLE = 8  # of an angle, in the addition formulas
 _PEELED = {"sum": "add", "prod": "mul", "sup_integers": "max"}
-_SINE_SQUARED = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fmpq(1)}  # at n pi/12
 
 
 class Knowledge(Protocol):
@@ -386,7 +386,7 @@ class Algebra:
             return field.scaled(self._symmetric(op, field.scaled(x, -1)), FUNCTIONS[op].parity)
         if unit is PI and (12 * scale).q == 1:
             twelfths = (int(12 * scale) + (6 if op == "cos" else 0)) % 24
-            square = _SINE_SQUARED.get(min(twelfths % 12, -twelfths % 12))
+            square = SINE_SQUARED.get(min(twelfths % 12, -twelfths % 12))
             if square is not None:
                 return field.scaled(self.of(call("sqrt", num(square))), 1 if twelfths < 12 else -1)
         cosine = field.atom(call("cos", arg))

@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from symbounds.kernel.algebra import normal_form
 from symbounds.kernel.binders import BINDERS, ITERATED
+from symbounds.kernel.functions.elementary import larger
 from symbounds.kernel.functions.row import Undefined as Undefined
 from symbounds.kernel.functions.row import Value as Value
 from symbounds.kernel.functions.row import domain_signs
@@ -246,13 +247,8 @@ def _rough_integral(closed: Term) -> Value | None:
         return None
 
 
-def _larger(a: Value, b: Value) -> Value:
-    """Ball comparisons mean "certainly", so when neither holds both balls count."""
-    return b if a <= b else a if b <= a else arb(a).max(arb(b))
-
-
 _FOLDS: dict[str, tuple[Value, Callable[[Value, Value], Value]]] = {
     "sum": (fmpq(0), operator.add),
     "prod": (fmpq(1), operator.mul),
-    "sup_integers": (None, _larger),
+    "sup_integers": (None, larger),
 }

@@ -66,14 +66,9 @@ def _inverse_series(at: Expansion, x: Term) -> Series:
     return at.series(x).inv()
 
 
-def _extreme(at: Evaluation, term: Term) -> Value:
+def larger(a: Value, b: Value) -> Value:
     """Ball comparisons mean "certainly", so when neither holds both balls count."""
-    a, b = map(at.value, term.args)
-    if a <= b:
-        return a if term.op == "min" else b
-    if b <= a:
-        return b if term.op == "min" else a
-    return getattr(arb(a), term.op)(arb(b))
+    return b if a <= b else a if b <= a else arb(a).max(arb(b))
 
 
 def rational_power(base: fmpq, exponent: fmpq, exact_bits: int) -> fmpq | arb:
@@ -266,7 +261,7 @@ ROWS = {
         Interval.larger,
         arity=2,
         meaning=lambda a, b: (a + b + call("abs", a - b)) / 2,
-        value=_extreme,
+        value=lambda at, term: larger(*map(at.value, term.args)),
         quick=arb.max,
         slow_bits=None,
     ),
@@ -274,7 +269,7 @@ ROWS = {
         lambda a, b: a.negated().larger(b.negated()).negated(),
         arity=2,
         meaning=lambda a, b: (a + b - call("abs", a - b)) / 2,
-        value=_extreme,
+        value=lambda at, term: -larger(*[-at.value(arg) for arg in term.args]),
         quick=arb.min,
         slow_bits=None,
     ),

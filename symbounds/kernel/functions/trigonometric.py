@@ -26,13 +26,8 @@ from symbounds.kernel.intervals import NONNEGATIVE, REALS, UNIT, Interval
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import PI, ZERO, Term, call, num
 
-_TWELFTHS = {
-    fmpq(0): 0,
-    fmpq(1, 4): 2,
-    fmpq(1, 2): 3,
-    fmpq(3, 4): 4,
-    fmpq(1): 6,
-}  # of pi, by the squared sine
+SINE_SQUARED = {0: fmpq(0), 2: fmpq(1, 4), 3: fmpq(1, 2), 4: fmpq(3, 4), 6: fmpq(1)}  # at n pi/12
+_TWELFTHS = {square: n for n, square in SINE_SQUARED.items()}
 
 
 def _wave(x: Interval, value: Callable[[arb], arb], crest: fmpq) -> Interval:
@@ -102,17 +97,8 @@ def _asin_rewrite(known: Simplifier, x: Term) -> Term | None:
 
 def _asin_facts(x: Term) -> Sequence[Implication]:
     angle = call("asin", x)
-    return [
-        Implication(
-            (),
-            [
-                *equal(call("sin", angle), x),
-                *equal(call("cos", angle), sqrt(1 - x**2)),
-                Fact(PI / 2 - angle),
-                Fact(PI / 2 + angle),
-            ],
-        )
-    ]
+    sides = [*equal(call("sin", angle), x), *equal(call("cos", angle), sqrt(1 - x**2))]
+    return [Implication((), [*sides, Fact(PI / 2 - angle), Fact(PI / 2 + angle)])]
 
 
 ROWS = {
