@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import small_cases as small
-from ..formulas import catalogue_formula, to_mpf
+from ..formulas import catalogue_formula, mp, to_mpf
 from . import values
 
 Margins = Sequence[Sequence[int]]  # of one function: a pair of margins for each pair of points
@@ -118,6 +118,12 @@ def coverage() -> Iterator[bool]:
         drawn = [np.bincount(random.integers(points, size=m), minlength=points) for _ in range(100)]
         worst = [Fraction(min(size, int(np.sum(counts == 0))), points) for counts in drawn]
         yield sum(error > limit for error in worst) <= DELTA * len(worst)
+
+
+def hoeffding() -> Iterator[bool]:
+    for n in range(1, 41):
+        for r in range(n // 2 + 1):
+            yield to_mpf(small.fair_tail(n, n - r)) <= mp.exp(-mp.mpf((n - 2 * r) ** 2) / (2 * n))
 
 
 def corollary_a1() -> Iterator[bool]:
