@@ -26,6 +26,7 @@ from symbounds.proving.decide import Lemma, decide, replay
 from symbounds.proving.sharpening import replay_sharpened, sharpen_statement
 from symbounds.syntax import show
 
+GRACE_SECONDS = 0.7  # a search keeps to its own time, and is killed if it overruns by this much
 SHARPEN_TIME_FACTOR = 6  # sharpening decides the claim at several values
 # Were each certificate to hold all the proofs before it, a chain of claims would cost its length squared.
 # So a lemma that rests on this many others in a row is only named, and its proof is put back on reading.
@@ -37,15 +38,25 @@ class Job(ABC):
 
     FAILURE: ClassVar[str]  # names the kept record of a search that gave nothing
 
-    def __init__(self, entry: Entry, store: CertificateStore, timeout: float) -> None:
-        self.entry, self.store, self.timeout = entry, store, timeout
+    def __init__(self, name: str, store: CertificateStore, timeout: float) -> None:
+        self.name, self.store, self.timeout = name, store, timeout
         self.needs: list[VerdictJob] = []
         self.searched = False
         self.notes: list[str] = []
 
     @property
     def is_searchable(self) -> bool:
-        return self.entry.expected not in ("cited", "tested")
+        return True
+
+    @property
+    def limit(self) -> float:
+        """The seconds after which its search is killed."""
+        return self.timeout + GRACE_SECONDS
+
+    @property
+    def _allowance(self) -> float:
+        """A search that failed is made again if this has changed."""
+        return self.timeout
 
     @abstractmethod
     def recall(self) -> bool:
@@ -67,7 +78,7 @@ class Job(ABC):
 
     def failed_before(self) -> bool:
         """Answer unknown if this very search was made in an earlier run, and gave nothing."""
-        reason = self.store.failure(self.entry.id, self.FAILURE, self._attempt())
+        reason = self.store.failure(self.name, self.FAILURE, self._attempt())
         if reason is not None:
             self.give_up(reason)
             search = option("search", True)
@@ -81,13 +92,13 @@ class Job(ABC):
 
     def _remember(self, status: str, reason: str) -> None:
         if status == "unknown":
-            self.store.put_failure(self.entry.id, self.FAILURE, self._attempt(), reason)
+            self.store.put_failure(self.name, self.FAILURE, self._attempt(), reason)
         else:
-            self.store.forget_failure(self.entry.id, self.FAILURE)
+            self.store.forget_failure(self.name, self.FAILURE)
 
     def _attempt(self) -> str:
         """The release is part of it, since a later search may succeed."""
-        return repr((_release(), float(self.timeout), self._inputs()))
+        return repr((_release(), float(self._allowance), self._inputs()))
 
 
 class VerdictJob(Job):
@@ -103,12 +114,16 @@ class VerdictJob(Job):
         timeout: float,
         earlier: Mapping[str, VerdictJob],
     ) -> None:
-        super().__init__(entry, store, timeout)
-        self.file = file
+        super().__init__(entry.id, store, timeout)
+        self.entry, self.file = entry, file
         self.needs = [earlier[name] for name in entry.uses]
         self.verdict: Verdict | None = None
         self.status, self.reason = "unknown", ""
         self.depth = 0  # the length of the longest chain of claims that its proof really uses
+
+    @property
+    def is_searchable(self) -> bool:
+        return self.entry.expected not in ("cited", "tested")
 
     @property
     def _statement(self) -> Statement:
@@ -175,8 +190,8 @@ class VerdictJob(Job):
 
     def _inputs(self) -> list[object]:
         return [
-            _spelt(self._statement),
-            *[_spelt(lemma.statement) for lemma in self._lemmas()],
+            spelt(self._statement),
+            *[spelt(lemma.statement) for lemma in self._lemmas()],
             self.entry.hints,
         ]
 
@@ -218,8 +233,8 @@ class SharpestJob(Job):
     FAILURE = "+unsharp"
 
     def __init__(self, entry: Entry, asked: Sharpening, store: CertificateStore, timeout: float) -> None:
-        super().__init__(entry, store, timeout * SHARPEN_TIME_FACTOR)
-        self.asked = asked
+        super().__init__(entry.id, store, timeout * SHARPEN_TIME_FACTOR)
+        self.entry, self.asked = entry, asked
         self.best: Sharpened | None = None
 
     def recall(self) -> bool:
@@ -241,7 +256,7 @@ class SharpestJob(Job):
         )
 
     def _inputs(self) -> list[object]:
-        return [_spelt(self.asked.statement), self.asked.constant, self.asked.digits]
+        return [spelt(self.asked.statement), self.asked.constant, self.asked.digits]
 
     def accept(self, result: Sharpened) -> None:
         self.best = result
@@ -256,13 +271,13 @@ class SharpestJob(Job):
         )
 
 
-def _spelt(statement: Statement) -> object:
+def spelt(statement: Statement) -> object:
     """The statement with its sets in order."""
     return (
         statement.conclusions,
         statement.given,
         sorted(statement.integers),
-        list(map(_spelt, statement.laws)),
+        list(map(spelt, statement.laws)),
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from symbounds.display import Displayed
-from symbounds.errors import InputError, suggestion
+from symbounds.errors import InputError, listed, suggestion
 
 if TYPE_CHECKING:
     from symbounds.kernel.statements import Statement
@@ -229,9 +229,14 @@ class Audit(Displayed):
         found = [(_borne_out(slip, claims), claims) for slip, claims in groups if claims]
         return sorted(found, key=lambda pair: (pair[0].minor, _RANKS[pair[0].falls]))
 
+    def _spellings(self, claim: Finding) -> Iterator[str]:
+        yield from (claim.id, f"{claim.paper}:{claim.id}")
+
     def __getitem__(self, name: str) -> Finding:
         """The claim with this id, or with this `paper:id` where two files share the id."""
-        found = [claim for claim in self.claims if name in (claim.id, f"{claim.paper}:{claim.id}")]
+        found = [claim for claim in self.claims if name in self._spellings(claim)]
+        if len(found) > 1 and found[0].paper == found[1].paper:
+            raise InputError(f"'{name}' has several claims: {listed(claim.id for claim in found)}.")
         if len(found) > 1:
             raise InputError(f"Several files have a claim '{name}'. Write '{found[0].paper}:{name}'.")
         if not found:

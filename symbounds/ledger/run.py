@@ -8,12 +8,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
+from functools import partial
 from graphlib import TopologicalSorter
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from symbounds.errors import InputError, check_timeout, suggestion
+from symbounds.errors import InputError, check_timeout, option, suggestion
 from symbounds.files import PathLike
 from symbounds.ledger.bundled import PAPERS, ledgers
 from symbounds.ledger.claims.model import ClaimsFile
@@ -26,8 +27,9 @@ from symbounds.ledger.workers import Overran, SearchFailed, Workers
 from symbounds.syntax import show
 
 MAX_JOBS = 256
-GRACE_SECONDS = 0.7  # a search keeps to its own time, and is killed if it overruns by this much
+MANUSCRIPT_SUFFIXES = (".tex", ".ltx", ".latex")
 Progress = Callable[[int, int], None]  # jobs done, and in all
+Runner = Callable[[Sequence[Job]], None]  # answers the jobs
 
 
 def audit(
@@ -37,17 +39,20 @@ def audit(
     timeout: float | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
+    root: PathLike | None = None,
 ) -> Audit:
-    """Check every claim of some claims files, and return an `Audit`.
+    """Check every link of some LaTeX manuscripts, or every claim of some claims files, and return an `Audit`.
 
     Args:
-        sources: Each is the path of a claims file, or a bundled ledger: "wsss99", "ep99" or "improved".
-            With none, both papers are checked.
+        sources: Each is the path of a manuscript or a claims file, or a bundled ledger: "wsss99", "ep99" or
+            "improved". With none, both papers are checked.
         search: Search again, and ignore the certificates kept from earlier runs.
-        only: The ids to check, with the claims that they use. By default, all.
-        timeout: Seconds of search for each claim, in the place of the file's own.
+        only: The ids to check, with the claims that they use; in a manuscript, displays as "paper.tex:41" or
+            by their labels. By default, all.
+        timeout: Seconds of search for each claim or link, in the place of the usual.
         jobs: How many searches run at once. By default one a core, up to 8. With 1, no worker is started.
         progress: Called as `progress(done, total)` as the work goes on.
+        root: The folder outside which a manuscript may open nothing. By default its own.
 
     >>> sb.audit("ep99", only=["factor-5", "factor-5-corrected"]).summary
     '2 claims: 1 proved, 1 refuted. All as expected.'
@@ -55,21 +60,68 @@ def audit(
     started = time.perf_counter()
     timeout = None if timeout is None else check_timeout(timeout, at_most=MAX_TIMEOUT)
     _check_jobs(jobs)
-    opened = _open(sources or PAPERS)
-    wanted = _wanted([file for file, _ in opened], _ids(only))
+    run = partial(_answer, search=search, cores=jobs, progress=progress or (lambda done, total: None))
+    if any(is_manuscript(locate(source)) for source in sources):
+        result = _audit_manuscripts(sources, root, _ids(only), timeout, run)
+    elif root is not None:
+        raise InputError(f"{option('root')} is for a manuscript, such as paper.tex.")
+    else:
+        result = _audit_claims(sources or PAPERS, _ids(only), timeout, run)
+    return replace(result, seconds=time.perf_counter() - started)
+
+
+def _audit_claims(
+    sources: Sequence[PathLike], only: Sequence[str], timeout: float | None, run: Runner
+) -> Audit:
+    opened = _open(sources)
+    wanted = _wanted([file for file, _ in opened], only)
     pairs = [
         pair for (file, store), ids in zip(opened, wanted) for pair in _jobs_of(file, store, ids, timeout)
     ]
-    every = [job for pair in pairs for job in pair if job is not None]
-    _answer(every, search, jobs, progress or (lambda done, total: None))
+    run([job for pair in pairs for job in pair if job is not None])
     return Audit(
         papers=tuple(file.paper for file, _ in opened),
         claims=tuple(_finding(*pair) for pair in pairs),
-        notes=tuple(
-            f"Certificates were not kept. {store.complaint}" for _, store in opened if store.complaint
-        ),
-        seconds=time.perf_counter() - started,
+        notes=_complaints(store for _, store in opened),
     )
+
+
+def _audit_manuscripts(
+    sources: Sequence[PathLike],
+    root: PathLike | None,
+    only: Sequence[str],
+    timeout: float | None,
+    run: Runner,
+) -> Audit:
+    # An audit of claims files does not pay for loading the LaTeX reader.
+    from symbounds.ledger.manuscripts.manuscript import Manuscript, select
+    from symbounds.ledger.manuscripts.results import ManuscriptAudit
+
+    paths = list({path.resolve(): path for path in map(locate, sources)}.values())
+    if not all(map(is_manuscript, paths)):
+        raise InputError("Manuscripts and claims files take an audit each.")
+    stems = [path.stem for path in paths]
+    opened = [
+        Manuscript(path, root, path.stem if stems.count(path.stem) == 1 else str(path)) for path in paths
+    ]
+    select(opened, only)
+    run([job for manuscript in opened for job in manuscript.jobs(timeout)])
+    for manuscript in opened:
+        manuscript.tidy_store()
+    return ManuscriptAudit(
+        papers=tuple(manuscript.paper for manuscript in opened),
+        claims=tuple(finding for manuscript in opened for finding in manuscript.findings()),
+        problems=tuple(problem for manuscript in opened for problem in manuscript.problems()),
+        notes=_complaints(manuscript.store for manuscript in opened),
+    )
+
+
+def _complaints(stores: Iterable[CertificateStore]) -> tuple[str, ...]:
+    return tuple(f"Certificates were not kept. {store.complaint}" for store in stores if store.complaint)
+
+
+def is_manuscript(path: Path) -> bool:
+    return path.suffix.lower() in MANUSCRIPT_SUFFIXES
 
 
 def locate(source: PathLike) -> Path:
@@ -82,7 +134,7 @@ def locate(source: PathLike) -> Path:
     if source in shipped:
         return shipped[str(source)]
     if path.suffix == "" and len(path.parts) <= 1 and not os.path.lexists(path):
-        choices = [*shipped, *[file.name for file in Path().glob("*.toml")]]
+        choices = [*shipped, *[file.name for kind in ("*.toml", "*.tex") for file in Path().glob(kind)]]
         advice = suggestion(str(source), choices) or f" The bundled ledgers are: {', '.join(shipped)}."
         raise InputError(f"There is no ledger or file '{source}'.{advice}")
     return file_in(path)
@@ -165,7 +217,7 @@ def _answer(jobs: Sequence[Job], search: bool, cores: int | None, progress: Prog
             while waiting and len(running) < workers.jobs:
                 job = waiting.popleft()
                 job.searched = True
-                running[workers.submit(job.search(), job.timeout + GRACE_SECONDS)] = job
+                running[workers.submit(job.search(), job.limit)] = job
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job = running.pop(future)
                 if isinstance(result := future.result(), Overran):

@@ -4,6 +4,8 @@ ID.json            the claim's certificate, as `symbounds verify` reads it; it m
 ID+sharpest.json   the certificates that bracket its constant
 ID+unknown.json    the record of a search that gave no verdict
 ID+unsharp.json    the record of one that gave no bracket
+
+A manuscript has no ids, so there each is a digest of the statement.
 """
 
 from __future__ import annotations
@@ -11,7 +13,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -23,6 +25,7 @@ from symbounds.proving import Certificate
 
 FORMAT = 1
 MAX_KEPT_BYTES = 10**8
+_CONTENT_FILE = re.compile(r"([a-z]+-[0-9a-f]{24})(\+unknown)?\.json")
 MAX_STEM_LENGTH = 111  # the longest id, and a digest
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\.|$)")  # to Windows, whatever follows the dot
 
@@ -107,6 +110,31 @@ class CertificateStore:
             self.complaint = str(error)
         except OSError as error:
             self.complaint = f"Cannot write to '{self.folder}': {error.strerror}."
+
+
+class ManuscriptStore(CertificateStore):
+    """The kept files of a manuscript, each named by `content_name`."""
+
+    def keep_only(self, names: Container[str]) -> None:
+        """Every edit of a link leaves a file that nothing will read again."""
+        with suppress(OSError):
+            for path in () if self.folder.is_symlink() else list(self.folder.iterdir()):
+                if (named := _CONTENT_FILE.fullmatch(path.name)) and named[1] not in names:
+                    path.unlink()
+
+    def forget_failure(self, claim: str, kind: str) -> None:
+        with suppress(Damaged):
+            super().forget_failure(claim, kind)
+
+    def _kept(self, claim: str, kind: str = "") -> Path:
+        path = self.path(claim, kind)
+        if self.folder.is_symlink() or path.is_symlink():  # it may lead outside the root
+            raise Damaged
+        return path
+
+
+def content_name(kind: str, content: str) -> str:
+    return f"{kind}-{_digest(content)[:24]}"
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from latex2mathml.converter import convert
 
 from symbounds.render.documents import model
 from symbounds.render.documents.pictures import picture_bytes
+from symbounds.render.documents.quoted import mathml
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 _PAGE = """<!DOCTYPE html>
@@ -107,6 +108,8 @@ def _span(span: model.Span, displayed: bool = False) -> str:
             return _text(span)
         case model.Math(latex):
             return _math(latex, displayed)
+        case model.Quoted(text) if markup := mathml(text, displayed=displayed):
+            return f'<span class="math">{markup}</span>'
         case model.Code(text):
             return f"<code>{_text(text)}</code>"
         case model.Strong(text):

@@ -17,7 +17,7 @@ _TONES = {
     **dict.fromkeys(("proved", "ok", "sharp", "holds"), "good"),
     **dict.fromkeys(("refuted", "rejected", "undefined", "hypothesis-failed", "fails"), "bad"),
     **dict.fromkeys(("unknown", "undecided", "vacuous"), "doubtful"),
-    **dict.fromkeys(("tested", "bracketed"), "partial"),
+    **dict.fromkeys(("tested", "bracketed", "conditional"), "partial"),
     **dict.fromkeys(("optimal", "infimum", "exact"), "good"),
     **dict.fromkeys(("near-optimal", "achieved", "sufficient"), "partial"),
     "cited": "cited",
@@ -46,6 +46,10 @@ class Formula:
 @dataclass(eq=False, repr=False)
 class Code:
     text: str
+
+
+class Quoted(Code):
+    """An author's own LaTeX. HTML typesets it if that is safe, and elsewhere it is code."""
 
 
 @dataclass(eq=False, repr=False)

@@ -1,0 +1,118 @@
+"""The status of a link, from its mark and from what its search found."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from symbounds.ledger.manuscripts import suggestions
+from symbounds.ledger.manuscripts.conditions import extended
+from symbounds.ledger.manuscripts.jobs import FullJob
+from symbounds.ledger.manuscripts.results import LinkFinding
+from symbounds.ledger.manuscripts.statements import DEFINING, ReadLink
+from symbounds.ledger.results import Erratum
+from symbounds.proving.decide import _NOTES
+from symbounds.syntax import show
+from symbounds.tex.document import Link, Problem
+
+_CONTRADICTORY = "The hypotheses in force contradict each other, so they prove nothing."
+_LOOSE = "It fails as it is read, but the reading knows less than the source, so the link may still hold."
+_NEEDS_MORE = "It does not follow from the comments alone. It may be a definition, or rest on the prose."
+_UNSETTLED = "A short search settled nothing."
+
+
+class Examined(NamedTuple):
+    """All that is known of a link."""
+
+    link: Link
+    read: ReadLink | Problem | None  # none if it is skipped
+    job: FullJob | None  # none unless it is searched
+
+    @property
+    def mark(self) -> str:
+        return mark_of(self.link)
+
+
+def mark_of(link: Link) -> str:
+    """A definition claims nothing, so `check` passes over it."""
+    key = link.mark.key if link.mark else ""
+    return "" if key == "check" and link.relation in DEFINING else key
+
+
+def judged(blank: LinkFinding, examined: Examined, *, is_contradictory: bool) -> LinkFinding:
+    """`blank` has the link's place and source."""
+    link, read, job = examined
+    found = replace(blank, checked=examined.mark == "check")
+    if isinstance(read, ReadLink):
+        found = _with_reading(found, read)
+    if examined.mark == "skip":
+        found = replace(found, status="skipped", reason=link.mark.text if link.mark else "")
+    elif examined.mark == "cited":
+        found = replace(found, status="cited", reason=link.mark.text if link.mark else "")
+    elif link.relation in DEFINING:
+        sides, is_reversed = (link.left.text, link.right.text), link.relation == "=:"
+        let = suggestions.for_definition(read, sides, is_reversed) if isinstance(read, ReadLink) else ""
+        found = replace(found, status="open", reason="It is a definition.", suggestion=let)
+    elif isinstance(read, ReadLink) and job is not None:
+        found = replace(found, searched=job.searched)
+        if is_contradictory or job.verdict is not None and _NOTES["contradictory"] in job.verdict.notes:
+            found = replace(found, status="unknown" if found.checked else "open", reason=_CONTRADICTORY)
+        elif job.status == "proved":
+            found = _proved(found, read, job)
+        else:
+            found = _failed(found, read, job) if found.checked else _open(found, link, read, job)
+    else:
+        found = replace(found, status="unread", reason=str(read))
+    return replace(found, expected="proved" if found.checked else found.status)
+
+
+def _with_reading(found: LinkFinding, read: ReadLink) -> LinkFinding:
+    aside = [f"The display adds {read.unread_proviso}, which is not read."] if read.unread_proviso else []
+    return replace(
+        found,
+        statement=show(read.statement),
+        given=read.given,
+        unknown_parts=dict(read.reading.unknowns),
+        held_constant=read.reading.constants,
+        conventions=(*read.reading.conventions, *aside),
+        _statement=read.statement,
+        _definitions=tuple(value.written for value in read.hypotheses.definitions),
+    )
+
+
+def _proved(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
+    assert job.verdict is not None
+    found = replace(found, status="proved", reason=job.reason, verdict=job.verdict, notes=job.verdict.notes)
+    if not job.added:
+        return found
+    statement, added = extended(read.statement, job.added), tuple(map(suggestions.stated, job.added))
+    return replace(
+        found,
+        status="conditional",
+        reason=f"The kernel accepted a proof that also assumes {' and '.join(added)}.",
+        statement=show(statement),
+        added=added,
+        suggestion=suggestions.for_conditions(read, job.added),
+        _statement=statement,
+    )
+
+
+def _failed(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
+    if job.status == "unknown":
+        return replace(found, status="unknown", reason=job.reason, notes=tuple(job.notes))
+    if not read.is_exact:
+        return replace(found, status="unknown", reason=_LOOSE, verdict=job.verdict)
+    return replace(found, status="refuted", reason=job.reason, verdict=job.verdict, erratum=Erratum())
+
+
+def _open(found: LinkFinding, link: Link, read: ReadLink, job: FullJob) -> LinkFinding:
+    has_counterexample = job.status == "refuted"
+    may_define = has_counterexample and link.relation == "="
+    suggestion = suggestions.for_definition(read, (link.left.text, link.right.text)) if may_define else ""
+    return replace(
+        found,
+        status="open",
+        reason=_NEEDS_MORE if has_counterexample else _UNSETTLED,
+        verdict=job.verdict,
+        suggestion=suggestion or suggestions.for_open(read, has_counterexample=has_counterexample),
+    )

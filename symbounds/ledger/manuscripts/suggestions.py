@@ -1,0 +1,74 @@
+"""The comment that would take an open or conditional link further."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from symbounds.kernel.sorts import OUTCOME, unmarked
+from symbounds.kernel.statements import sides
+from symbounds.kernel.terms import subterms
+from symbounds.ledger.manuscripts.conditions import INTEGER, Condition, Conditions
+from symbounds.ledger.manuscripts.statements import ReadLink, free_names
+from symbounds.syntax import show
+from symbounds.syntax.latex_writer import RELATION_SIGNS
+
+_EXPECTATION = re.compile(r"\\mathbb\s*\{?\s*[EP]|\\Pr\b|\bVar\b")
+
+
+def stated(condition: Condition) -> str:
+    return f"integer {show(condition.subject)}" if condition.op == INTEGER else show(condition.relation)
+
+
+def for_conditions(link: ReadLink, added: Conditions) -> str:
+    parts = dict(link.reading.unknowns)
+
+    def entry(condition: Condition) -> str:
+        subject, op, bound = condition
+        if op == INTEGER:
+            return f"integers {show(subject)}"
+        if subject.data in parts:  # its name is ours, and means nothing in a comment
+            return f"given ${parts[subject.data]} {RELATION_SIGNS.get(op, op)} {show(bound)}$"
+        return f"given {stated(condition)}"
+
+    return _comment(*_declarations(link), *map(entry, added), "check")
+
+
+def for_definition(link: ReadLink, latex: tuple[str, str], is_reversed: bool = False) -> str:
+    """Nothing, unless one side is a new name and the other does not have it."""
+    step = -1 if is_reversed else 1
+    (name, body), written = sides(link.statement.conclusions)[::step], latex[::step][1]
+    parts = dict(link.reading.unknowns)
+    if name.op != "var" or name.data in parts or name.data in body.variables or name.sort != body.sort:
+        return ""
+    if unmarked(name.data) != name.data or name.data in free_names(sides(link.statement.given)):
+        return ""
+    value = f"${written}$" if parts or link.reading.given else show(body)
+    return _comment(*_declarations(link), f"let {name.data} = {value}")
+
+
+def for_open(link: ReadLink, *, has_counterexample: bool) -> str:
+    """Dots stand for what only the prose can say."""
+    statement, declared = link.statement, link.hypotheses.declared
+    if not declared.random and any(_EXPECTATION.search(part.latex) for part in link.reading.unknowns):
+        return _comment("random ...")
+    if not has_counterexample:
+        return _comment(*_declarations(link), "check")
+    entries = [term for term in subterms(*sides(statement.conclusions)) if term.op == "entry"]
+    random = {unmarked(term.data): term for term in entries if term.args[0].sort == OUTCOME}
+    has_several = len(random) > 1 or any(term.args[1:] for term in random.values())
+    if has_several and not declared.independent and statement.conclusions[0].op == "=":
+        return _comment(*_declarations(link), f"independent {', '.join(sorted(random))}", "check")
+    return _comment(*_declarations(link), "given ...", "check")
+
+
+def _declarations(link: ReadLink) -> Iterator[str]:
+    """Those that the reader had to infer."""
+    present = free_names(sides(link.statement.conclusions)) - dict(link.reading.unknowns).keys()
+    for key in ("integers", "functions", "vectors", "random"):
+        if names := getattr(link.reading, key) & present - getattr(link.hypotheses.declared, key):
+            yield f"{key} {', '.join(sorted(names))}"
+
+
+def _comment(*entries: str) -> str:
+    return "% symbounds: " + "; ".join(entries)

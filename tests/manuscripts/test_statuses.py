@@ -1,0 +1,152 @@
+"""What becomes of a link."""
+
+import re
+import shutil
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import symbounds as sb
+
+
+def test_a_thesis_comes_out_as_the_remark_on_each_line_says(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("thesis"), tmp_path / "thesis")
+    marks = {"symbounds: check": "proved", "symbounds: skip": "skipped"}
+    expected = [
+        (f"chapters/{name}", number, marks.get(remark[1], remark[1]))
+        for name in ("descent.tex", "coding.tex")
+        for number, line in enumerate((folder / "chapters" / name).read_text().splitlines(), 1)
+        if (remark := re.fullmatch(r"[^%]+% (.*)", line))
+    ]
+    result = sb.audit(folder / "thesis.tex", jobs=1, timeout=120)
+    assert [(link.file, link.line, link.status) for link in result] == expected
+    assert not result.ok
+    assert [link.id for link in result.errata] == ["chapters/descent.tex:10:12"]
+
+
+def test_a_false_link_is_an_erratum_only_if_it_is_marked(audit):
+    link = r"\[ (x + 1)^2 = x^2 + 1 \]"
+    marked, unmarked = audit(f"% symbounds: check\n{link}"), audit(link)
+    assert (marked.claims[0].status, marked.ok, len(marked.errata)) == ("refuted", False, 1)
+    assert (unmarked.claims[0].status, unmarked.ok, unmarked.errata) == ("open", True, ())
+    assert Fraction(marked.claims[0].witness["x"]) != 0
+    assert Fraction(unmarked.claims[0].witness["x"]) != 0
+
+
+@pytest.mark.parametrize(
+    ("link", "added"),
+    [
+        (r"\frac{a b}{b} = a", ("b > 0",)),
+        (r"x^2 \le x", ("x >= 0", "x <= 1")),
+        (r"\sum_{i=1}^{n} 1 = n", ("integer n", "n >= 0")),
+        (r"\sup_{f \in F} f(z) + t \ge t", ("u1 >= 0",)),
+    ],
+)
+def test_a_conditional_link_lists_what_it_needs_and_its_suggestion_proves_it(audit, link, added):
+    [found] = audit(rf"\[ {link} \]")
+    assert (found.status, found.added) == ("conditional", added)
+    [found] = audit(f"{found.suggestion}\n\\[ {link} \\]")
+    assert (found.status, found.checked) == ("proved", True)
+
+
+@pytest.mark.parametrize(
+    ("given", "link"),
+    [
+        ("y > 0", r"x \ge 0"),  # the condition would be the link itself
+        ("y > 0", r"\delta \le n"),  # or only put 1 between its sides
+        ("x <= 0", r"2x \ge x"),  # or pin x to 0
+        ("x < 0", r"x^3 + x \ge 1"),  # or contradict the comment
+    ],
+)
+def test_no_condition_is_added_that_would_make_a_proof_empty(audit, given, link):
+    assert audit(f"% symbounds: given {given}\n\\[ {link} \\]").claims[0].status == "open"
+
+
+@pytest.mark.parametrize(
+    "link",
+    [r"\sup_{x \in A} \sin(x) \le 1", r"x^2 \le x \quad \forall x \in S"],
+)
+def test_a_link_that_is_read_in_part_is_never_refuted(audit, link):
+    result = audit(f"% symbounds: check\n\\[ {link} \\]")
+    assert (result.claims[0].status, result.ok, result.errata) == ("unknown", False, ())
+
+
+def test_an_unknown_part_of_another_hypothesis_does_not_hide_a_slip(audit):
+    [found] = audit("% symbounds: given $\\sup_{f \\in F} f(z) \\le B$; check\n\\[ 2x = x \\]")
+    assert (found.status, found.unknown_parts, found.given) == ("refuted", {}, ())
+
+
+def test_the_answer_lists_unknown_parts_and_names_held_constant(audit):
+    part, mean = audit(r"""
+        \[ 2 \sup_{f \in F} f(z) = \sup_{f \in F} f(z) + \sup_{f \in F} f(z) \]
+        % symbounds: random X
+        \[ \mathbb{E}[c X] = c \mathbb{E}[X] \]
+    """).to_json()["claims"]
+    assert [latex.replace(" ", "") for latex in part["unknown_parts"].values()] == [r"\sup_{f\inF}f(z)"]
+    assert (part["status"], mean["held_constant"]) == ("proved", ["c"])
+
+
+@pytest.mark.parametrize(
+    "comments",
+    ["given x > 1; given x < 0", "given y > 1; given y < 0", "random X; given X >= 1; given E[X] = 0"],
+)
+def test_contradictory_hypotheses_are_reported_and_prove_nothing(paper, comments):
+    name = paper(f"% symbounds: {comments}\n\\[ x^2 \\ge 0 \\]\n% symbounds: check\n\\[ x \\ge 5 \\]")
+    result = sb.audit(name, jobs=1, timeout=120)
+    assert [link.status for link in result] == ["open", "unknown"]
+    [problem] = result.problems
+    assert problem.place.line == 1
+    assert "contradict" in problem.message
+
+
+def test_a_defined_integer_stays_an_integer(audit):
+    [found] = audit("% symbounds: integers m; let m = T/2; check\n\\[ \\lfloor m \\rfloor = m \\]")
+    assert found.status == "proved"
+
+
+def test_an_inner_definition_replaces_an_outer_one_until_its_environment_ends(audit):
+    result = audit(r"""
+        % symbounds: let c = 1
+        \begin{proof}
+        % symbounds: let $c = 2$
+        \[ c = 2 \]
+        \end{proof}
+        \[ c = 1 \]
+    """)
+    assert [link.status for link in result] == ["proved", "proved"]
+
+
+def test_a_definition_is_open_and_suggests_itself_as_a_comment(audit):
+    result = audit("% symbounds: check\n\\[ r := x^2 \\ge 0 \\]")
+    assert [(link.status, link.checked) for link in result] == [("open", False), ("proved", True)]
+    assert (result.ok, result.claims[0].suggestion) == (True, "% symbounds: let r = x^2")
+
+
+@pytest.mark.parametrize("rest", ["", r"\[ r := 1 \]", r"\[ x^2 \]", r"\[ x \lesssim y \]"])
+def test_a_check_that_checks_nothing_fails(audit, rest):
+    assert not audit(f"% symbounds: check\n{rest}").ok
+
+
+@pytest.mark.parametrize(
+    ("comment", "cause"),
+    [
+        ("gvien x > 0", "Did you mean 'given'?"),
+        ("given", "needs a value"),
+        ("given x >", ""),
+        ("given x + 1", ""),
+        (r"given \delta > 0", "between dollar signs"),
+        (r"given $\frac{1}$", ""),
+        ("given f(x) > 0", "`functions f`"),
+        ("given log(x) > 0", "`log_base e`"),
+        ("let r", "let r = 1/n"),
+        ("let r = r + 1", "circular"),
+        ("integers 2n", "not a name"),
+        ("independent X, Y", "`random X`"),
+        ("log_base 1", "base"),
+    ],
+)
+@pytest.mark.parametrize("rest", [r"\[ x = x \]", ""], ids=["over a link", "alone"])
+def test_a_faulty_comment_is_an_error_with_its_line(audit, comment, cause, rest):
+    with pytest.raises(sb.InputError, match=rf"(?s)^paper\.tex:2:\d+: .*{re.escape(cause)}"):
+        audit(f"Text.\n% symbounds: {comment}\n{rest}")
