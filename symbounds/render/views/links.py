@@ -1,7 +1,7 @@
 """One link of a manuscript: its source beside how it was read, and what became of it."""
 
-from symbounds.kernel.statements import Statement
 from symbounds.ledger.manuscripts.results import LinkFinding
+from symbounds.proving import Verdict
 from symbounds.render.documents import math
 from symbounds.render.documents.model import (
     Block,
@@ -37,7 +37,7 @@ def reading(link: LinkFinding) -> Line:
     statement = link._statement
     if statement is None:
         return ""
-    return Formula(show(Statement(statement.conclusions)), lambda: math.relations(statement.conclusions))
+    return Formula(" and ".join(map(show, statement.conclusions)), lambda: math.relations(statement.conclusions))
 
 
 def assumptions(link: LinkFinding) -> Rows:
@@ -60,26 +60,29 @@ def liberties(link: LinkFinding) -> Rows:
     ]
 
 
+def reason(link: LinkFinding) -> str:
+    """The place in it is cut down to what differs from the link's own."""
+    place, _, message = link.reason.partition(": ")
+    if link.status != "unread" or not place.startswith(f"{link.file}:"):
+        return link.reason
+    line, column = place.split(":")[-2:]
+    return message if place == link.where else f"{message} (line {line}, column {column})"
+
+
 def outcome(link: LinkFinding) -> Rows:
     """Why it has its status, and what to do about it."""
-    verdict, reason = link.verdict, link.reason
-    point: Line = ""
-    if verdict is not None and verdict.status == "refuted":
-        values = [
-            [side, " ", math.number(value)] for side, value in zip(("left", "right"), verdict.sides or ())
-        ]
-        point = joined([witness(verdict), joined(values)], ": ")
+    verdict, rows = link.verdict, list[tuple[str, Line]]()
+    if link.status == "conditional":
+        rows.append(("to confirm", Code(" and ".join(link.added))))
+    elif link.status == "refuted" and verdict is not None:
         is_evident = verdict.sides is not None and "undefined" not in verdict.sides
-        reason = "" if link.status == "refuted" and is_evident else reason
-    return [
-        ("to confirm", Code(" and ".join(link.added))),
-        (
-            "source" if link.status == "cited" else "reason",
-            "" if link.status in ("proved", "conditional") else reason,
-        ),
-        (
-            "fails at" if link.status == "refuted" else "hint",
-            point if link.status == "refuted" or not point else ["the reading fails at ", point],
-        ),
-        ("add", Code(link.suggestion)),
-    ]
+        rows += [("fails at", _point(verdict)), ("reason", "" if is_evident else link.reason)]
+    elif link.status != "proved":
+        rows.append(("from" if link.status == "cited" else "reason", reason(link)))
+        rows += [("hint", ["as read, it fails at ", _point(verdict)])] if verdict is not None else []
+    return [*rows, ("add", Code(link.suggestion))]
+
+
+def _point(verdict: Verdict) -> Line:
+    values = [[side, " ", math.number(value)] for side, value in zip(("left", "right"), verdict.sides or ())]
+    return joined([witness(verdict) if verdict.witness else "these numbers", joined(values)], ": ")

@@ -95,7 +95,7 @@ def _account(link: LinkFinding, place: str) -> list[Block]:
 
 def _in_brief(link: LinkFinding, place: str) -> list[Block]:
     is_proved = link.status == "proved"
-    said = links.reading(link) if is_proved else link.reason
+    said = links.reading(link) if is_proved else links.reason(link)
     headline = Paragraph([Strong(f"{place}:"), " ", Status(link.status), "  ", said], wrap=False)
     return [headline, Fields(links.liberties(link) if is_proved else ())]
 
