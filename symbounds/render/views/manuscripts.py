@@ -67,9 +67,9 @@ def terminal_blocks(
         )
         return Paragraph([where, " ", problem.message], wrap=False)
 
-    for link in audit:
-        if not link.ok:
-            yield from (*_account(link, place(link)), BLANK)
+    for number, link in enumerate(link for link in audit if not link.ok):
+        yield from [BLANK] if number else ()
+        yield from _account(link, place(link))
     yield from map(warning, sorted(audit.problems, key=lambda problem: not problem.fails))
     yield from map(Paragraph, audit.notes)
     for status, title in () if quiet else _SECTIONS.items():
