@@ -78,8 +78,6 @@ def added_in(proved: Statement, statement: Statement) -> Conditions:
 def trials(statement: Statement, unknown_parts: Collection[str]) -> Iterator[Conditions]:
     """Sets of conditions, the likeliest first. All are strict, so that none pins a variable to one value."""
     yield ()
-    if _would_be_assumed(statement):
-        return
     context = Context(statement.integers, statement.premises())
 
     def undecided(conditions: Iterable[Condition]) -> Conditions:
@@ -101,7 +99,7 @@ def trials(statement: Statement, unknown_parts: Collection[str]) -> Iterator[Con
             yield trial
 
 
-def _would_be_assumed(statement: Statement) -> bool:
+def would_be_assumed(statement: Statement) -> bool:
     """Conditions could only restate `x >= 0`, or put a number between two sides with nothing in common."""
     pair = sides(statement.conclusions)
     left, right = [free_names([side]) for side in pair]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+from symbounds.kernel.statements import Statement
 from symbounds.ledger.manuscripts import suggestions
 from symbounds.ledger.manuscripts.conditions import extended
 from symbounds.ledger.manuscripts.jobs import FullJob
@@ -94,6 +95,7 @@ def _proved(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
         added=added,
         suggestion=suggestions.for_conditions(read, job.added),
         _statement=statement,
+        _added=extended(Statement(()), job.added),
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from symbounds.errors import counted
+from symbounds.kernel.statements import Statement
 from symbounds.ledger.results import Audit, Finding, Paper
 from symbounds.tex.document import Place
 
@@ -46,6 +47,7 @@ class LinkFinding(Finding):
     held_constant: tuple[str, ...] = ()
     conventions: tuple[str, ...] = ()
     suggestion: str = ""
+    _added: Statement | None = field(default=None, repr=False)  # with no conclusion
     _display: Place | None = field(default=None, repr=False)  # where its display opens
 
     def to_json(self) -> dict[str, Any]:

@@ -11,7 +11,13 @@ from symbounds.kernel.expansion import Model
 from symbounds.kernel.limits import OutOfTime, seconds_left, time_limit
 from symbounds.kernel.rules import Rejected
 from symbounds.kernel.statements import Statement
-from symbounds.ledger.manuscripts.conditions import MAX_CONDITIONS, Conditions, extended, trials
+from symbounds.ledger.manuscripts.conditions import (
+    MAX_CONDITIONS,
+    Conditions,
+    extended,
+    trials,
+    would_be_assumed,
+)
 from symbounds.ledger.manuscripts.statements import denials
 from symbounds.proving import Certificate, Verdict
 from symbounds.proving.decide import decide, replay
@@ -55,8 +61,9 @@ def search_briefly(statement: Statement, seconds: float, unknown_parts: Collecti
         if len(search.added) <= MAX_CONDITIONS:
             return replay(_with_example(search.proof), extended(statement, search.added))
     if search.counterexamples:
-        # The second has positive values, and so says more than one that divides by zero.
-        return replay(Certificate(replace(search.counterexamples[:2][-1], statement=statement)), statement)
+        # The last meets the most conditions. Any says more than one that divides by zero.
+        hints = [replace(found, statement=statement) for found in reversed(search.counterexamples)]
+        return replay(Certificate(min(hints, key=_is_undefined)), statement)
     return Verdict(status="unknown", statement=show(statement), reason="A short search settled nothing.")
 
 
@@ -71,7 +78,10 @@ class _ShortSearch:
         """Under the first set of conditions that can hold and that no counterexample meets."""
         for added in trials(self.statement, unknown_parts):
             trial = extended(self.statement, added)
-            if self._is_false(trial):
+            is_false = self._is_false(trial)  # in any case, for a better hint
+            if added and would_be_assumed(self.statement):
+                return
+            if is_false:
                 continue
             example = _example(trial, _TEST_SHARE * seconds_left()) if added else None
             if added and example is None:
@@ -147,6 +157,11 @@ def _with_example(proof: Evidence) -> Certificate:
     if proof.model is None and proof.statement.given:
         proof = replace(proof, model=_example(proof.statement, _EXAMPLE_SECONDS))
     return Certificate(proof)
+
+
+def _is_undefined(counterexample: Evidence) -> bool:
+    failure = accept(counterexample)
+    return failure is not None and failure.undefined is not None
 
 
 def _is_accepted(evidence: Evidence) -> bool:

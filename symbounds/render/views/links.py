@@ -23,7 +23,8 @@ Rows = list[tuple[str, Line]]
 
 
 def link_blocks(link: LinkFinding) -> list[Block]:
-    return [*typeset(link, link.where), *(evidence(link) if link.status in ("proved", "refuted") else ())]
+    shown = evidence(link) if link.status in ("proved", "refuted") else []
+    return [*typeset(link, link.where), Fields([("add", Code(link.suggestion))]), *shown]
 
 
 def typeset(link: LinkFinding, place: Line) -> list[Block]:
@@ -37,7 +38,9 @@ def reading(link: LinkFinding) -> Line:
     statement = link._statement
     if statement is None:
         return ""
-    return Formula(" and ".join(map(show, statement.conclusions)), lambda: math.relations(statement.conclusions))
+    return Formula(
+        " and ".join(map(show, statement.conclusions)), lambda: math.relations(statement.conclusions)
+    )
 
 
 def assumptions(link: LinkFinding) -> Rows:
@@ -46,7 +49,8 @@ def assumptions(link: LinkFinding) -> Rows:
     if statement is None:
         return []
     given = show(statement).partition(", given ")[2]
-    return [("given", Formula(given, lambda: math.conditions(statement))), *liberties(link)]
+    conditions = Formula(given, lambda: math.conditions(statement))
+    return [("with", Code("; ".join(link._definitions))), ("given", conditions), *liberties(link)]
 
 
 def liberties(link: LinkFinding) -> Rows:
@@ -70,17 +74,17 @@ def reason(link: LinkFinding) -> str:
 
 
 def outcome(link: LinkFinding) -> Rows:
-    """Why it has its status, and what to do about it."""
+    """Why it has its status."""
     verdict, rows = link.verdict, list[tuple[str, Line]]()
-    if link.status == "conditional":
-        rows.append(("to confirm", Code(" and ".join(link.added))))
+    if added := link._added:
+        rows.append(("to confirm", Formula(" and ".join(link.added), lambda: math.conditions(added))))
     elif link.status == "refuted" and verdict is not None:
         is_evident = verdict.sides is not None and "undefined" not in verdict.sides
         rows += [("fails at", _point(verdict)), ("reason", "" if is_evident else link.reason)]
     elif link.status != "proved":
         rows.append(("from" if link.status == "cited" else "reason", reason(link)))
         rows += [("hint", ["as read, it fails at ", _point(verdict)])] if verdict is not None else []
-    return [*rows, ("add", Code(link.suggestion))]
+    return rows
 
 
 def _point(verdict: Verdict) -> Line:

@@ -88,7 +88,7 @@ def terminal_blocks(
 
 def _account(link: LinkFinding, place: str) -> list[Block]:
     rows = [("source", Code(link.source)), ("read as", links.reading(link))]
-    rows += [*links.assumptions(link), *links.outcome(link)]
+    rows += [*links.assumptions(link), *links.outcome(link), ("add", Code(link.suggestion))]
     headline = Paragraph([Strong(f"{place}:"), " ", Status(link.status)], wrap=False)
     return [headline, Fields(rows, unwrapped=("source", "add"))]
 
@@ -151,7 +151,7 @@ def _failures(audit: ManuscriptAudit, account: Callable[[LinkFinding], list[Bloc
 
 def _display(found: Sequence[LinkFinding], proofs: dict[int, str]) -> Iterator[Block]:
     start = found[0]._display or found[0]
-    yield Heading(joined([f"Line {start.line}", found[0].label]), 2)
+    yield Heading(joined([f"Display at line {start.line}", found[0].label]), 2)
     for link in found:
         proof = Link("proof", proofs[id(link)]) if id(link) in proofs else ""
         yield from links.typeset(link, joined([f"line {link.line}", proof]))
