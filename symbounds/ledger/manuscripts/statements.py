@@ -16,7 +16,7 @@ from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ONE, ZERO, Term, call, subterms
 from symbounds.ledger.manuscripts.comments import Hypotheses, Value, blamed, reworded
 from symbounds.syntax import Vocabulary, as_relations, show, vocabulary
-from symbounds.syntax.declarations import check_conclusions, completed, independence, read_declarations
+from symbounds.syntax.declarations import KINDS, check_conclusions, completed, independence, read_declarations
 from symbounds.syntax.latex_links import Reading, Scope, Unread, read_formulas, read_link
 from symbounds.syntax.names import OMEGA, Declarations
 from symbounds.syntax.printer import is_compound
@@ -176,8 +176,8 @@ def _premises(
     hypotheses: Hypotheses, reading: Reading, formulas: Mapping[Value, str]
 ) -> tuple[Vocabulary, list[Premise]]:
     defined = {value.name for value in hypotheses.definitions}
-    kinds = reading.functions, reading.vectors, reading.random, reading.integers
-    declared = read_declarations(*[names - defined for names in kinds], base=hypotheses.declared)
+    inferred = {key: getattr(reading, key) - defined for key in KINDS}
+    declared = read_declarations(**inferred, base=hypotheses.declared)
     let = tuple((value.head, formulas[value]) for value in hypotheses.definitions)
     try:
         key = let, hypotheses.log_base, declared

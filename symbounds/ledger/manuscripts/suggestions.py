@@ -11,6 +11,7 @@ from symbounds.kernel.terms import subterms
 from symbounds.ledger.manuscripts.conditions import INTEGER, Condition, Conditions
 from symbounds.ledger.manuscripts.statements import ReadLink, free_names
 from symbounds.syntax import show
+from symbounds.syntax.declarations import KINDS
 from symbounds.syntax.latex_writer import RELATION_SIGNS
 
 _EXPECTATION = re.compile(r"\\mathbb\s*\{?\s*[EP]|\\Pr\b|\bVar\b")
@@ -65,7 +66,7 @@ def for_open(link: ReadLink, *, has_counterexample: bool) -> str:
 def _declarations(link: ReadLink) -> Iterator[str]:
     """Those that the reader had to infer."""
     present = free_names(sides(link.statement.conclusions)) - dict(link.reading.unknowns).keys()
-    for key in ("integers", "functions", "vectors", "random"):
+    for key in KINDS:
         if names := getattr(link.reading, key) & present - getattr(link.hypotheses.declared, key):
             yield f"{key} {', '.join(sorted(names))}"
 
