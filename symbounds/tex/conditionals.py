@@ -10,7 +10,7 @@ from functools import partial
 
 from symbounds.tex.expander import Command, Expander
 from symbounds.tex.macros import Alias, Doubt, made_by, texts_of
-from symbounds.tex.stream import Unreadable
+from symbounds.tex.stream import UNDECIDED, Unreadable
 from symbounds.tex.tokens import FAULT, SPACE, UNEXPANDED, Token, is_command, trimmed
 
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
@@ -20,7 +20,7 @@ Test = Callable[[Expander], bool | None]
 
 
 def _undecided(call: Token) -> Token:
-    return Token(FAULT, call.place, note="Only TeX can tell which branch of this conditional is typeset.")
+    return Token(FAULT, call.place, note=UNDECIDED)
 
 
 def _if(test: Test, expander: Expander, call: Token) -> None:

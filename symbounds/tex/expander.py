@@ -9,7 +9,7 @@ from symbounds.tex.document import Place, Problem
 from symbounds.tex.macros import UNDEFINED, Alias, Doubt, Macro, Meaning, Meanings, Parameter, made_by
 from symbounds.tex.sources import Sources
 from symbounds.tex.standard import ARITIES, FONT_SIZES, SECTIONS, VERBATIM
-from symbounds.tex.stream import Stream, Unreadable
+from symbounds.tex.stream import UNCLOSED_BRACE, Stream, Unreadable
 from symbounds.tex.tokens import BEGIN, BLANK, END, FAULT, UNEXPANDED, Token, is_command, spelled
 
 MAX_DEPTH = 200  # macros within macros; a loop over two alphabets needs about 50
@@ -266,6 +266,6 @@ class Expander:
         while len(self.meanings.groups) > count:
             opener = self.meanings.leave()
             if opener.text == "{" and not opener.depth:
-                self.report(opener.place, "This brace is never closed.")
+                self.report(opener.place, UNCLOSED_BRACE)
             elif opener.text == BEGIN and opener.note != "document":
                 self.report(opener.place, f"This {BEGIN}{{{opener.note}}} has no {END}.")

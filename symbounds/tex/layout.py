@@ -9,7 +9,7 @@ from symbounds.tex.cursor import Cursor, label_of, tidied
 from symbounds.tex.document import Place, Problem
 from symbounds.tex.items import LAYOUT, Item, Kind
 from symbounds.tex.standard import CLOSERS, OPENERS, SIZES, STACKS, TEXTS, UPRIGHT, commands
-from symbounds.tex.stream import Unreadable
+from symbounds.tex.stream import UNCLOSED_BRACE, UNDECIDED, Unreadable
 from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, PARAGRAPH, Token, spelled, trimmed
 
 _KINDS = {
@@ -39,7 +39,8 @@ class Layout:
 
     def __init__(self, environment: str, tokens: Sequence[Token]) -> None:
         self.label = label_of(tokens)
-        self.doubt: Problem | None = None  # of every link
+        faults = (Problem(t.place, t.note) for t in tokens if t.note in (UNCLOSED_BRACE, UNDECIDED))
+        self.doubt = next(faults, None)  # of every link
         self.row_doubts: dict[int, Problem] = {}
         self.rows_of_comments: dict[Place, int] = {}  # for those that follow something
         self.is_one_formula = environment.startswith("multline")

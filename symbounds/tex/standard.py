@@ -67,8 +67,8 @@ ARITIES = dict.fromkeys(commands("frac dfrac tfrac cfrac nicefrac sfrac binom db
 ARITIES |= dict.fromkeys(
     TEXTS
     | commands(
-        "sqrt hat widehat bar overline underline tilde widetilde check breve dot ddot vec mathbb mathbf mathcal "
-        "mathfrak mathit mathrm mathscr mathsf mathtt boldsymbol bm operatorname underbrace overbrace"
+        "sqrt hat widehat bar overline underline tilde widetilde check breve dot ddot vec mathbb mathbf "
+        "mathcal mathfrak mathit mathrm mathscr mathsf mathtt boldsymbol bm operatorname underbrace overbrace"
     ),
     1,
 )
@@ -115,6 +115,7 @@ PRELUDE = r"""
 \newcommand\smash[2][]{{#2}} \newcommand\smashoperator[2][]{#2} \def\Aboxed#1{#1}
 \def\lefteqn#1{#1} \def\shoveleft#1{#1} \def\shoveright#1{#1} \newcommand\MoveEqLeft[1][]{&}
 \def\IEEEeqnarraymulticol#1#2#3{#3} \def\mleft{\left} \def\mright{\right}
+\def\cancel#1{{#1}} \def\cancelto#1#2{{#2}} \let\Hat\hat \let\Bar\bar \let\Tilde\tilde \let\Vec\vec
 \def\hiderel#1{#1} \newcommand\condition[2][]{\quad\text{where #2}}
 \let\addtocounter\@gobbletwo \let\setcounter\@gobbletwo \let\setlength\@gobbletwo
 \def\@setfontsize#1#2#3{} \def\ClassError#1#2#3{} \let\PackageError\ClassError \let\typeout\@gobble
@@ -125,7 +126,7 @@ PRELUDE = r"""
 # What a package defines, where the project has no copy of it.
 PACKAGES = {
     "physics.sty": r"""\DeclarePairedDelimiter\abs\lvert\rvert \DeclarePairedDelimiter\norm\lVert\rVert
-        \def\div{\nabla\cdot}""",
+        \def\div{\nabla\cdot} \def\qty{\@ifnextchar\bgroup\Bqty\relax} \DeclarePairedDelimiter\Bqty\{\}""",
     "commath.sty": r"""\DeclarePairedDelimiter\abs\lvert\rvert \DeclarePairedDelimiter\norm\lVert\rVert
         \DeclarePairedDelimiter\del() \DeclarePairedDelimiter\sbr[] \DeclarePairedDelimiter\cbr\{\}""",
 }

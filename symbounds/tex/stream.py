@@ -8,6 +8,10 @@ from pathlib import Path
 from symbounds.tex.document import Place
 from symbounds.tex.tokens import BLANK, COMMENT, PARAGRAPH, Lexer, Token, spelled
 
+# After these two faults, it is not known which of the following tokens belong to the formula.
+UNCLOSED_BRACE = "This brace is never closed."
+UNDECIDED = "Only TeX can tell which branch of this conditional is typeset."
+
 
 class Unreadable(Exception):
     """A command cannot be carried out. Reading goes on after it."""
@@ -98,7 +102,7 @@ class Stream:
         try:
             return self.before(("}",))
         except Unreadable:
-            raise Unreadable("This brace is never closed.", token.place) from None
+            raise Unreadable(UNCLOSED_BRACE, token.place) from None
 
     def name(self) -> str:
         return spelled(self.argument())
