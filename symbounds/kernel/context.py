@@ -40,11 +40,14 @@ class Context:
         self._bounds: dict[Any, Interval] = {}
         self._defined: set[Term] = set()
         self._enclosures: dict[Term, Interval] = {}
+        # The enclosure of each binder's body is dear. More facts leave it valid, so `assume` keeps it.
+        self._bodies: dict[Term, Interval] = {}
         self._take(facts)
 
     def assume(self, *facts: Fact) -> Context:
         other = copy(self)
         other._bounds, other._defined, other._enclosures = dict(self._bounds), set(self._defined), {}
+        other._bodies = dict(self._bodies)
         other._take(facts)
         return other
 
@@ -100,6 +103,7 @@ class Context:
             self.contradictory = True
         elif after != before:
             self._bounds[core], self._enclosures = after, {}
+            self._bodies = {b: found for b, found in self._bodies.items() if not _may_narrow(term, b)}
             return True
         return False
 
@@ -179,8 +183,10 @@ class Context:
         kind = BINDERS[term.op].kind
         if kind in ("quantifier", "existence"):
             return Interval.of(fmpq(1))
-        inner, body = self.inside(term)
-        values = inner.enclose(body)
+        if term not in self._bodies:
+            inner, body = self.inside(term)
+            self._bodies[term] = inner.enclose(body)
+        values = self._bodies[term]
         if kind == "supremum":
             return values if is_finite(term) else values._replace(hi_open=values.hi is INF)
         if kind == "product":
@@ -254,6 +260,17 @@ class Context:
 def domain(term: Term) -> Sequence[Fact]:
     """Signs that follow from the term's being defined."""
     return order(term) if term.op in BINDERS else FUNCTIONS[term.op].domain(*term.args)
+
+
+def _may_narrow(term: Term, binder: Term) -> bool:
+    """Whether a bound on the term could narrow the binder's body. Soundness does not rest on this."""
+    return _unknowns((term,), bodies=False) <= _unknowns(binder.args, bodies=True)
+
+
+@lru_cache(maxsize=2**12)
+def _unknowns(terms: tuple[Term, ...], bodies: bool) -> frozenset[Term]:
+    parts = subterms(*terms, bodies=bodies)
+    return frozenset([p for p in parts if p.op in ("var", "entry") or p.op in BINDERS])
 
 
 def _side(fact: Fact) -> Interval:

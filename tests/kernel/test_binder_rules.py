@@ -604,3 +604,10 @@ def test_what_is_found_inside_a_binder_is_not_known_outside_it():
     assert context.shows(Fact(term("sum(sqrt(i - 1), i = 1..n)")))
     assert not context.defines(term("sqrt(i - 1)")) and not context.is_integer(var("i"))
     assert not context.assume(Fact(term("-i"))).is_empty()
+
+
+def test_the_enclosure_of_a_body_narrows_with_a_further_hypothesis_and_only_there():
+    context, at_least_zero = Context("n"), Fact(term("sum(t*i, i = 1..n)"))
+    assert not context.has_sign(at_least_zero)
+    assert context.assume(Fact(term("t"))).has_sign(at_least_zero)
+    assert not context.assume(Fact(term("s"))).has_sign(at_least_zero)
