@@ -180,7 +180,7 @@ class _Link:
         if symbol.gradient_of is not None:
             names = {other.piece.family.name for other in self.uses if isinstance(other.piece, Symbol)}
             return symbol.gradient_of in names or scope.knows(symbol.gradient_of) or scope.knows(use.name)
-        if symbol.family.arguments or use.value.sort == VECTOR and not scope.vectors:
+        if symbol.family.arguments or symbol.family.upper or use.value.sort == VECTOR and not scope.vectors:
             return True
         if re.search(r"^Delta_[a-z]|_(plus|minus|d?dot)", symbol.family.name) and not scope.knows(use.name):
             return True

@@ -6,17 +6,19 @@ from typing import Any, TypeVar
 
 from symbounds.errors import InputError
 from symbounds.kernel.statements import RELATIONS
-from symbounds.kernel.terms import Term, var
+from symbounds.kernel.terms import Term, substitute, var
 from symbounds.syntax.cursor import BRACKETS
 from symbounds.syntax.manuscript.pieces import Kind, Part, Piece, Pieces, Scope, Unread
 from symbounds.syntax.manuscript.reach import ReachingReader
 from symbounds.syntax.names import Vocabulary
+from symbounds.syntax.printer import show
 from symbounds.syntax.tokens import Token
 
 T = TypeVar("T")
 
 _SPELT_OUT = {"name", "number", "accent", "other", "prose", "function", "operator", "extreme", "numbers"}
 _SPELT_OUT |= {"differential", "stop"}
+_SELDOM_NUMBERS = {*"xuvwIWUV", "theta"}
 
 
 @dataclass
@@ -48,7 +50,13 @@ class PieceCursor(ReachingReader):
         return Unread(message, self.source, (token or self.next).start)
 
     def ambiguous(self, token: Token, *readings: Term | str) -> InputError:
-        return self.error("This is ambiguous: brackets would show what belongs together.", token)
+        def written(term: Term) -> str:
+            keys = term.variables.intersection(self.found.pieces)
+            return show(substitute(term, {key: var(self.found.pieces[key].latex) for key in keys}))[:80]
+
+        choices = "  or  ".join(r if isinstance(r, str) else written(r) for r in readings)
+        advice = f"It may be  {choices}" if choices else "Brackets would show what belongs together."
+        return self.error(f"This is ambiguous. {advice}", token)
 
     def missing_operand(self) -> InputError:
         return self.lacking() or super().missing_operand()
@@ -154,5 +162,29 @@ class PieceCursor(ReachingReader):
     def part(self, kind: Kind, start: int, *inside: Term | None, is_stated: bool = False) -> Term:
         """The part from `start` to here."""
         read = tuple(term for term in inside if term is not None)
-        is_stated = is_stated and len(read) == len(inside)
-        return self.kept(start, Part(kind=kind, inside=read, is_stated=is_stated, **self.place_of(start)))
+        part = Part(
+            kind=kind,
+            inside=read,
+            is_stated=is_stated and len(read) == len(inside),
+            looks_plain=not read and self.looks_plain(start, self.index),
+            **self.place_of(start),
+        )
+        return self.kept(start, part)
+
+    def looks_plain(self, place: int, end: int) -> bool:
+        """Whether nothing suggests a vector, outside scripts, bars, inner products and arguments."""
+        while (place := self.past_scripts(place)) < end:
+            token, following = self.tokens[place], self.past_scripts(place + 1)
+            is_applied = token.kind in ("name", "word", "function") and self.tokens[following].kind == "("
+            is_odd = (
+                token.kind in ("other", "prose") or token.kind == "accent" and token.text in ("grad", "bold")
+            )
+            if is_odd or token.kind == "name" and token.text in _SELDOM_NUMBERS and not is_applied:
+                return False
+            if {"top", "T"} & {
+                script.text for script in self.tokens[place + 1 : following][-2:]
+            } and token.kind != "sum":
+                return False
+            is_closed = token.kind in ("left|", "left‖", "⟨", "sqrt")
+            place = self.after(following) if is_applied else self.after(place) if is_closed else place + 1
+        return True

@@ -45,6 +45,8 @@ class _Dressing:
         if token.kind == "number" and token.text.isdigit() and token.text[1:] and self.takes_digit(place):
             first = Token("number", token.text[0], token.start, token.start + 1)
             return [first, Token("number", token.text[1:], token.start + 1, token.end)], following
+        if token[:2] == ("wrapper", "op") and not self.is_group(following):
+            return [], following
         if not self.is_group(following) or token.kind not in ("wrapper", "accent", "^"):
             return [token], following
         inner, end = self.inside(following), self.partners[following] + 1

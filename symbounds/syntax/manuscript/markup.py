@@ -65,6 +65,7 @@ _MARKUP = re.compile(
     |\\(?:mathrm|mathsf)\s+(?P<letter>[A-Za-z])
     |(?P<prose>\\(?:text[a-z]*|mbox)\s*\{{(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})*\}})
     |(?P<wrapper>\\(?:operatorname\*?|mathrm|mathsf|mathit)(?=\s*\{{))
+    |(?P<dots>\.\.\.+)
     |(?P<colon>:(?!=))""",
     re.VERBOSE,
 )

@@ -128,6 +128,9 @@ class ManuscriptReader(SymbolReader):
         while (mark := self.next.kind) in ("!", "^", "_", "prime"):
             if self.take("!"):
                 term = self.factorial(term)
+            elif self.is_entry(self.index) and self.last.kind in (")", "]"):
+                self.index = self.script_end(self.index + 1)
+                term = self.part("entry", start)
             elif mark == "^" and self.is_transposed(term, start):
                 self.index = self.script_end(self.index + 1)
                 return self.form(term, start)
@@ -265,7 +268,9 @@ class ManuscriptReader(SymbolReader):
             return self.part("sum", start, self.attempt(body, end, self.product))
         end = self.term_end(place)
         is_measure = self.tokens[place + 2].kind in ("(", "_", "^", "prime")
-        if not is_measure and all(self.tokens[p].text != "d" for p in self.outer(place + 2, end)):
+        if not is_measure and (
+            self.tokens[place + 2].text != "d" or self.tokens[place + 2].kind == "differential"
+        ):
             end = place + 2
         self.summands.clear()  # the differential ends those inside
         has_limits = len(self.script_marks(start + 1, body)) == 2 or "numbers" in self.kinds(

@@ -100,6 +100,7 @@ class Part(Piece):
     kind: Kind
     inside: tuple[Term, ...] = ()  # as far as it could be read
     is_stated: bool = False  # whether `inside` says all of it
+    looks_plain: bool = False  # nothing in its text suggests a vector or a matrix
 
     def may_be_stated(self, scope: Scope) -> bool:
         return self.is_stated and (bool(scope.random) or self.kind not in AVERAGES)

@@ -130,6 +130,8 @@ class Sorts:
 
     def declared(self, symbol: Symbol) -> Sort | None:
         name, scope = symbol.family.name, self.scope
+        if name.endswith(("_min", "_max")) and symbol.family.face != "bold" and symbol.letter not in ITERATES:
+            return VECTOR if name in scope.vectors else NUMBER
         if symbol.is_doubtful:
             return (
                 NUMBER
@@ -331,6 +333,8 @@ class Sorts:
         if isinstance(piece, Symbol):
             return (piece, "may be no number") if self.is_suspect(piece) else None
         if isinstance(piece, Part):
+            if piece.looks_plain:
+                return None
             is_read = piece.kind in _LIKE_INSIDE and piece.inside
             return self.doubt(piece.inside[0]) if is_read else (piece, "may be no number")
         free = [factor for factor in term.args if self.of(factor) is None]

@@ -197,6 +197,7 @@ class SymbolReader(UsageReader):
                 return
             elif label := self.label_at(start):
                 draft.mark(label)
+                draft.label_letters |= set(label.split("_"))
             elif mark == "_":
                 self.lower_script(draft, start, end)
             elif not self.upper_script(draft, use, start, end):
@@ -211,7 +212,11 @@ class SymbolReader(UsageReader):
         is_last = self.tokens[self.script_end(self.index + 1)].kind not in OPERAND_STARTS
         if is_last and (use in self.found.stepped or name in self.scope.vectors and "_" not in use):
             return False
-        is_rate = name in ("gamma", "delta", "epsilon", "eta", "rho")
+        is_rate = (
+            name in ("gamma", "delta", "epsilon", "eta", "rho")
+            or use in self.found.alone
+            and name not in ITERATES
+        )
         return not (self.is_number(name, use) or is_last and is_rate)
 
     def lower_script(self, draft: _Draft, start: int, end: int) -> None:
@@ -222,8 +227,7 @@ class SymbolReader(UsageReader):
             draft.mark("".join(texts))
             draft.label_letters |= frozenset(texts)
             return
-        if draft.lower:
-            draft.is_doubtful = True
+        draft.is_doubtful |= bool(draft.lower) or "word" in kinds
         if kinds <= {"name", "number", ","} and script and "." not in "".join(texts):
             draft.flat = f"{draft.name}_{''.join(texts).replace(',', '_')}"
         is_glued = any(
@@ -251,7 +255,9 @@ class SymbolReader(UsageReader):
             draft.is_doubtful |= is_number or draft.letter in "nmdk" or self.tokens[start + 1].kind != "("
         elif self.may_count_steps(draft.name, draft.letter, use, texts):
             step = self.attempt(start, end, self.script)
-            upper, draft.may_be_power = [step] if step else None, True
+            upper = [step] if step else None
+            is_iterate = draft.letter in ITERATES - {"beta"} and use not in self.found.alone
+            draft.may_be_power = not (is_iterate and texts[0] in ("t", "0"))
         elif is_number or not (script[0].kind in _NO_EXPONENTS or _LABEL.fullmatch(" ".join(texts))):
             return False
         draft.upper = upper or []

@@ -149,8 +149,9 @@ class UsageReader(PieceCursor):
     def may_count_steps(self, name: str, letter: str, use: str, script: list[str]) -> bool:
         """Whether a superscript with no brackets may be an index, as in x^t and x^0."""
         is_counter = script[0] in STEPS and (not script[1:] or script[1] in "+-" and script[-1].isdigit())
-        if name in self.scope.vectors:
-            return True
+        is_stage = is_counter or script[0] in ("0", "n", "T", "m", "N", "K") or script == ["1"]
+        if name in self.scope.vectors:  # it has no powers, but a coordinate does
+            return is_counter or "_" not in use and (is_stage or use in self.found.stepped)
         if (
             self.is_number(name, use)
             or name in self.scope.random
@@ -165,4 +166,5 @@ class UsageReader(PieceCursor):
         if use not in self.found.alone:
             return letter not in _BASES or "_" in use
         is_inside = not {"left‖", "⟨", "arguments"}.isdisjoint(self.open)
-        return letter in ITERATES and (is_inside or script[0] == "t" or use in self.found.stepped)
+        is_timed = script[0] == "t" or use in self.found.stepped
+        return letter in ITERATES and (is_inside or is_timed and letter != "beta")
