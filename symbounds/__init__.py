@@ -29,6 +29,8 @@ _HOMES = {
     "Solution": "catalogue",
     "bound": "catalogue",
     "constants": "catalogue",
+    "Optimum": "deriving.optimization",
+    "optimize": "deriving.derive",
     "BoundRow": "learning.rows",
     "Certification": "learning.certification",
     "Classifier": "learning.classifier",
@@ -51,6 +53,8 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from symbounds.catalogue import Solution as Solution
     from symbounds.catalogue import bound as bound
     from symbounds.catalogue import constants as constants
+    from symbounds.deriving.derive import optimize as optimize
+    from symbounds.deriving.optimization import Optimum as Optimum
     from symbounds.errors import InputError as InputError
     from symbounds.gram.spectrum import Spectrum as Spectrum
     from symbounds.gram.spectrum import spectrum as spectrum

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.evidence import Evidence
+from symbounds.kernel.hypotheses import existence, obligations
 from symbounds.kernel.limits import check_time, seconds_left
-from symbounds.kernel.statements import Relation, Statement, as_condition, asserted
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.statements import Fact, Relation, Statement, as_condition, asserted
 from symbounds.kernel.terms import Term, call
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.decide import Hints, Lemma, decide, replay
@@ -49,6 +51,19 @@ def proved(
     check_time()
     known = [Lemma(str(n), statement_of(lemma), lemma.certificate) for n, lemma in enumerate(lemmas)]
     verdict = decide(statement, timeout=min(seconds, seconds_left()), lemmas=known, hints=hints)
+    if verdict.status == "proved" and _is_satisfiable(verdict):
+        return verdict
+    check_time()
+    return None
+
+
+def accepted(statement: Statement, proofs: Mapping[Fact, Proof]) -> Verdict | None:
+    """As `proved`, from a proof of each goal that was laid out by hand."""
+    if len(obligations(statement)) > len(statement.goals()) or existence(statement):
+        return proved(statement, lemmas=[])
+    verdict = replay(
+        Certificate(Evidence(statement, tuple(proofs[goal] for goal in statement.goals()))), statement
+    )
     if verdict.status == "proved" and _is_satisfiable(verdict):
         return verdict
     check_time()

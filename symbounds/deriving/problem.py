@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Any
 
 from symbounds.kernel.context import Context
@@ -12,6 +14,10 @@ from symbounds.kernel.statements import Fact, Relation, Statement
 from symbounds.kernel.terms import Term, var
 from symbounds.search.forms import Form
 from symbounds.search.regions import Region
+from symbounds.search.samples import Point, Samples
+
+_SAMPLES, _MAX_DRAWS = 64, 4
+_REACH = 3.0  # of a random coordinate, which then stands for a distance of up to 10^4 from an edge
 
 
 @dataclass(frozen=True)
@@ -49,18 +55,34 @@ class Problem:
         """Where the hypotheses hold: its `samples` discard wrong guesses, and its `edges` give ranges."""
         return Region(self.facts, self.integers, self.variables)
 
+    @cached_property
+    def samples(self) -> Samples:
+        """Fewer than the region's own, for trying many guesses."""
+        region, random, points = self.region, Random(0), list[Point]()
+        for _ in range(_MAX_DRAWS if len(region.names) > 1 else 0):
+            rows = [region.draw(random, _REACH) for _ in range(region.batch(_SAMPLES))]
+            points += filter(None, region.place(rows))
+            if 3 * len(points) >= 2 * _SAMPLES:
+                return Samples(points)
+        return region.samples
+
     @property
     def context(self) -> Context:
         return self.region.context
 
     def sign(self, term: Term, strict: bool = True) -> int:
         """1 or -1 if intervals show that sign wherever the term is defined, and otherwise 0."""
-        if found := self.context.enclose(term).sign(strict):
-            return found
-        try:
-            return self.context.enclose(Form(term, self.context).term).sign(strict)
-        except Undecided:
-            return 0
+        if (term, strict) not in self._signs:
+            found = self.context.enclose(term).sign(strict)
+            if not found and term.args and self.samples.sign(term):
+                with suppress(Undecided):
+                    found = self.context.enclose(Form(term, self.context).term).sign(strict)
+            self._signs[term, strict] = found
+        return self._signs[term, strict]
+
+    @cached_property
+    def _signs(self) -> dict[tuple[Term, bool], int]:
+        return {}
 
     @cached_property
     def unsigned(self) -> tuple[str, ...]:
@@ -70,6 +92,14 @@ class Problem:
             for name in sorted(self.variables)
             if not self.sign(var(name), strict=False) and all(side < 0 for _, side in self.region.ends(name))
         )
+
+    def about(self, formula: Term) -> Problem:
+        """Another formula in the same variables. It shares the samples."""
+        other = replace(self, formula=formula)
+        vars(other).update(
+            variables=self.variables, region=self.region, samples=self.samples, _signs=self._signs
+        )
+        return other
 
     def assuming(self, *links: Relation) -> Problem:
         return replace(self, given=(*self.given, *links))

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from math import lcm
+from functools import lru_cache, reduce
+from math import lcm, prod
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -17,26 +20,61 @@ from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterm
 from symbounds.search.forms import Form, summands
 from symbounds.syntax import show, tidy
 
-Powers = dict[Term, fmpq]
-
-_MAX_EXPANDED_SIZE = 400  # nodes of a normal form that is still worth tidying
+_MAX_GROWTH = 3  # in size, of a normal form that is still worth tidying
 _MAX_GATHERED_POWER = 4  # of a factor that moves inside a logarithm
-_LEADING_MINUS = 4  # characters that it counts as, so that ln(1/delta) beats -ln(delta)
+_MAX_DEGREE = 12  # of a root that gathers others
+_MAX_CONTENT = 100  # of the denominator that is taken out of a sum; 3.08 and its like stay
+_LN2 = call("ln", num(2))
+_PRODUCTS = ("mul", "inv", "neg", "sqrt", "exp")
+# What counts as more characters than it has: -ln(delta), sqrt(1/T), sqrt(2*x)/2, 1/2 + x, and ln(sqrt(x)).
+_UNSIGHTLY = re.compile(r"^-|\(-|sqrt\(1/|\)/\d+$|(?<![\w^])\(1/\d+ [-+]|[-+] 1/\d+\)|ln\([\w*]*sqrt")
+_UNSIGHTLY_LENGTH = 4
+
+
+class Product(NamedTuple):
+    scale: fmpq
+    powers: dict[Term, fmpq]
+
+    def over(self, other: Product) -> Product:
+        powers = {
+            base: self.powers.get(base, 0) - other.powers.get(base, 0) for base in self.powers | other.powers
+        }
+        return Product(self.scale / other.scale, {base: n for base, n in powers.items() if n})
 
 
 def tidied(term: Term, problem: Problem) -> Term:
     """The shortest form that is found. Cancelling may widen its domain, so prove what is said of it after."""
     with suppress(Undecided, ZeroDivisionError):
-        term = _Tidier(problem).shortest(term)
+        term = Tidier(problem).shortest(term)
     return as_printed(tidy(term))
 
 
+@lru_cache(maxsize=2**12)
 def length(term: Term) -> int:
     text = show(tidy(term))
-    return len(text) + _LEADING_MINUS * (text.startswith("-") + text.count("(-"))
+    return len(text) + _UNSIGHTLY_LENGTH * len(_UNSIGHTLY.findall(text))
 
 
-class _Tidier:
+def has_general_power(term: Term) -> bool:
+    """Whether it has a power such as n^a, perhaps written as exp(a*ln(n))."""
+    return any(
+        part.op == "pow" and part.args[1].variables or part.op == "exp" and _has(part.args[0], "ln")
+        for part in subterms(term)
+    )
+
+
+def _has(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in subterms(term))
+
+
+def _least(terms: Iterable[Term]) -> Term:
+    found = list(dict.fromkeys(terms))
+    return found[0] if len(found) == 1 else min(found, key=length)
+
+
+class Tidier:
+    """`arranged` is quick, and `shortest` also tries the normal form of each part. Both remember."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._shortest: dict[Term, Term] = {}
@@ -45,142 +83,208 @@ class _Tidier:
     def shortest(self, term: Term) -> Term:
         if term not in self._shortest:
             self._shortest[term] = term  # the normal form of an atom is that atom
-            self._shortest[term] = min(map(tidy, self._forms(term)), key=length)
+            self._shortest[term] = _least(self._forms(term))
         return self._shortest[term]
 
     def _forms(self, term: Term) -> Iterator[Term]:
         if not term.args or term.data is not None:
             yield term
             return
-        inner = Term(term.op, tuple(map(self.shortest, term.args)))
-        yield self.arranged(inner)
-        yield inner
-        form = Form(term, self.problem.context)
-        if form.term.size <= _MAX_EXPANDED_SIZE:
+        if not _has(term, "add", "exp", "abs", "min", "max") and not has_general_power(term):
+            yield self.arranged(term)
+            return
+        form = None if _has(term, "min", "max") else Form(term, self.problem.context)
+        if form and form.term.size <= _MAX_GROWTH * term.size + _MAX_GROWTH**2:
             scale, factors = form.factors
-            yield self.arranged(mul(num(scale), *[factor**n for factor, n in factors]))
-            bottom = form.term_of(form.ratio.bottom)
-            yield self.arranged(add(*[monomial / bottom for monomial in form.monomials]))
+            yield (factored := self.arranged(mul(num(scale), *[factor**n for factor, n in factors])))
+            if not _has(factored, "add", "exp"):
+                return
+            yield from self._collected(form)
+        if has_general_power(term) and self.problem.sign(term) > 0:
+            yield self._from_logarithm(term)
+        yield self.arranged(Term(term.op, tuple(map(self.shortest, term.args))))
+
+    def _collected(self, form: Form) -> Iterator[Term]:
+        """As a sum of functions and roots, each with its coefficient in lowest terms."""
+        bottom, parts = form.term_of(form.ratio.bottom), []
+        groups = form.grouped(lambda atom: atom.op != "var" and bool(atom.variables))
+        for function, top in groups if len(groups) > 1 else [(monomial, ONE) for monomial in form.monomials]:
+            scale, factors = Form(top / bottom, self.problem.context).factors
+            parts.append(mul(num(scale), function, *[factor**n for factor, n in factors]))
+        yield self.arranged(add(*parts))
+
+    def _from_logarithm(self, term: Term) -> Term:
+        """A product of powers, in which bases with proportional exponents are gathered."""
+        context = self.problem.context
+        form = Form(call("ln", term), context)
+        bottom, rest = form.term_of(form.ratio.bottom), []
+        bases: dict[Term, list[tuple[Term, fmpq]]] = {ONE: []}  # by exponent, each with its multiple of it
+        for logarithm, top in form.grouped(lambda atom: atom.op == "ln"):
+            if logarithm.op != "ln":
+                rest.append(logarithm * top / bottom)
+                continue
+            ratios = {unit: Form(top / bottom / unit, context).ratio.constant() for unit in bases}
+            unit = next((unit for unit, ratio in ratios.items() if ratio is not None), top / bottom)
+            bases.setdefault(unit, []).append((logarithm.args[0], ratios.get(unit) or fmpq(1)))
+        factors = [base ** num(n) for base, n in bases.pop(ONE)]
+        factors += [_least(self._general_powers(*group)) for group in bases.items()]
+        return self.arranged(mul(*factors, *[call("exp", self.shortest(add(*rest)))] * bool(rest)))
+
+    def _general_powers(self, exponent: Term, bases: list[tuple[Term, fmpq]]) -> Iterator[Term]:
+        side = self.problem.sign(exponent, strict=False) or 1
+        for unit in dict.fromkeys(side * abs(n) for _, n in bases):
+            base = self.arranged(mul(*[base ** num(n / unit) for base, n in bases]))
+            yield base ** self.shortest(num(unit) * exponent)
 
     def arranged(self, term: Term) -> Term:
         """With like factors, roots and logarithms gathered."""
         if term not in self._arranged:
-            self._arranged[term] = tidy(self._arrange(term))
+            if term.op in ("add", "ln"):
+                found = _least(self._sums([self._product_of(part) for part in summands(term)]))
+            elif term.op in _PRODUCTS or _exponent(term) is not None:
+                found = self._written(self._product_of(term))
+            else:
+                found = self._inside(term)
+            self._arranged[term] = self._arranged[found] = found
         return self._arranged[term]
 
-    def _arrange(self, term: Term) -> Term:
-        if term.op == "add":
-            return self._sum(term)
-        if term.op in ("mul", "inv", "neg", "sqrt", "exp") or term.op == "pow" and _exponent(term):
-            return self._product(*self._powers(term))
-        if term.op == "ln":
-            return self._sum(term)
+    def _inside(self, term: Term) -> Term:
+        if term.op in ("min", "max") and (
+            side := self.problem.sign(term.args[0] - term.args[1], strict=False)
+        ):
+            return self.arranged(term.args[(side > 0) == (term.op == "min")])
         return term if term.data is not None else Term(term.op, tuple(map(self.arranged, term.args)))
 
-    def _is_positive(self, term: Term) -> bool:
+    def _is_nonnegative(self, term: Term) -> bool:
         return self.problem.sign(term, strict=False) > 0
 
-    def _powers(self, term: Term) -> tuple[fmpq, Powers]:
-        """A number, and the exponent of each other factor."""
+    def _product_of(self, term: Term) -> Product:
         scale, powers = fmpq(1), defaultdict[Term, fmpq](fmpq)
         pending = [(term, fmpq(1))]
         while pending:
             part, n = pending.pop()
-            if part.op == "num" and n.q == 1:
+            is_whole = n.q == 1
+            if part.op == "num" and is_whole:
                 scale *= part.data ** int(n)
-            elif part.op == "neg" and n.q == 1:
+            elif part.op == "neg" and is_whole:
                 pending += [(num(-1), n), (part.args[0], n)]
             elif part.op == "inv":
                 pending.append((part.args[0], -n))
-            elif part.op == "mul" and (n.q == 1 or all(map(self._is_positive, part.args))):
+            elif part.op == "mul" and (is_whole or all(map(self._is_nonnegative, part.args))):
                 pending += [(arg, n) for arg in reversed(part.args)]
-            elif (p := _exponent(part)) and (n.q == 1 or self._is_positive(part.args[0])):
+            elif (p := _exponent(part)) is not None and (is_whole or self._is_nonnegative(part.args[0])):
                 pending.append((part.args[0], n * p))
-            elif part.op == "exp":
-                powers[call("exp", self.arranged(part.args[0]))] += n
             elif part.op == "add":
-                base, opposite = self.arranged(part), self.arranged(_minus(part))
-                flips = n.q == 1 and self._is_negative(base, opposite)
-                scale *= fmpq(-1) ** int(n) if flips else 1
-                powers[opposite if flips else base] += n
-            elif part.op == "ln" and n.q == 1 and self.problem.sign(part) < 0:
+                content, base = self._primitive(part, may_flip=is_whole)
+                pending += [(num(content), n)] * (content != 1)
+                if base.op == "add":
+                    powers[base] += n
+                else:
+                    pending.append((base, n))
+            elif part.op == "ln" and is_whole and self.problem.sign(part) < 0:
                 scale *= fmpq(-1) ** int(n)
                 powers[call("ln", self.arranged(1 / part.args[0]))] += n
-            elif part.op == "ln":
-                powers[call("ln", self.arranged(part.args[0]))] += n
+            elif part.op in ("mul", "neg") and self.arranged(part) is not part:  # its signs may cancel
+                pending.append((self.arranged(part), n))
             else:
-                powers[part if _exponent(part) and part is term else self._atom(part)] += n
-        return scale, {base: n for base, n in powers.items() if n and base is not ONE}
+                powers[self._inside(part)] += n
+        return Product(scale, {base: n for base, n in powers.items() if n and base is not ONE})
 
-    def _atom(self, part: Term) -> Term:
-        if part.data is not None or not part.args or part.op in ("mul", "neg"):
-            return part
-        return Term(part.op, tuple(map(self.arranged, part.args)))
+    def _primitive(self, total: Term, may_flip: bool) -> tuple[fmpq, Term]:
+        """A sum as a number times a sum that has whole coefficients, and is positive if it has a sign."""
+        parts = [self._product_of(part) for part in summands(total)]
+        content = reduce(fmpq.gcd, [part.scale for part in parts]) or fmpq(1)
+        is_content_small = max(content.q, *[abs(part.scale / content) for part in parts]) <= _MAX_CONTENT
+        side = self.problem.sign(total, strict=False) if may_flip else 1
+        options = {
+            _least(self._sums([part.over(Product(unit, {})) for part in parts])): unit
+            for size in dict.fromkeys([content if is_content_small else fmpq(1), fmpq(1)])
+            for unit in [sign * size for sign in ([side] if side else [1, -1])]
+        }
+        base = _least(options)
+        return options[base], base
 
-    def _is_negative(self, base: Term, opposite: Term) -> bool:
-        side = self.problem.sign(base, strict=False)
-        return side < 0 if side else length(opposite) < length(base)
-
-    def _product(self, scale: fmpq, powers: Powers) -> Term:
-        exponents = [num(n) * base.args[0] for base, n in powers.items() if base.op == "exp"]
-        powers = {base: n for base, n in powers.items() if base.op != "exp"}
-        if exponents:
-            powers[call("exp", self.arranged(add(*exponents)))] = fmpq(1)
+    def _written(self, product: Product) -> Term:
+        exponents = [num(n) * base.args[0] for base, n in product.powers.items() if base.op == "exp"]
+        powers = {base: n for base, n in product.powers.items() if base.op != "exp"}
+        if exponents and (exponent := self.arranged(add(*exponents))) is not ZERO:
+            powers[call("exp", exponent)] = fmpq(1)
         for base in [base for base in powers if base.op == "ln" and base is not _LN2]:
-            if powers[base] == -powers.get(_LN2, 0) and _LN2 in powers:
+            if powers[base] == -powers.get(_LN2, 0):
                 del powers[_LN2]
                 powers[call("log2", *base.args)] = powers.pop(base)
-        return min(self._products(scale, powers), key=length)
+        return _least(self._with_roots(product.scale, powers))
 
-    def _products(self, scale: fmpq, powers: Powers) -> Iterator[Term]:
-        """With the fractional powers apart, and under one root; with the number outside it, and inside."""
-        whole = {base: n for base, n in powers.items() if n.q == 1 or not self._is_positive(base)}
-        roots = {base: n for base, n in powers.items() if base not in whole}
-        degree = lcm(*[int(n.q) for n in roots.values()])
-        if roots:
-            numbers = [base.data ** int(n * degree) for base, n in roots.items() if base.op == "num"]
-            inside = {base: n * degree for base, n in roots.items() if base.op != "num"}
-            number = fmpq(1)
-            for factor in numbers:
-                number *= factor
-            for moved in dict.fromkeys([fmpq(1), abs(scale), fmpq(1, scale.q), fmpq(abs(scale.p))]):
-                if moved:
-                    root = _plain(number * moved**degree, inside)
-                    yield _plain(scale / moved, whole | {tidy(root): fmpq(1, degree)})
+    def _with_roots(self, scale: fmpq, powers: dict[Term, fmpq]) -> Iterator[Term]:
+        """The fractional powers apart, or under one root for each degree, or all under one."""
         yield _plain(scale, powers)
+        roots = {base: n for base, n in powers.items() if n.q > 1 and self._is_nonnegative(base)}
+        whole = {base: n for base, n in powers.items() if base not in roots}
+        degree = lcm(*[int(n.q) for n in roots.values()])
+        if not roots or not scale:
+            return
+        for common in dict.fromkeys(
+            [*[int(n.q) for n in roots.values()], *[degree] * (degree <= _MAX_DEGREE)]
+        ):
+            under = {base: n * common for base, n in roots.items() if common % n.q == 0}
+            others = whole | {base: n for base, n in roots.items() if base not in under}
+            number = prod(
+                [base.data ** int(n) for base, n in under.items() if base.op == "num"], start=fmpq(1)
+            )
+            under = {base: n for base, n in under.items() if base.op != "num"}
+            side = -1 if under and all(n < 0 for n in under.values()) else 1
+            for moved in dict.fromkeys([fmpq(1), abs(scale), fmpq(1, scale.q), fmpq(abs(scale.p))]):
+                root = _plain((number * moved**common) ** side, {base: side * n for base, n in under.items()})
+                yield _plain(
+                    scale / moved, others | {root: fmpq(side, common)} if root is not ONE else others
+                )
 
-    def _sum(self, term: Term) -> Term:
-        parts = [self._powers(part) for part in summands(term)]
-        return min(self._sums(parts), key=length)
+    def _sums(self, parts: list[Product]) -> Iterator[Term]:
+        """As it is, and with logarithms gathered; each also with the common factor taken out."""
+        parts = _like_terms(parts)
+        for variant in [parts, *self._with_logarithms_gathered(parts)]:
+            yield tidy(add(*map(self._written, variant)))
+            if len(variant) > 1 and (common := _common_factor(variant)).powers:
+                rest = tidy(add(*[self._written(part.over(common)) for part in variant]))
+                yield self._written(Product(common.scale, common.powers | {rest: fmpq(1)}))
 
-    def _sums(self, parts: list[tuple[fmpq, Powers]]) -> Iterator[Term]:
-        """As it is, and with logarithms that have like coefficients made one."""
-        yield add(*[self._product(*part) for part in parts if part[0]])
+    def _with_logarithms_gathered(self, parts: list[Product]) -> Iterator[list[Product]]:
         others, groups = [], defaultdict[Term, list[tuple[fmpq, Term]]](list)
-        for scale, powers in parts:
-            logs = [base for base, n in powers.items() if base.op == "ln" and n == 1]
-            if logs:
+        for part in parts:
+            if logs := [base for base, n in part.powers.items() if base.op == "ln" and n == 1]:
                 log = max(logs, key=lambda base: (len(base.variables), base.size))
-                rest = self._product(fmpq(1), {base: n for base, n in powers.items() if base is not log})
-                groups[rest].append((scale, log.args[0]))
-            elif scale:
-                others.append(self._product(scale, powers))
+                rest = self._written(part.over(Product(part.scale, {log: fmpq(1)})))
+                groups[rest].append((part.scale, log.args[0]))
+            else:
+                others.append(part)
         if any(len(logs) > 1 for logs in groups.values()):
-            yield add(*others, *[min(self._logarithms(*group), key=length) for group in groups.items()])
+            gathered = [_least(self._logarithms(*group)) for group in groups.items()]
+            yield others + [self._product_of(part) for total in gathered for part in summands(total)]
 
     def _logarithms(self, coefficient: Term, logs: list[tuple[fmpq, Term]]) -> Iterator[Term]:
         yield add(*[self.arranged(num(scale) * coefficient * call("ln", inside)) for scale, inside in logs])
-        for unit in dict.fromkeys(abs(scale) for scale, _ in logs if scale):
+        for unit in dict.fromkeys(abs(scale) for scale, _ in logs):
             if all(abs(scale) <= _MAX_GATHERED_POWER * unit for scale, _ in logs):
                 product = self.arranged(mul(*[inside ** num(scale / unit) for scale, inside in logs]))
-                yield self._product(*self._powers(num(unit) * coefficient * call("ln", product)))
+                yield self.arranged(num(unit) * coefficient * call("ln", product))
 
 
-_LN2 = call("ln", num(2))
+def _like_terms(parts: list[Product]) -> list[Product]:
+    totals: dict[frozenset[tuple[Term, fmpq]], Product] = {}
+    for scale, powers in parts:
+        key = frozenset(powers.items())
+        totals[key] = Product(scale + totals[key].scale if key in totals else scale, powers)
+    return [part for part in totals.values() if part.scale]
 
 
-def _minus(total: Term) -> Term:
-    return tidy(add(*[-part for part in summands(total)]))
+def _common_factor(parts: list[Product]) -> Product:
+    """What divides every part, or what every part is divided by."""
+    powers = {}
+    for base in parts[0].powers:
+        exponents = [part.powers.get(base, fmpq(0)) for part in parts]
+        if min(exponents) > 0 or max(exponents) < 0:
+            powers[base] = min(exponents)
+    return Product(reduce(fmpq.gcd, [part.scale for part in parts]), powers)
 
 
 def _exponent(term: Term) -> fmpq | None:
@@ -192,23 +296,18 @@ def _exponent(term: Term) -> fmpq | None:
     return exact_value(term.args[1])
 
 
-def _plain(scale: fmpq, powers: Powers) -> Term:
-    """Variables come first, then sums, and roots and functions last."""
+def _plain(scale: fmpq, powers: dict[Term, fmpq]) -> Term:
+    """Constants come first, then variables and sums, and functions and roots last."""
 
     def power(base: Term, n: fmpq) -> Term:
         exponent = num(n) if n.q == 1 else num(n.p) / num(n.q)
         return base if n == 1 else call("sqrt", base) if n == fmpq(1, 2) else base**exponent
 
-    def rank(base: Term) -> tuple[bool, bool, int, str]:
-        return (
-            powers[base].q != 1,
-            bool(base.variables),
-            0 if base.op == "var" else 1 if base.op == "add" else 2,
-            show(base),
-        )
+    def rank(base: Term) -> tuple[bool, bool, bool, bool, str]:
+        return bool(base.variables), powers[base].q != 1, base.op != "var", base.op != "add", show(base)
 
     bases = sorted(powers, key=rank)
-    above = [num(abs(scale.p))] + [power(base, powers[base]) for base in bases if powers[base] > 0]
-    below = [num(scale.q)] + [power(base, -powers[base]) for base in bases if powers[base] < 0]
-    size = tidy(mul(*above) / mul(*below))
+    above = [power(base, powers[base]) for base in bases if powers[base] > 0]
+    below = [power(base, -powers[base]) for base in bases if powers[base] < 0]
+    size = tidy(mul(num(abs(scale)), *above, *[call("inv", mul(*below))] * bool(below)))
     return ZERO if not scale else -size if scale < 0 else size

@@ -1,0 +1,132 @@
+"""An optimum that is approached at an open end of the range.
+
+Along a path x(s) in the range, the formula is no worse than an envelope G(s) for 0 < s < 1. G is continuous,
+and G(0) is the value. So the value is approached, with no need for the kernel to know of limits.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from symbounds.deriving.optimization.arguments import any_of, by_factoring, thoroughly
+from symbounds.deriving.optimization.choices import Argument, Choice
+from symbounds.deriving.optimization.objective import LEAST, Objective
+from symbounds.deriving.tidying import tidied
+from symbounds.kernel.derivative import derivative
+from symbounds.kernel.limits import Undecided
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import ONE, ZERO, Term, call, fresh_name, num, substitute, subterms, var
+from symbounds.search.forms import Form, signed
+from symbounds.search.forms import replace as swapped
+from symbounds.search.prove.prover import DEAD_ENDS
+from symbounds.syntax import show, tidy
+
+_SYMPY_SECONDS = 3
+_ENVELOPE_SCALES = (1, 4, 16)
+
+
+def infimum(objective: Objective) -> Choice | None:
+    for side in (-1, 1):
+        for approach in Approach.towards(objective, side):
+            for envelope in approach.envelopes():
+                with suppress(*DEAD_ENDS):
+                    return approach.proved(envelope)
+    return None
+
+
+def end_in_words(objective: Objective, side: int) -> str:
+    end = objective.end(side)
+    return f"{objective.name} tends to {show(tidy(end)) if end else '-oo' if side > 0 else 'oo'}"
+
+
+class Approach:
+    """A path to one end of the range, which it nears as s falls to 0."""
+
+    def __init__(self, objective: Objective, s: Term, side: int, path: Term) -> None:
+        self.objective, self.s, self.side, self.path = objective, s, side, path
+
+    @staticmethod
+    def towards(objective: Objective, side: int) -> Iterator[Approach]:
+        near, far = objective.end(side), objective.end(-side)
+        if near is not None and (
+            objective.is_integer or not all(e.is_open for e in objective.ends if e.side == side)
+        ):
+            return
+        s = var(fresh_name("s", objective.problem.variables))
+        problem = objective.problem.assuming(Relation(ZERO, "<", s), Relation(s, "<", ONE))
+        extended = replace(objective, problem=problem)
+        if near is not None:
+            paths = [near + signed(s, side) if far is None else near + (far - near) * s]
+        else:
+            steps = [call("ln", 1 / s) / rate for rate in _rates(objective)] + [
+                1 / s - 1,
+                call("exp", 1 / s - 1) - 1,
+            ]
+            paths = [(far or ZERO) + signed(step, -side) for step in steps]
+        for path in paths:
+            approach = Approach(extended, s, side, tidied(path, problem))
+            if extended.seems_feasible(approach.path) and approach.seems_best():
+                yield approach
+
+    def seems_best(self) -> bool:
+        """Whether the formula is better very near the end than at the samples."""
+        objective = self.objective
+        near = substitute(objective.at(self.path), {self.s.data: num(1, 10) ** 400})
+        return objective.samples.allow(objective.gap(objective.formula, near).term)
+
+    def envelopes(self) -> Iterator[Term]:
+        objective, s = self.objective, self.s
+        along, context = objective.at(self.path), objective.problem.context
+        with suppress(Undecided):
+            normal = Form(along, context).term
+            swaps = {call("ln", s): call("xlogx", s) / s}
+            for envelope in (
+                tidied(along, objective.problem),
+                normal,
+                tidied(swapped(normal, swaps), objective.problem),
+            ):
+                if objective.seems_defined(substitute(envelope, {s.data: ZERO})):
+                    yield envelope
+                    return
+        for limit in self._limits():
+            size = tidied(call("abs", substitute(along, {s.data: num(1, 2)}) - limit), objective.problem)
+            for weight in (ONE, size, size + 1):
+                for scale in _ENVELOPE_SCALES:
+                    envelope = tidy(limit + signed(scale * weight * call("sqrt", s), objective.sense))
+                    if objective.seems(objective.gap(envelope, along).term):
+                        yield envelope
+                        break
+
+    def _limits(self) -> list[Term]:
+        import sympy
+
+        from symbounds.deriving.symbolic import Symbolic
+
+        symbolic = Symbolic(self.objective.problem)
+        along, s = self.objective.at(self.path), symbolic.symbols[self.s.data]
+        return symbolic.terms(lambda: [sympy.limit(symbolic.expr(along), s, 0, "+")], _SYMPY_SECONDS)
+
+    def proved(self, envelope: Term) -> Choice:
+        objective, at_zero = self.objective, {self.s.data: ZERO}
+        value = tidied(substitute(envelope, at_zero), objective.problem)
+        argument = Argument(objective.problem, objective.sense)
+        is_continuous = derivative(envelope, self.s.data)[1]  # it raises Undecided for a function that jumps
+        for condition in is_continuous:
+            argument.prove(Relation(substitute(condition.term, at_zero), ">", ZERO))
+        argument.prove(Relation(substitute(envelope, at_zero), "=", value))
+        argument.feasible({objective.name: self.path}, whole=False)
+        argument.prove(objective.no_better(envelope, objective.at(self.path)), thoroughly)
+        never = Relation(objective.formula, ">" if objective.sense == LEAST else "<", value)
+        argument.prove(never, any_of(by_factoring, thoroughly))
+        return argument.choice({}, value, ONE, end_in_words(objective, self.side))
+
+
+def _rates(objective: Objective) -> list[Term]:
+    """|c| for each exp(c*x) in the formula, the shortest first."""
+    problem, found = objective.problem, []
+    for part in subterms(Form(objective.formula, problem.context).term):
+        if part.op == "exp" and (line := Form(part.args[0], problem.context).linear(objective.x)):
+            found += [signed(line[0], side) for side in [problem.sign(line[0])] if side]
+    return sorted(dict.fromkeys(found), key=lambda rate: rate.size)
