@@ -20,7 +20,7 @@ def open_file(expander: Expander, name: str, folders: tuple[Path, ...], *, is_pa
         raise Unreadable(f"Files are included past the limit of {MAX_OPEN_FILES} within each other.")
     text = expander.sources.read(name)
     expander.spend(len(text) + _COST_OF_OPENING)
-    lexer = Lexer(name, text, expander.verbatim)
+    lexer = Lexer(name, text, expander.verbatim, expander.report)
     inputs.append(Input(name, lexer, folders=folders, is_package=is_package or expander.in_package))
     return inputs[-1]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from symbounds.tex.comments import MARKS, Scopes, entries, is_proof
 from symbounds.tex.document import Comment, Place, Problem
 from symbounds.tex.expander import Expander
-from symbounds.tex.standard import DISPLAYS, SECTIONS
+from symbounds.tex.standard import COMPARISONS, DISPLAYS, SECTIONS
 from symbounds.tex.stream import Unreadable
-from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, FAULT, PARAGRAPH, Token, spelled
+from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, PARAGRAPH, Token, is_command, spelled
 
 _CLOSERS = {"$$": "$$", r"\[": r"\]"}
 # An author's environment may call \align and \endalign.
@@ -39,7 +39,7 @@ class Outline:
         self._early: list[Token] | None = []  # comments that wait for the preamble's definitions
         self._display: RawDisplay | None = None
         self._inner: list[str] = []  # the environments open within the display
-        self._dollar: Token | None = None  # what opened the inline formula
+        self._dollars: list[tuple[Token, int]] = []  # the open inline formulas, each with its depth in groups
         self._just_closed: RawDisplay | None = None  # if nothing but its closing has followed
         self._lines: dict[str, list[str]] = {}
 
@@ -65,13 +65,17 @@ class Outline:
             text, name = _BARE[token.text]
             return token._replace(text=text, note=name)
         if token.text == "$":
-            if not self._dollar and self._stream.peek(past_blanks=False) == "$":
+            depth = len(self._expander.meanings.groups)
+            if self._dollars and self._dollars[-1][1] >= depth:
+                self._dollars.pop()
+            elif self._stream.peek(past_blanks=False) == "$":
                 self._stream.next()
                 return token._replace(text="$$")
-            self._dollar = None if self._dollar else token
-            self._expander.in_math = bool(self._dollar or self._display)
-        elif token.text in (r"\(", r"\)") and not self._display:
-            self._expander.in_math = token.text == r"\("
+            else:
+                self._dollars.append((token, depth))
+            self._expander.in_math = bool(self._dollars or self._display)
+        elif (token.text in (r"\(", r"\)") or token.note == "math") and not self._display:
+            self._expander.in_math = token.text in (r"\(", BEGIN) or bool(self._dollars)
         return token
 
     def _take(self, token: Token) -> None:
@@ -96,8 +100,9 @@ class Outline:
             self.scopes.label(self._look_ahead("{", "}"))
         elif text == r"\]":
             self._expander.report(token.place, r"This \] closes nothing.")
-        elif text == FAULT and token.note.startswith(f"This {BEGIN}"):
-            self._expander.report(token.place, token.note)
+        elif text in COMPARISONS and is_command(text) and not self._expander.in_math:
+            self.scopes.take_marks()  # they are not meant for the next display that is known
+            self._expander.report(token.place, f"This {text} stands in no display of a known kind.")
 
     def _take_in_display(self, display: RawDisplay, token: Token) -> bool:
         """False if the token shows that the display was never closed."""
@@ -142,9 +147,10 @@ class Outline:
             self._close(display, display.place)
 
     def _end_inline(self) -> None:
-        if self._dollar and not self._dollar.depth:
-            self._expander.report(self._dollar.place, "This $ is never closed.")
-        self._dollar, self._expander.in_math = None, bool(self._display)
+        for dollar, _ in self._dollars[:1]:
+            if not dollar.depth:
+                self._expander.report(dollar.place, "This $ is never closed.")
+        self._dollars, self._expander.in_math = [], bool(self._display)
 
     def _look_ahead(self, opener: str, closer: str) -> str:
         """The argument that follows, which stays on the input."""

@@ -17,6 +17,7 @@ _NUMBER = re.compile(r"[(\[] ?(([A-Z]\.?)?\d+(\.\d+)*[a-z]?|[ivx]+|(\*|\\star|\\
 _NAME = re.compile(r"\(([A-Z]+\d*|[a-e])\)")  # before a formula
 _CONSTANT = re.compile(r"([-+0-9./ {}]|\\[td]?frac|\\infty|\\pi)+")
 _DOTS = re.compile(r"\\[lc]?dots|\.\.")
+_FORMULA_IN_TEXT = re.compile(r"^(\\\w+\{[^{}$]*)\$([^$]*)\$[ .,]*\}$")  # \text{for $x > 0$}
 _BREAKS = (Kind.GAP, Kind.CELL, Kind.COLUMN, Kind.STOP)
 _BARS = {"|", " ", *commands("| left right lvert rvert lVert rVert")}
 
@@ -148,9 +149,8 @@ def _aside(phrases: list[Phrase], row: Row) -> int:
         items = [*phrase.items, *[item for part in phrases[1:length] for item in (*part.before, *part.items)]]
         while items[-1].kind in LAYOUT:
             items.pop()
-        row.provisos.append(
-            spelled(token for item in items if item.kind not in TABS for token in item.tokens)
-        )
+        text = spelled(token for item in items if item.kind not in TABS for token in item.tokens)
+        row.provisos.append(_FORMULA_IN_TEXT.sub(r"\1} \2", text))
     return length
 
 

@@ -24,7 +24,9 @@ class Sources:
 
     def find(self, names: Sequence[str], folders: Iterable[Path]) -> str | None:
         """The first of these files that exists. It is an error if the author can only mean one outside."""
-        paths = [(folder / name, name) for folder in folders for name in names if "\0" not in name]
+        paths = [
+            (folder / name, name) for folder in folders for name in names if "\0" not in f"{folder}{name}"
+        ]
         found = [self.name_of(path) for path, _ in paths]
         for name in found:
             if name is not None and os.path.isfile(self.root / name):

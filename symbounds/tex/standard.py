@@ -89,7 +89,8 @@ COMMANDS = frozenset(COMPARISONS).union(
 
 # Commands that only dress their argument, or that are easiest said in TeX.
 PRELUDE = r"""
-\def\ensuremath#1{#1} \def\xspace{} \def\protect{} \def\empty{} \def\@empty{} \def\space{ }
+\def\ensuremath{\ifmmode\expandafter\@firstofone\else\expandafter\@inline\fi} \def\@inline#1{\(#1\)}
+\def\xspace{} \def\protect{} \def\empty{} \def\@empty{} \def\space{ }
 \def\@firstofone#1{#1} \def\@firstoftwo#1#2{#1} \def\@secondoftwo#1#2{#2}
 \def\@gobble#1{} \def\@gobbletwo#1#2{}
 \def\@namedef#1{\expandafter\def\csname#1\endcsname} \def\@nameuse#1{\csname#1\endcsname}

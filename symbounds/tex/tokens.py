@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from symbounds.tex.document import Latex, Place
@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     |(?P<symbol>\\?.)""",
     re.VERBOSE,
 )
+_MISSPELT = re.compile(r"%+\s*sy[mn]-?bou?nds?(\s*:|\s+(given|cited|skip|check\s*(;|$)))", re.IGNORECASE)
 _PROSE = re.compile(r"[^\\{}$%\s][^\\{}$%\n]*")
 _ENVIRONMENT = re.compile(r"\{([^{}\n]*)\}")
 _TEXTS = {
@@ -48,8 +49,14 @@ class Token(NamedTuple):
 class Lexer:
     """Reads on demand, since the document itself says which environments are verbatim."""
 
-    def __init__(self, name: str, text: str, verbatim: Container[str] = ()) -> None:
-        self.name, self.text, self.verbatim = name, text, verbatim
+    def __init__(
+        self,
+        name: str,
+        text: str,
+        verbatim: Container[str] = (),
+        report: Callable[[Place, str], None] = lambda place, message: None,
+    ) -> None:
+        self.name, self.text, self.verbatim, self.report = name, text, verbatim, report
         self.position = 0
         self._line_starts = [0, *[match.end() for match in re.finditer("\n", text)]]
 
@@ -63,26 +70,28 @@ class Lexer:
                 return Token(COMMENT, self._place(match.start(group)), note=match[group])
             if group != "ignored":
                 text = _TEXTS.get(group, match[group]) if group else match[0]
-                if text == BEGIN and (token := self._verbatim(start)) is not None:
-                    return token
-                return Token(text, self._place(start))
+                return Token(
+                    SPACE if text == BEGIN and self._skip_verbatim(start) else text, self._place(start)
+                )
+            if _MISSPELT.match(match[0]):
+                self.report(self._place(start), "This comment is ignored. Start it with '% symbounds:'.")
         return None
 
     def stop_after(self, line: int) -> None:
         if line < len(self._line_starts):
             self.text = self.text[: self._line_starts[line]]
 
-    def _verbatim(self, start: int) -> Token | None:
+    def _skip_verbatim(self, start: int) -> bool:
         """Passes over the environment that begins here, if it is verbatim."""
         name = _ENVIRONMENT.match(self.text, self.position)
         if not name or name[1] not in self.verbatim:
-            return None
+            return False
         closer = END + name[0]
         end = self.text.find(closer, name.end())
         self.position = len(self.text) if end < 0 else end + len(closer)
         if end < 0:
-            return Token(FAULT, self._place(start), note=f"This {BEGIN}{name[0]} has no {closer}.")
-        return Token(SPACE, self._place(start))
+            self.report(self._place(start), f"This {BEGIN}{name[0]} has no {closer}.")
+        return True
 
     def _place(self, position: int) -> Place:
         line = bisect_right(self._line_starts, position)

@@ -127,6 +127,7 @@ def test_a_row_that_could_continue_two_formulas_is_unread_alone(read, first):
     [
         (r"f(x) \le 1 \quad \text{for all } x > 0", r"\text{for all } x > 0"),
         (r"\forall x, y \in S: f(x) \le 1", r"\forall x, y \in S"),
+        (r"f(x) \le 1 \quad \text{if $x > 0$.}", r"\text{if } x > 0"),
         (r"f(x) \le 1, \quad x > 0", "x > 0"),
         (r"f(x) \le 1, \quad x = 1, \dots, n.", r"x = 1, \dots, n"),
         (r"f(x) \le 1 \qquad (x > 0)", "(x > 0)"),

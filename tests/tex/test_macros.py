@@ -106,6 +106,7 @@ def test_a_redefinition_that_cannot_be_followed_makes_its_links_unread(links, re
         r"\begin{verbatim} \[ a = b \] { % \end{verbatim}",
         r"\begin{comment} \[ a = b \] \end{comment}",
         r"\excludecomment{draft} \begin{draft} \[ a = b \] \end{draft}",
+        r"\ensuremath{a \le b} \(a \le b\) \begin{math} a \le b \end{math} $\text{if $b \le c$}$",
         r"\verb|$$| \url{a%20b} 5\% \$\$ \\[2mm]",
     ],
 )
@@ -142,6 +143,8 @@ def test_a_recursive_macro_hits_a_stated_limit_and_the_rest_is_read(read, defini
         (r"$$ a = b", 1, "display is never closed"),
         (r"\begin{equation} a = b", 1, "display is never closed"),
         (r"so $a = b", 4, "$ is never closed"),
+        (r"\begin{unheard} a \le b \end{unheard}", 19, "no display of a known kind"),
+        ("% symbounds check", 1, "comment is ignored"),
         (r"\iffalse", 1, r"has no \fi"),
         (r"\end{proof}", 1, r"has no \begin"),
     ],
