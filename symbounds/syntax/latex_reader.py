@@ -129,9 +129,12 @@ class LatexReader(BinderReader):
             raise self.error(
                 r"This may be an equation's number. Leave it out, or put \cdot before it.", start
             )
-        if start.kind == "word" and atom.op == "var" and re.match(r"\\(text|mbox)", self.written(start)):
+        if start.kind == "word" and self.may_be_remark(start, atom):
             raise self.error(r"This may be a remark. Leave it out, or put \cdot before it.", start)
         return self.raised(atom)
+
+    def may_be_remark(self, word: Token, atom: Term) -> bool:
+        return atom.op == "var" and bool(re.match(r"\\(text|mbox)", self.written(word)))
 
     def power(self) -> Term:
         return self.raised(self.atom())

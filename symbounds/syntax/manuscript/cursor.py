@@ -31,6 +31,7 @@ class Findings:
     applied: set[str] = field(default_factory=set)
     stepped: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)  # alone in a hypothesis
+    hypothetical: set[str] = field(default_factory=set)  # the keys of the pieces in hypotheses
     indices: set[str] = field(default_factory=set)
     norms: set[str] = field(default_factory=set)  # the subscripts that norms have
     dotted: set[Term] = field(default_factory=set)  # products with \cdot, which may be inner products
@@ -39,10 +40,17 @@ class Findings:
 
 class PieceCursor(ReachingReader):
     def __init__(
-        self, text: str, tokens: list[Token], source: int, scope: Scope, words: Vocabulary, found: Findings
+        self,
+        text: str,
+        tokens: list[Token],
+        source: int,
+        is_hypothesis: bool,
+        scope: Scope,
+        words: Vocabulary,
+        found: Findings,
     ) -> None:
         super().__init__(text, tokens, words, (), {})
-        self.source, self.scope, self.found = source, scope, found
+        self.source, self.is_hypothesis, self.scope, self.found = source, is_hypothesis, scope, found
         self.summands = {}
         self.ever_indices = found.indices
 
@@ -52,7 +60,9 @@ class PieceCursor(ReachingReader):
     def ambiguous(self, token: Token, *readings: Term | str) -> InputError:
         def written(term: Term) -> str:
             keys = term.variables.intersection(self.found.pieces)
-            return show(substitute(term, {key: var(self.found.pieces[key].latex) for key in keys}))[:80]
+            return show(substitute(term, {key: var(self.found.pieces[key].latex) for key in keys})).replace(
+                ", base(0)", ""
+            )[:80]
 
         choices = "  or  ".join(r if isinstance(r, str) else written(r) for r in readings)
         advice = f"It may be  {choices}" if choices else "Brackets would show what belongs together."
@@ -111,8 +121,12 @@ class PieceCursor(ReachingReader):
         return self.partners.get(place + 1, 0) + 1 == self.partners.get(place)
 
     def holds_one_name(self, opener: int) -> bool:
-        kinds = [kind for kind in self.kinds_in(opener) if kind != "accent"]
-        return kinds in (["name"], ["word"], ["group"], ["number"])
+        places = self.outer(opener + 1, self.partners.get(opener, opener))
+        places = [place for place in places if self.tokens[place].kind != "accent"]
+        kinds = [self.tokens[place].kind for place in places]
+        return (
+            kinds in (["name"], ["word"], ["number"]) or kinds == ["group"] and self.holds_one_name(places[0])
+        )
 
     def spelling(self, start: int, end: int) -> str:
         """The same for two texts that differ only in spaces, sizes of brackets and braces around a letter."""
@@ -156,6 +170,7 @@ class PieceCursor(ReachingReader):
     def kept(self, start: int, piece: Piece) -> Term:
         key = self.spelling(start, self.index)
         self.found.pieces.setdefault(key, piece)
+        self.found.hypothetical.update([key] * self.is_hypothesis)
         self.arguments[key] = self.free_letters(start, self.index)
         return var(key)
 

@@ -56,6 +56,12 @@ class _Dressing:
             ], end
         if token.kind == "accent":  # \hat{x_i} is \hat{x}_i
             return [token, *(inner if _is_subscripted(inner) else self.braced(following, inner))], end
+        if token.text == "set":
+            return [_made("{", r"\{", token), *inner, _made("}", r"\}", self.tokens[end - 1])], end
+        if token.text == "upright" and sum(part.kind in ("name", "word") for part in inner) > 1:
+            return [
+                Token("other", " ".join(part.text for part in inner), token.start, self.tokens[end - 1].end)
+            ], end
         if token.text == "under" and self.kind(end) not in ("end", "end group"):
             base, last = (self.inside(end), self.partners[end] + 1) if self.is_group(end) else self.item(end)
             return [*base, _made("_", "_", token), *self.braced(following, inner)], last
@@ -79,7 +85,10 @@ class _Dressing:
         inner, before = self.inside(place), self.kind(place - 1)
         is_operator = bool(inner) and inner[0].kind in (*BIG_OPERATORS, "function") and _is_scripted(inner)
         is_word = len(inner) == 1 and inner[0].kind in ("word", "other")
-        if before not in _TAKE_ARGUMENTS and (is_operator or is_word):
+        is_name = [t.kind for t in inner if t.kind not in ("accent", "group", "end group")] == ["name"]
+        is_word = is_word or is_name and self.kind(self.partners[place] + 1) in ("_", "(")
+        is_argument = before in _TAKE_ARGUMENTS or before == "]"
+        if not is_argument and (is_operator or is_word):
             return inner
         is_needless = not inner and before not in _TAKE_ARGUMENTS
         if is_needless and self.kind(self.partners[place] + 1) in (*BIG_OPERATORS, *NAME_STARTS, "+", "-"):

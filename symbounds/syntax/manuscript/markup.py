@@ -31,6 +31,7 @@ _MEANINGS = {
     ("mid", "|"): "mid",
     ("dots", "dots"): "dotsc dotso hdots",
     ("wrapper", "op"): "mathop mathclap mathord",
+    ("wrapper", "set"): "Set set",
     ("wrapper", "under"): "underset",
     ("wrapper", "brace"): "underbrace overbrace cancel bcancel smash",
 }
@@ -40,7 +41,7 @@ _SYMBOLS = """sim colon forall exists nexists cup cap bigcup bigcap bigwedge big
     dagger perp bot to mapsto rightarrow leftarrow gets longrightarrow Rightarrow implies iff partial
     arg ker lim limsup liminf pm mp substack stackrel overset atop succeq preceq succ prec mathbb mathds
     mathbbm # sharp parallel triangle angle bullet varpi varsigma imath jmath equiv bmod approx longmapsto
-    asymp simeq ll gg uparrow downarrow"""
+    asymp simeq ll gg uparrow downarrow bigoplus bigotimes"""
 _COMMANDS = {
     **{name: kind for kind, names in _MEANINGS.items() for name in names.split()},
     **{name: ("word", name) for name in _WORDS.split()},
@@ -49,7 +50,7 @@ _COMMANDS = {
 _OPERATOR_WORDS = {
     **dict.fromkeys(("Pr", "Prob"), ("operator", "P")),
     **dict.fromkeys(("Var", "var"), ("operator", "Var")),
-    **{name: ("extreme", name) for name in ("sup", "inf")},
+    **{name: ("extreme", name) for name in ("sup", "inf", "esssup", "essinf")},
     **{name: ("function", function) for name, function in FUNCTIONS.items()},
     **{name: ("other", name) for name in ("arg", "argmin", "argmax", "lim", "minimize", "maximize")},
 }
@@ -57,18 +58,25 @@ _UPRIGHT = "mathrm|mathit|mathtt|mathsf|operatorname|text(?:rm|up|sf|sc|tt|it|bf
 _MARKUP = re.compile(
     rf"""(?P<silent>\\(?:left|right)\s*\.|\\(?:middle|[Bb]igg?m|(?:script)+style|mathstrut)(?![A-Za-z])
         |\\(?:text)?color\s*\{{\w+\}}|\\mkern\s*-?[0-9.]+\s*mu)
-    |(?P<expectation>(?:\\(?:mathbf|bm|boldsymbol)\s*(?:\{{\s*E\s*\}}|\sE)|\{{\s*\\bf\s+E\s*\}})(?=\s*[_[(\\]))
+    |(?P<expectation>(?:\\(?:mathbf|bm|boldsymbol)\s*(?:\{{\s*E\s*\}}|\{{\{{E\}}\}}|\sE)|\{{\s*\\bf\s+E\s*\}})(?=\s*[_[(\\}}]))
     |\\(?:left|[Bb]igg?l)\s*(?P<opening><)|\\(?:right|[Bb]igg?r)\s*(?P<closing>>)
-    |\\(?:{_UPRIGHT})\*?\s*\{{\s*(?:\\(?:rm|sf|sc|tt|it|tiny|small)\s+)?(?P<words>[^{{}}\\$]*)\}}
-    |(?<=\{{)\s*\\(?:rm|sf|sc|tt|it|bf(?=\s+[A-Za-z]{{2}}))\s+(?P<switched>[^{{}}\\$]*)(?=\}})
-    |\\mathbf\s*\{{(?P<heavy>[A-Za-z]{{2,}})\}}
+    |\\(?:{_UPRIGHT})\*?\s*\{{\s*(?:\\(?:rm|sf|sc|tt|it|tiny|small)\s+)?(?P<words>(?:[^{{}}\\$]|\\[_,; ])*)\}}
+    |(?<=\{{)\s*\\(?:rm|sf|sc|tt|it|bf(?=\s+[A-Za-z]{{2}}))\s+(?P<switched>(?:[^{{}}\\$]|\\[_,; ])*)(?=\}})
+    |\\mathbf\s*(?:\{{(?P<heavy>[A-Za-z]{{2,}})\}}|\{{\{{(?P<heavier>[A-Za-z]{{2,}})\}}\}})
     |\\(?:mathrm|mathsf)\s+(?P<letter>[A-Za-z])
     |(?P<prose>\\(?:text[a-z]*|mbox)\s*\{{(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})*\}})
-    |(?P<wrapper>\\(?:operatorname\*?|mathrm|mathsf|mathit)(?=\s*\{{))
+    |(?P<upright>\\(?:operatorname\*?|mathrm|mathsf|mathit)(?=\s*\{{))
     |(?P<dots>\.\.\.+)
     |(?P<colon>:(?!=))""",
     re.VERBOSE,
 )
+_MARKUP_MEANINGS = {
+    "expectation": ("operator", "E"),
+    "opening": ("⟨", "<"),
+    "closing": ("⟩", ">"),
+    "colon": ("other", ":"),
+    "upright": ("wrapper", "upright"),
+}
 _LETTERS = re.compile("[A-Za-z]+")
 _LAYOUT = ("gap", "space", "line", "&")
 
@@ -103,20 +111,9 @@ def _scanned(text: str, source: int) -> list[Token]:
 
 def _token_at(text: str, position: int) -> Token:
     if match := _MARKUP.match(text, position):
-        group = str(match.lastgroup)
-        if group in ("words", "switched", "letter") or group == "heavy" and match[group] in _OPERATOR_WORDS:
-            return Token(*_upright(match[group].strip()), *match.span())
-        if group == "expectation":
-            return Token("operator", "E", *match.span())
-        if group == "heavy":  # a bold product, such as Ax
-            return Token("other", match[0], *match.span())
-        kind = {"opening": "⟨", "closing": "⟩", "colon": "other"}.get(group, group)
-        return Token(kind, "op" if group == "wrapper" else match[0], *match.span())
-    run = _LETTERS.match(text, position)
-    is_whole_run = run and not (
-        position and text[position - 1] in "^_" or text[position - 1 : position].isalpha()
-    )
-    if run and is_whole_run and (run[0] in _OPERATOR_WORDS or _is_word(run[0])):
+        return Token(*_markup(str(match.lastgroup), match), *match.span())
+    run, before = _LETTERS.match(text, position), text[position - 1 : position]
+    if run and not (before.isalpha() or before in ("^", "_")) and _is_word(run[0]):
         return Token(*_upright(run[0]), *run.span())
     match = TOKEN.match(text, position)
     assert match  # its last alternative takes any character
@@ -125,8 +122,19 @@ def _token_at(text: str, position: int) -> Token:
     return Token(*(_COMMANDS.get(match["command"]) or meaning(text, match)), *match.span())
 
 
+def _markup(group: str, match: re.Match[str]) -> tuple[str, str]:
+    found = match[group]
+    if group in ("heavy", "heavier") and len(found) == 2 and found != "Pr":
+        return "other", found  # a product, such as Ax
+    if group in ("words", "switched", "letter", "heavy", "heavier"):
+        return _upright(re.sub(r"\\[,; ]", " ", found).replace(r"\_", "").strip())
+    return _MARKUP_MEANINGS.get(group, (group, found))
+
+
 def _is_word(run: str) -> bool:
     """Letters with no command that are a word all the same, and hide no function as nlog does."""
+    if run in _OPERATOR_WORDS:
+        return True
     return bool(BARE_WORD.fullmatch(run)) and not any(name in run for name in ("log", "ln", "exp", "sqrt"))
 
 
@@ -135,8 +143,10 @@ def _upright(words: str) -> tuple[str, str]:
         return words, words
     if not words:
         return "space", words
+    if words.replace(" ", "") in _OPERATOR_WORDS:
+        return _OPERATOR_WORDS[words.replace(" ", "")]
     if re.fullmatch("[A-Za-z][A-Za-z0-9]*", words):
-        return _OPERATOR_WORDS.get(words, ("word", words))
+        return "word", words
     return "prose", words
 
 

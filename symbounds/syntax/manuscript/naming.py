@@ -33,15 +33,8 @@ class Naming:
         for symbol in sorted(self.symbols, key=self.claim):
             if self.may_own(symbol):
                 self.owners.setdefault(symbol.family.name, symbol.family)
-        # x_t is one name, unless x is declared a family or has an index that varies.
-        self.indexed = {
-            symbol.family
-            for symbol in self.symbols
-            if symbol.flat is None
-            or self.owns(symbol)
-            and scope.declares(symbol.family.name)
-            or any(not found.indices.isdisjoint(t.variables) for t in symbol.inputs[: symbol.family.lower])
-        }
+        self.assumed = {found.pieces[key] for key in found.hypothetical}
+        self.indexed = {symbol.family for symbol in self.symbols if self.is_indexed(symbol)}
         self.names: dict[Hashable, str] = {}
         self.given_out: set[str] = set()
         self.unknowns: list[str] = []
@@ -59,6 +52,14 @@ class Naming:
                 yield from self.in_view(piece.inputs)
             elif isinstance(piece, Part) and piece.may_be_stated(self.scope):
                 yield from self.in_view(piece.inside)
+
+    def is_indexed(self, symbol: Symbol) -> bool:
+        """x_t is one name, unless x is declared a family or has an index that varies."""
+        if symbol.flat is None or self.owns(symbol) and self.scope.declares(symbol.family.name):
+            return True
+        # A quantifier may follow a hypothesis, in plain text.
+        varying = self.found.indices | self.scope.taken if symbol in self.assumed else self.found.indices
+        return any(not varying.isdisjoint(index.variables) for index in symbol.inputs[: symbol.family.lower])
 
     def may_own(self, symbol: Symbol) -> bool:
         name, scope, arity = symbol.family.name, self.scope, symbol.family.arity

@@ -7,20 +7,22 @@ from dataclasses import replace
 from symbounds.errors import InputError
 from symbounds.kernel.statements import RELATIONS
 from symbounds.kernel.terms import INFINITY, Term, call, mul, var
-from symbounds.syntax.cursor import BRACKETS
+from symbounds.syntax.cursor import BRACKETS, CLOSERS
 from symbounds.syntax.latex_cursor import BIG_OPERATORS, NAME_STARTS
 from symbounds.syntax.latex_dots import filled_in
 from symbounds.syntax.manuscript.pieces import Family, Kind, Symbol, Unread
 from symbounds.syntax.manuscript.symbols import SymbolReader
+from symbounds.syntax.names import CONSTANTS
 from symbounds.syntax.printer import variance_of
 from symbounds.syntax.tokens import Token
 
 # What an operator cannot be said to reach past, or to take in.
 _BREAKS = ("pm", "mp", "forall", "exists", "sim", "to", "mapsto", "implies", "Rightarrow", "iff", ":", "cup")
+_LATTICE = {"wedge": "min", "land": "min", "vee": "max", "lor": "max"}
 
 
 class ManuscriptReader(SymbolReader):
-    def read(self, *, is_side: bool) -> list[Term]:
+    def read(self) -> list[Term]:
         """The term, or the comparisons of the chain. A side of a link can only be a term."""
         self.factor_brackets = set()
         self.signs: list[str] = []  # before each product that is open
@@ -29,7 +31,9 @@ class ManuscriptReader(SymbolReader):
 
         def formula() -> list[Term]:
             first = self.sum()
-            return [call(op, a, b) for a, op, b in ([] if is_side else self.chain(first))] or [first]
+            return [call(op, a, b) for a, op, b in (self.chain(first) if self.is_hypothesis else [])] or [
+                first
+            ]
 
         try:
             return self.whole(formula)
@@ -91,12 +95,29 @@ class ManuscriptReader(SymbolReader):
         start, ends = self.index, [self.term_end(self.index)]
         while self.tokens[ends[-1]].kind in ("+", "-"):
             ends.append(self.term_end(ends[-1] + 1))
+        if self.tokens[ends[-1]].text in _LATTICE and not ends[1:] and (term := self.lattice(ends[0])):
+            return term
         outer = [self.tokens[place].kind for place in self.outer(start, ends[-1])]
         if "dots" not in outer[1:-1] or {"prose", "other"} & set(outer) or outer[-1] == "dots":
             return super().sum()
         if term := self.attempt(start, ends[-1], super().sum):
             return term
         return self.part("sum", start)
+
+    def lattice(self, sign: int) -> Term | None:
+        r"""a \wedge b, alone in its brackets, is the lesser of the two."""
+        start, end = self.index, self.term_end(sign + 1)
+        is_opened = not start or self.last.kind in CLOSERS
+        if not is_opened or self.tokens[end].kind not in ("end", *CLOSERS.values()):
+            return None
+        left = self.power()
+        if self.index != sign:
+            raise self.ambiguous(self.next)
+        self.index += 1
+        right = self.power()
+        if self.index != end:
+            raise self.ambiguous(self.next)
+        return call(_LATTICE[self.tokens[sign].text], left, right)
 
     def fenced(self, opener: Token) -> Term:
         if self.holds_one_name(self.index - 1):
@@ -122,6 +143,14 @@ class ManuscriptReader(SymbolReader):
         if self.last.kind == ")" and self.next.kind == "(" and self.holds_one_name(self.index):
             raise self.error("This is ambiguous: it may be the argument of a function.")
         return super().juxtaposed(before)
+
+    def may_be_remark(self, word: Token, atom: Term) -> bool:
+        return (
+            self.last is word
+            and word.text not in CONSTANTS
+            and not self.scope.knows(word.text)
+            and super().may_be_remark(word, atom)
+        )
 
     def raised(self, term: Term) -> Term:
         start = self.atom_start
@@ -235,7 +264,7 @@ class ManuscriptReader(SymbolReader):
         start, kind = self.index - 1, self.kind_of(token)
         end = self.extent(start)
         body = self.past_scripts(start + 1)
-        if self.has_plain_range(start, body):
+        if not token.text.startswith("ess") and self.has_plain_range(start, body):
             # Once only, since reading the body again at each level would take exponential time.
             term = self.attempt(start + 1, end, lambda: super(ManuscriptReader, self).binder(token))
             summands = self.reach(start)[1:]
@@ -265,7 +294,11 @@ class ManuscriptReader(SymbolReader):
             end = self.term_end(body)
             if self.tokens[end].kind in ("+", "-") and all(t.text != "d" for t in self.tokens[body:end]):
                 raise self.ambiguous(token)
-            return self.part("sum", start, self.attempt(body, end, self.product))
+            last = max((p for p in self.outer(body, end) if self.tokens[p].text == "d"), default=end)
+            if last < end:  # before an accent, as in d\mathbf{x}
+                self.tokens[last] = self.tokens[last]._replace(kind="differential")
+            term, self.index = self.attempt(body, last, self.product), end
+            return self.part("sum", start, term)
         end = self.term_end(place)
         is_measure = self.tokens[place + 2].kind in ("(", "_", "^", "prime")
         if not is_measure and (

@@ -3,6 +3,7 @@
 A wrong guess cannot end in a mix of sorts, since terms check theirs when they are made.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
@@ -14,7 +15,7 @@ from symbounds.syntax.latex_notation import GREEK
 from symbounds.syntax.manuscript.cursor import Findings
 from symbounds.syntax.manuscript.naming import Naming
 from symbounds.syntax.manuscript.pieces import Part, Piece, Scope, Symbol
-from symbounds.syntax.manuscript.usage import ITERATES
+from symbounds.syntax.manuscript.usage import ITERATES, STEPS
 
 Sort = Literal["number", "vector", "matrix"]  # a matrix is whatever may be neither of the others
 NUMBER: Sort = "number"
@@ -22,52 +23,12 @@ VECTOR: Sort = "vector"
 MATRIX: Sort = "matrix"
 
 _ROUNDS = 3  # evidence seldom passes through more names than this
-_MATRIX_LETTERS = {*"ABDHIMPQUVWX", "Sigma", "Phi", "Lambda", "Gamma", "Pi"}
-_SCALAR_LETTERS = {*"nmktcsh", *[name for name in GREEK.values() if name.islower()]} - {"theta", "phi", "xi"}
-_VECTOR_LETTERS = {*ITERATES, *"bpqrgea"}
-_NUMBER_WORDS = {
-    "tr",
-    "Tr",
-    "trace",
-    "det",
-    "dim",
-    "rank",
-    "deg",
-    "KL",
-    "TV",
-    "VC",
-    "vol",
-    "Vol",
-    "dist",
-    "diam",
-}
-_OTHER_WORDS = {
-    "diag",
-    "Diag",
-    "span",
-    "Span",
-    "vec",
-    "prox",
-    "Prox",
-    "proj",
-    "Proj",
-    "softmax",
-    "conv",
-    "supp",
-    "support",
-    "cone",
-    "epi",
-    "dom",
-    "Ball",
-    "range",
-    "null",
-    "Range",
-    "Null",
-    "int",
-    "aff",
-}
-_MAPS = {"sigma", "phi", "psi", "Phi", "Psi", "Pi", "A", "T"}  # often applied to a vector to give one
-_LIKE_INSIDE = ("mean", "sum")
+SCALAR_LETTERS = {*"nmktcsh", *[name for name in GREEK.values() if name.islower()]} - {"theta", "phi", "xi"}
+_NUMBER_WORDS = re.compile("[Tt]r|trace|det|dim|rank|deg|KL|TV|VC|[Vv]ol|dist|diam")
+_OTHER_WORDS = re.compile(
+    "(?i)diag|span|vec|prox|proj|softmax|conv|supp(ort)?|cone|epi|dom|ball|range|null|int|aff|ker"
+)
+LIKE_INSIDE = ("mean", "sum")
 
 
 def is_capital(symbol: Symbol) -> bool:
@@ -132,12 +93,17 @@ class Sorts:
         name, scope = symbol.family.name, self.scope
         if name.endswith(("_min", "_max")) and symbol.family.face != "bold" and symbol.letter not in ITERATES:
             return VECTOR if name in scope.vectors else NUMBER
+        if symbol.gradient_of is not None:  # with an index for its subscript, it is a partial derivative
+            is_partial = symbol.is_doubtful and any(
+                by in STEPS or by.isdigit() for by in symbol.label_letters
+            )
+            return None if is_partial else VECTOR
         if symbol.is_doubtful:
             return (
                 NUMBER
-                if symbol.letter in _NUMBER_WORDS
+                if _NUMBER_WORDS.fullmatch(symbol.letter)
                 else MATRIX
-                if symbol.letter in _OTHER_WORDS
+                if _OTHER_WORDS.fullmatch(symbol.letter)
                 else None
             )
         if self.naming.owns(symbol) and name in scope.vectors:
@@ -146,14 +112,12 @@ class Sorts:
             name in scope.random or name in scope.integers or name in scope.functions
         ):
             return NUMBER
-        if symbol.gradient_of is not None:
-            return VECTOR
         if symbol.family.face == "bold":
             return MATRIX if is_capital(symbol) else VECTOR
-        if symbol.letter in _OTHER_WORDS:
+        if _OTHER_WORDS.fullmatch(symbol.letter):
             return MATRIX
         is_index = name in self.found.indices and not symbol.family.arity and name not in "xyzwuv"
-        return NUMBER if is_index or symbol.letter in _NUMBER_WORDS else None
+        return NUMBER if is_index or _NUMBER_WORDS.fullmatch(symbol.letter) else None
 
     def spread(self, rule: Callable[[Term], None], terms: list[Term]) -> None:
         for _ in range(_ROUNDS):
@@ -235,9 +199,9 @@ class Sorts:
                 if MATRIX in (row, column)
                 else self.known.get(term)
             )
-        if isinstance(piece, Part) and piece.kind in _LIKE_INSIDE and piece.inside:
+        if isinstance(piece, Part) and piece.kind in LIKE_INSIDE and piece.inside:
             return self.of(piece.inside[0])
-        if isinstance(piece, Part) and piece.kind not in _LIKE_INSIDE:
+        if isinstance(piece, Part) and piece.kind not in LIKE_INSIDE:
             return NUMBER
         if piece:
             return self.known.get(self.slot(term))
@@ -257,7 +221,7 @@ class Sorts:
 
     def impose(self, term: Term, sort: Sort) -> None:
         piece = self.piece(term)
-        if isinstance(piece, Part) and piece.kind in _LIKE_INSIDE and piece.inside:
+        if isinstance(piece, Part) and piece.kind in LIKE_INSIDE and piece.inside:
             self.impose(piece.inside[0], sort)
         elif isinstance(piece, Symbol) and sort != NUMBER:
             is_odd = is_capital(piece) and not self.scope.knows(piece.family.name) and piece.letter != "Delta"
@@ -294,7 +258,7 @@ class Sorts:
         piece = self.piece(term)
         if isinstance(piece, Symbol):
             yield piece
-        elif isinstance(piece, Part) and piece.kind in _LIKE_INSIDE:
+        elif isinstance(piece, Part) and piece.kind in LIKE_INSIDE:
             for inside in piece.inside:
                 yield from self.leaves(inside)
         elif term.op in ("add", "mul", "neg", "pow", "sum", "series", "integral", "prod"):
@@ -302,7 +266,7 @@ class Sorts:
                 yield from self.leaves(arg)
 
     def is_coefficient(self, term: Term) -> bool:
-        return all(symbol.letter in _SCALAR_LETTERS for symbol in self.leaves(term))
+        return all(symbol.letter in SCALAR_LETTERS for symbol in self.leaves(term))
 
     def is_odd(self, term: Term) -> bool:
         """Whether it has a capital that is not known to be a number or a vector."""
@@ -324,50 +288,3 @@ class Sorts:
         if isinstance(piece, Part):
             return not piece.inside or self.is_opaque(piece.inside[0]) or piece.kind == "form"
         return any(map(self.is_opaque, term.args))
-
-    def doubt(self, term: Term) -> tuple[Piece, str] | None:
-        """Why a term whose sort nothing shows should not be taken for a number."""
-        if self.of(term) is not None:
-            return None
-        piece = self.piece(term)
-        if isinstance(piece, Symbol):
-            return (piece, "may be no number") if self.is_suspect(piece) else None
-        if isinstance(piece, Part):
-            if piece.looks_plain:
-                return None
-            is_read = piece.kind in _LIKE_INSIDE and piece.inside
-            return self.doubt(piece.inside[0]) if is_read else (piece, "may be no number")
-        free = [factor for factor in term.args if self.of(factor) is None]
-        for factor, following in pairwise(free) if term.op == "mul" else ():
-            for symbol in self.leaves(factor):
-                if self.may_be_matrix(symbol, following, is_dotted=term in self.found.dotted):
-                    return symbol, "may be a matrix"
-        return next(filter(None, map(self.doubt, free)), None)
-
-    def is_suspect(self, symbol: Symbol) -> bool:
-        """Whether it looks like a set, a vector or the identity."""
-        family = symbol.family
-        arguments = {self.of(value) for value in symbol.inputs[len(symbol.inputs) - family.arguments :]}
-        if not symbol.inputs and not symbol.is_doubtful:
-            return is_calligraphic(symbol) or family.name == "I"
-        if symbol.letter in _MAPS and (symbol.is_doubtful or {VECTOR, MATRIX} & arguments):
-            return True
-        if symbol.letter in ITERATES and (symbol.is_doubtful or symbol.may_be_power):
-            return not family.lower or symbol.flat is None
-        return symbol.is_doubtful and (VECTOR in arguments or symbol.latex.endswith("\\}"))
-
-    def may_be_matrix(self, symbol: Symbol, following: Term, *, is_dotted: bool) -> bool:
-        """Going by its letter, and by the factor that follows."""
-        letters = {other.letter for other in self.leaves(following) if other.family not in self.known}
-        if symbol.family in self.known or letters <= _SCALAR_LETTERS:
-            return False
-        if symbol.family.arguments or symbol.is_doubtful:
-            is_inverse = "^{-1}" in symbol.latex and symbol.letter.isupper()
-            return (
-                is_inverse or any(map(self.is_odd, symbol.inputs)) and not letters.isdisjoint(_VECTOR_LETTERS)
-            )
-        is_random_pair = {symbol.letter, *letters} <= {*"XYZ"}
-        is_typical = symbol.letter in _MATRIX_LETTERS and (symbol.letter == "A" or not is_dotted)
-        return (
-            is_typical and not is_random_pair and not letters.isdisjoint({*_VECTOR_LETTERS, *_MATRIX_LETTERS})
-        )

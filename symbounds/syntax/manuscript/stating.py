@@ -11,6 +11,7 @@ from symbounds.kernel.terms import ZERO, Term, call, mul, var
 from symbounds.syntax.binder_grammar import mean
 from symbounds.syntax.manuscript import sorts
 from symbounds.syntax.manuscript.cursor import Findings
+from symbounds.syntax.manuscript.doubts import Doubts
 from symbounds.syntax.manuscript.naming import Naming
 from symbounds.syntax.manuscript.pieces import AVERAGES, Part, Piece, Scope, Symbol, Unread
 from symbounds.syntax.names import alike, as_vector
@@ -29,7 +30,7 @@ class Use(NamedTuple):
 
 
 class Stating:
-    def __init__(self, scope: Scope, found: Findings, naming: Naming, known: sorts.Sorts) -> None:
+    def __init__(self, scope: Scope, found: Findings, naming: Naming, known: Doubts) -> None:
         self.scope, self.found, self.naming, self.sorts = scope, found, naming, known
         self.uses: list[Use] = []
         self.unknowns: dict[tuple[str, tuple[str, ...]], str] = {}  # by the text and the indexes around it

@@ -22,7 +22,7 @@ _EVENT_SIGNS = {*RELATIONS, "in"}
 
 
 class UsageReader(PieceCursor):
-    def survey(self, *, is_hypothesis: bool) -> None:
+    def survey(self) -> None:
         """Looks over the tokens, before any formula is read."""
         for place in range(len(self.tokens) - 1):
             self.refuse_outsider(place)
@@ -36,7 +36,7 @@ class UsageReader(PieceCursor):
             if is_argument or self.tokens[end].kind not in BRACKETS:
                 if not superscript or superscript[0].isdigit() and use not in self.found.stepped:
                     self.found.alone.add(use)
-                    self.found.numbers.update([use] * is_hypothesis)
+                    self.found.numbers.update([use] * self.is_hypothesis)
             elif self.tokens[end].kind == "(" and (self.opens_list(end) or self.holds_one_name(end)):
                 self.found.applied.add(use)
 
@@ -148,7 +148,7 @@ class UsageReader(PieceCursor):
 
     def may_count_steps(self, name: str, letter: str, use: str, script: list[str]) -> bool:
         """Whether a superscript with no brackets may be an index, as in x^t and x^0."""
-        is_counter = script[0] in STEPS and (not script[1:] or script[1] in "+-" and script[-1].isdigit())
+        is_counter = script[0] in STEPS and (not script[1:] or script[1] in ("+", "-"))
         is_stage = is_counter or script[0] in ("0", "n", "T", "m", "N", "K") or script == ["1"]
         if name in self.scope.vectors:  # it has no powers, but a coordinate does
             return is_counter or "_" not in use and (is_stage or use in self.found.stepped)

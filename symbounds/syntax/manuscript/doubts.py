@@ -1,0 +1,101 @@
+"""When a term whose sort nothing shows should not be taken for a number."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from symbounds.kernel.terms import Term
+from symbounds.syntax.manuscript.pieces import Part, Piece, Symbol
+from symbounds.syntax.manuscript.sorts import (
+    LIKE_INSIDE,
+    MATRIX,
+    SCALAR_LETTERS,
+    VECTOR,
+    Sorts,
+    is_calligraphic,
+    is_capital,
+)
+from symbounds.syntax.manuscript.usage import ITERATES
+
+_MATRIX_LETTERS = {*"ABDHIMPQUVWX", "Sigma", "Phi", "Lambda", "Gamma", "Pi"}
+_VECTOR_LETTERS = {*ITERATES, *"bpqrgea"}
+_MAPS = {"sigma", "phi", "psi", "Phi", "Psi", "Pi", "A", "T"}  # often applied to a vector to give one
+
+
+class Doubts(Sorts):
+    def refuse_doubtful(self, roots: Sequence[Term]) -> None:
+        """Where nothing shows what an equation is about, it is about numbers, unless it looks otherwise."""
+        for root in roots:
+            for side in root.args if root.op == "=" else ():
+                if doubt := self.doubt(side):
+                    raise doubt[0].unread(f"{doubt[1]}. Declare what it is, or give a hypothesis about it.")
+        orders = set[tuple[str, str]]()
+        for term in self.walk(roots):
+            pieces = map(self.piece, term.args if term.op == "mul" else ())
+            capitals = [
+                piece for piece in pieces if isinstance(piece, Symbol) and self.may_not_commute(piece)
+            ]
+            for first, second in pairwise(capitals):
+                if (second.latex, first.latex) in orders and first.latex != second.latex:
+                    raise first.unread("may be a matrix, which does not commute. Give a hypothesis about it.")
+                orders.add((first.latex, second.latex))
+
+    def may_not_commute(self, symbol: Symbol) -> bool:
+        name = symbol.family.name
+        if (
+            not is_capital(symbol)
+            or symbol.family.arguments
+            or self.scope.knows(name)
+            or name in self.found.numbers
+        ):
+            return False
+        return symbol.family not in self.known or symbol.letter in _MATRIX_LETTERS
+
+    def doubt(self, term: Term) -> tuple[Piece, str] | None:
+        """Why a term whose sort nothing shows should not be taken for a number."""
+        if self.of(term) is not None:
+            return None
+        piece = self.piece(term)
+        if isinstance(piece, Symbol):
+            return (piece, "may be no number") if self.is_suspect(piece) else None
+        if isinstance(piece, Part):
+            if piece.looks_plain:
+                return None
+            is_read = piece.kind in LIKE_INSIDE and piece.inside
+            return self.doubt(piece.inside[0]) if is_read else (piece, "may be no number")
+        free = [factor for factor in term.args if self.of(factor) is None]
+        for factor, following in pairwise(free) if term.op == "mul" else ():
+            for symbol in self.leaves(factor):
+                if self.may_be_matrix(symbol, following, is_dotted=term in self.found.dotted):
+                    return symbol, "may be a matrix"
+        return next(filter(None, map(self.doubt, free)), None)
+
+    def is_suspect(self, symbol: Symbol) -> bool:
+        """Whether it looks like a set, a vector or the identity."""
+        family = symbol.family
+        arguments = {self.of(value) for value in symbol.inputs[len(symbol.inputs) - family.arguments :]}
+        if is_calligraphic(symbol):  # a risk, a loss or a divergence, or else a set or a distribution
+            is_applied = symbol.latex.endswith((")", "]"))
+            return symbol.letter not in ("RLDHEJI" if is_applied else "R") or symbol.latex.endswith("{R}")
+        if family.name == "I" and not symbol.latex.endswith(")"):
+            return True
+        if symbol.letter in _MAPS and (symbol.is_doubtful or {VECTOR, MATRIX} & arguments):
+            return True
+        if symbol.letter in ITERATES and (symbol.is_doubtful or symbol.may_be_power):
+            return not family.lower or symbol.flat is None
+        return symbol.is_doubtful and (VECTOR in arguments or symbol.latex.endswith("\\}"))
+
+    def may_be_matrix(self, symbol: Symbol, following: Term, *, is_dotted: bool) -> bool:
+        """Going by its letter, and by the factor that follows."""
+        letters = {other.letter for other in self.leaves(following) if other.family not in self.known}
+        if symbol.family in self.known or letters <= SCALAR_LETTERS:
+            return False
+        if symbol.family.arguments or symbol.is_doubtful:
+            is_inverse = "^{-1}" in symbol.latex and symbol.letter.isupper()
+            return (
+                is_inverse or any(map(self.is_odd, symbol.inputs)) and not letters.isdisjoint(_VECTOR_LETTERS)
+            )
+        is_random_pair = {symbol.letter, *letters} <= {*"XYZ"}
+        is_typical = symbol.letter in _MATRIX_LETTERS and (symbol.letter == "A" or not is_dotted)
+        return (
+            is_typical and not is_random_pair and not letters.isdisjoint({*_VECTOR_LETTERS, *_MATRIX_LETTERS})
+        )
