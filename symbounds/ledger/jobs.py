@@ -54,7 +54,7 @@ class Job(ABC):
         return self.timeout + GRACE_SECONDS
 
     @property
-    def _allowance(self) -> float:
+    def _allotted(self) -> float:
         """A search that failed is made again if this has changed."""
         return self.timeout
 
@@ -98,7 +98,7 @@ class Job(ABC):
 
     def _attempt(self) -> str:
         """The release is part of it, since a later search may succeed."""
-        return repr((_release(), float(self._allowance), self._inputs()))
+        return repr((_release(), float(self._allotted), self._inputs()))
 
 
 class VerdictJob(Job):

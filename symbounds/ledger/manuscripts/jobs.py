@@ -15,6 +15,7 @@ from symbounds.ledger.store import CertificateStore, Damaged, content_name
 from symbounds.proving import Certificate, Verdict
 from symbounds.proving.decide import replay
 
+_SHARED_SECONDS, _LEAST_SHARE, _MOST_SHARE = 60, 0.1, 2
 _TIDYING_SECONDS = 3  # beyond a search, for an example of the hypotheses and a last replay
 
 
@@ -94,6 +95,17 @@ class ConsistencyJob(FullJob):
         return partial(search_contradiction, self.statement, self.timeout)
 
 
+class Allowance:
+    """The seconds that the short searches of one run share."""
+
+    def __init__(self) -> None:
+        self.jobs: set[str] = set()  # those that may need a search
+
+    @property
+    def share(self) -> float:
+        return min(max(_SHARED_SECONDS / max(len(self.jobs), 1), _LEAST_SHARE), _MOST_SHARE)
+
+
 class ShortJob(FullJob):
     """Whether a link that is not marked is true, perhaps under a few more conditions."""
 
@@ -103,13 +115,13 @@ class ShortJob(FullJob):
         self,
         statement: Statement,
         store: CertificateStore,
-        timeout: float,
-        *,
-        is_share: bool,
+        time: float | Allowance,
         unknown_parts: Collection[str],
     ) -> None:
-        super().__init__(statement, store, timeout)
-        self.is_share, self.unknown_parts = is_share, unknown_parts
+        self.shared, self.unknown_parts = time if isinstance(time, Allowance) else None, unknown_parts
+        super().__init__(statement, store, time.share if isinstance(time, Allowance) else time)
+        if self.shared:
+            self.shared.jobs.add(self.name)
 
     @property
     def limit(self) -> float:
@@ -120,7 +132,11 @@ class ShortJob(FullJob):
         return self.status == "proved"
 
     def recall(self) -> bool:
-        return super().recall() and self._is_settled
+        """A kept counterexample is only a hint, so it answers together with the record of its search."""
+        is_answered = super().recall() and self._is_settled or self.failed_before()
+        if is_answered and self.shared:
+            self.shared.jobs.discard(self.name)
+        return is_answered
 
     def _proved_by(self, certificate: Certificate) -> Statement:
         return extended(self.statement, self._added_in(certificate))
@@ -140,9 +156,10 @@ class ShortJob(FullJob):
     def search(self) -> Callable[[], Any]:
         from symbounds.ledger.manuscripts.search import search_briefly
 
+        self.timeout = self.shared.share if self.shared else self.timeout
         return partial(search_briefly, self.statement, self.timeout, self.unknown_parts)
 
     @property
-    def _allowance(self) -> float:
+    def _allotted(self) -> float:
         """A share changes with the number of links, which is no reason to search them all again."""
-        return 0.0 if self.is_share else self.timeout
+        return 0.0 if self.shared else self.timeout

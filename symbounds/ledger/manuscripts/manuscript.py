@@ -16,15 +16,13 @@ from symbounds.ledger.claims.read import DEFAULT_TIMEOUT
 from symbounds.ledger.manuscripts import statements
 from symbounds.ledger.manuscripts.comments import Hypotheses, check_form, in_force
 from symbounds.ledger.manuscripts.findings import Examined, judged, mark_of
-from symbounds.ledger.manuscripts.jobs import ConsistencyJob, FullJob, ShortJob
+from symbounds.ledger.manuscripts.jobs import Allowance, ConsistencyJob, FullJob, ShortJob
 from symbounds.ledger.manuscripts.results import LinkFinding, ManuscriptPaper, SourceProblem
 from symbounds.ledger.manuscripts.statements import DEFINING, Group, ReadLink
 from symbounds.ledger.store import ManuscriptStore
 from symbounds.tex.document import Comment, Display, Link, Place
 from symbounds.tex.read import read_document
 
-# Links that are not marked share one allowance of seconds, within these limits for each.
-_SHARED_SECONDS, _LEAST_SECONDS, _MOST_SECONDS = 60, 0.1, 2
 _CONSISTENCY_SECONDS = 4
 _PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+(?:#[0-9]+)?)?:?")
 J = TypeVar("J", bound=FullJob)
@@ -37,6 +35,7 @@ class Manuscript:
         self.paper = ManuscriptPaper(name=name, title=path.name, root=folder, files=tuple(document.sources))
         self.store = ManuscriptStore(path, writable=True)
         self.displays = document.displays  # those to check
+        self._allowance = Allowance()
         self._lines = cache(lambda file: document.sources[file].split("\n"))
         self._jobs: dict[str, FullJob] = {}  # by name, so that equal statements share one
         self._examined: dict[int, Examined] = {}  # by the link's identity: a file may be read twice
@@ -94,10 +93,8 @@ class Manuscript:
             None if mark_of(link) == "skip" else statements.read(link, self._hypotheses[link.comments])
             for link in links
         ]
-        unmarked = sum(isinstance(one, ReadLink) and not link.mark for link, one in zip(links, read))
-        share = min(max(_SHARED_SECONDS / max(unmarked, 1), _LEAST_SECONDS), _MOST_SECONDS)
         for link, one in zip(links, read):
-            job = self._job(link, one, timeout, share) if isinstance(one, ReadLink) else None
+            job = self._job(link, one, timeout) if isinstance(one, ReadLink) else None
             self._examined[id(link)] = Examined(link, one, job)
         return list(self._jobs.values())
 
@@ -105,16 +102,13 @@ class Manuscript:
     def _is_whole(self) -> bool:
         return self.displays is self.document.displays
 
-    def _job(self, link: Link, read: ReadLink, timeout: float | None, share: float) -> FullJob | None:
+    def _job(self, link: Link, read: ReadLink, timeout: float | None) -> FullJob | None:
         if mark_of(link) == "check":
             return self._shared(FullJob(read.statement, self.store, timeout or DEFAULT_TIMEOUT))
         if mark_of(link) or link.relation in DEFINING:
             return None
         parts = [part.name for part in read.reading.unknowns]
-        seconds, is_share = timeout or share, timeout is None
-        return self._shared(
-            ShortJob(read.statement, self.store, seconds, is_share=is_share, unknown_parts=parts)
-        )
+        return self._shared(ShortJob(read.statement, self.store, timeout or self._allowance, parts))
 
     def _shared(self, job: J) -> J:
         return self._jobs.setdefault(job.name, job)  # type: ignore[return-value]
