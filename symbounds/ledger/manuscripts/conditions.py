@@ -92,7 +92,9 @@ def trials(statement: Statement, unknown_parts: Collection[str]) -> Iterator[Con
     values = tuple(Condition(s, ">") for s in _values(statement) if s.data not in unknown_parts)
     ranges = undecided(Condition(subject, op, ONE) for subject in named for op in "><")
     usual = tuple(c for c in ranges if _is_usual(c, whole | statement.integers))
-    further = [(c,) for c in ranges if statement.conclusions[0].op != "="]
+    is_equation = statement.conclusions[0].op == "="
+    settled = {c.subject for c in usual}  # delta > 1 is never what a paper leaves unsaid
+    further = [(c,) for c in ranges if not is_equation and (c in usual or c.subject not in settled)]
     for more in dict.fromkeys([(), usual, values, usual + values, *further]):
         raised = {c.subject for c in more if c.op == ">"}
         if trial := (*[c for c in signs if c.op == INTEGER or c.subject not in raised], *more):
@@ -108,6 +110,15 @@ def would_be_assumed(statement: Statement) -> bool:
     return any(side.op in ("var", "entry") for side in pair)
 
 
+def separates(trial: Statement) -> bool:
+    """Whether a number lies between two sides that vary, as when the conditions make one negative."""
+    context, (left, _, right) = Context(trial.integers, trial.premises()), trial.conclusions[0]
+    if left.sort != REAL or not (free_names([left]) and free_names([right])):
+        return False
+    first, second = context.enclose(left), context.enclose(right)
+    return first.hi <= second.lo or second.hi <= first.lo
+
+
 def _is_usual(condition: Condition, integers: Collection[str]) -> bool:
     name = condition.subject.data
     letter = name.partition("_")[0]
@@ -120,8 +131,18 @@ def _variables(statement: Statement) -> list[Term]:
 
 
 def _values(statement: Statement) -> list[Term]:
-    """Each real function and random variable of the conclusion, at fresh arguments."""
+    """Each real function and random variable of the conclusion, at fresh arguments.
+
+    Those that are composed are left out: their signs can empty a claim, as that of h does in loss(y*h(x)).
+    """
     entries = [t for t in subterms(*sides(statement.conclusions)) if t.op == "entry" and t.sort == REAL]
+    composed = {
+        name
+        for outer in entries
+        for inner in subterms(*outer.args)
+        if inner.op == "entry" and inner.sort == REAL
+        for name in (outer.data, inner.data)
+    }
     taken = free_names(sides(statement.conclusions + statement.given))
     found = {}
     for entry in entries:
@@ -134,7 +155,7 @@ def _values(statement: Statement) -> list[Term]:
             name = marked(letters[0] if letters else fresh_name("i", used), argument.sort)
             arguments.append(OMEGA if argument.sort == OUTCOME else var(name))
         found[entry.data] = Term("entry", tuple(arguments), entry.data)
-    return [found[name] for name in sorted(found)]
+    return [found[name] for name in sorted(found.keys() - composed)]
 
 
 def _counted(statement: Statement) -> frozenset[str]:

@@ -15,6 +15,7 @@ from symbounds.ledger.manuscripts.conditions import (
     MAX_CONDITIONS,
     Conditions,
     extended,
+    separates,
     trials,
     would_be_assumed,
 )
@@ -81,7 +82,7 @@ class _ShortSearch:
             is_false = self._is_false(trial)  # in any case, for a better hint
             if added and would_be_assumed(self.statement):
                 return
-            if is_false:
+            if is_false or added and separates(trial):
                 continue
             example = _example(trial, _TEST_SHARE * seconds_left()) if added else None
             if added and example is None:

@@ -15,6 +15,7 @@ from symbounds.syntax.declarations import KINDS
 from symbounds.syntax.latex_writer import RELATION_SIGNS
 
 _EXPECTATION = re.compile(r"\\mathbb\s*\{?\s*[EP]|\\Pr\b|\bVar\b")
+_COMMAND = re.compile(r"\\math\w+\s*\{?\s*\w|\\[A-Za-z]+")  # with the letter that it dresses
 
 
 def stated(condition: Condition) -> str:
@@ -51,8 +52,10 @@ def for_definition(link: ReadLink, latex: tuple[str, str], is_reversed: bool = F
 def for_open(link: ReadLink, *, has_counterexample: bool) -> str:
     """Dots stand for what only the prose can say."""
     statement, declared = link.statement, link.hypotheses.declared
-    if not declared.random and any(_EXPECTATION.search(part.latex) for part in link.reading.unknowns):
-        return _comment("random ...")
+    means = [part.latex for part in link.reading.unknowns if _EXPECTATION.search(part.latex)]
+    if means and not declared.random:
+        letters = re.findall("[WXYZ]", _COMMAND.sub("", " ".join(means)))
+        return _comment(f"random {', '.join(sorted(set(letters))) or '...'}")
     if not has_counterexample:
         return _comment(*_declarations(link), "check")
     entries = [term for term in subterms(*sides(statement.conclusions)) if term.op == "entry"]
