@@ -59,7 +59,9 @@ def test_a_kept_folder_that_is_a_link_is_neither_read_nor_changed(audit):
     assert "not kept" in result.notes[0]
 
 
-@pytest.mark.parametrize("name", ["paper.tex:5", "paper.tex:7", "./paper.tex:6:13", "square"])
+@pytest.mark.parametrize(
+    "name", ["paper.tex:5", "paper.tex:7", "./paper.tex:6:13", "paper.tex:4-90", "square"]
+)
 def test_only_takes_any_line_of_a_display_or_its_label(audit, name):
     assert [link.line for link in audit(PAPER, only=[name])] == [6, 7]
 

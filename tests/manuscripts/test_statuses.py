@@ -55,7 +55,7 @@ def test_a_conditional_link_lists_what_it_needs_and_its_suggestion_proves_it(aud
     [
         ("y > 0", r"x \ge 0"),  # the condition would be the link itself
         ("y > 0", r"\delta \le n"),  # or only put 1 between its sides
-        ("y > 0", r"(1 - c) x^2 \le x^4"),  # or 0
+        ("y > 0", r"(1 - c) x^2 \le (x - z)^2"),  # or 0
         ("x <= 0", r"2x \ge x"),  # or pin x to 0
         ("x < 0", r"x^3 + x \ge 1"),  # or contradict the comment
     ],

@@ -17,7 +17,10 @@ from symbounds.syntax import show
 from symbounds.tex.document import Link, Problem
 
 _CONTRADICTORY = "The hypotheses in force contradict each other, so they prove nothing."
-_LOOSE = "It fails as it is read, but the reading knows less than the source, so the link may still hold."
+_LOOSE = (
+    "Look at it again: it fails as it is read. It may still hold, since the reading leaves out something "
+    "that the notation says, such as what an unknown part is or that a gradient belongs to its function."
+)
 _NEEDS_MORE = "It does not follow from the comments alone. It may be a definition, or rest on the prose."
 _UNSETTLED = "A short search settled nothing."
 
@@ -101,7 +104,8 @@ def _proved(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
 
 def _failed(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
     if job.status == "unknown":
-        return replace(found, status="unknown", reason=job.reason, notes=tuple(job.notes))
+        reason = job.reason.replace("step proved first as a lemma", "further row in the display")
+        return replace(found, status="unknown", reason=reason, notes=tuple(job.notes))
     if not read.is_exact:
         return replace(found, status="unknown", reason=_LOOSE, verdict=job.verdict)
     return replace(found, status="refuted", reason=job.reason, verdict=job.verdict, erratum=Erratum())

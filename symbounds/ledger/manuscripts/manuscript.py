@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -24,7 +25,8 @@ from symbounds.tex.document import Comment, Display, Link, Place
 from symbounds.tex.read import read_document
 
 _CONSISTENCY_SECONDS = 4
-_PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+(?:#[0-9]+)?)?:?")
+_PLACE = re.compile(r"(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+(?:#[0-9]+)?)?:?")
+_MOST_LINES = 4  # of the source, for one link
 J = TypeVar("J", bound=FullJob)
 
 
@@ -43,14 +45,10 @@ class Manuscript:
         self._hypotheses: dict[tuple[Comment, ...], Hypotheses] = {}
 
     def displays_at(self, name: str) -> list[Display]:
-        """Those that `FILE:LINE`, or a label, stands for."""
-        place = _PLACE.fullmatch(name)
-        files = self._files_named(place[1]) if place else []
-        return [
-            display
-            for display in self.document.displays
-            if name and display.label == name or place and _covers(display, files, int(place[2]))
-        ]
+        """Those that a label, `FILE:LINE`, `FILE:FIRST-LAST` or a whole file stands for."""
+        file, lines = _span(name)
+        files = self._files_named(file)
+        return [d for d in self.document.displays if name and d.label == name or _meets(d, files, lines)]
 
     def _files_named(self, name: str) -> list[str]:
         """From the root, from the working folder, or failing those by the end of its path."""
@@ -60,15 +58,13 @@ class Manuscript:
         return exact or [file for file in files if file.endswith(f"/{name}")]
 
     def no_display(self, name: str) -> InputError:
-        place, displays = _PLACE.fullmatch(name), self.document.displays
-        if place is None:
-            advice = suggestion(name, filter(None, [display.label for display in displays]))
-            return InputError(f"{option('only')} takes FILE:LINE or a display's label, not '{name}'.{advice}")
-        if not (files := self._files_named(place[1])):
-            advice = suggestion(place[1], self.paper.files)
-            return InputError(f"The manuscript has no file '{place[1]}'.{advice}")
-        lines = [display.place.line for display in displays if display.place.file in files]
-        nearest = min(lines, key=lambda line: abs(line - int(place[2])), default=None)
+        (file, lines), displays = _span(name), self.document.displays
+        if not (files := self._files_named(file)):
+            advice = suggestion(file, [*self.paper.files, *filter(None, [d.label for d in displays])])
+            usage = f"{option('only')} takes FILE:LINE, FILE:FIRST-LAST, a file or a display's label."
+            return InputError(f"The manuscript has no file or label '{file}'.{advice or f' {usage}'}")
+        starts = [display.place.line for display in displays if display.place.file in files]
+        nearest = min(starts, key=lambda line: abs(line - lines.start), default=None)
         advice = f" The nearest starts at line {nearest}." if nearest else ""
         return InputError(f"There is no display at {name}.{advice}")
 
@@ -140,7 +136,7 @@ class Manuscript:
                 written=f"{link.left.text} {link.sign} {link.right.text}".strip() if link else display.source,
                 reason=str(display.unread or ""),
                 **place._asdict(),
-                source=self._lines(place.file)[place.line - 1].strip(),
+                source=self._source(place, link.right.places[-1:] if link else [display.end]),
                 relation=link.relation if link else "",
                 label=display.label,
                 _display=display.place,
@@ -151,12 +147,21 @@ class Manuscript:
                 is_contradictory = any(job.status == "proved" for _, job in self._groups[link.comments])
                 yield judged(blank, self._examined[id(link)], is_contradictory=is_contradictory)
 
+    def _source(self, start: Place, ends: Sequence[Place]) -> str:
+        """The line of a relation sign, and those over which its right side runs on."""
+        last = max([start.line, *[end.line for end in ends if end.file == start.file]])
+        lines = self._lines(start.file)[start.line - 1 : last][:_MOST_LINES]
+        return "\n".join(line.strip() for line in lines)
+
     def problems(self) -> list[SourceProblem]:
         name = self.paper.name
         found = self.idle_marks() + [SourceProblem(name, *problem) for problem in self.document.problems]
         if not self._is_whole:
-            found = [p for p in found if any(_covers(d, [p.place.file], p.place.line) for d in self.displays)]
+            found = [problem for problem in found if self._is_selected(problem.place)]
         return found + [SourceProblem(name, *problem) for problem in self._contradictions()]
+
+    def _is_selected(self, place: Place) -> bool:
+        return any(_meets(d, [place.file], range(place.line, place.line + 1)) for d in self.displays)
 
     def idle_marks(self) -> list[SourceProblem]:
         """Those that reach no link, or only definitions."""
@@ -199,11 +204,22 @@ def select(manuscripts: Sequence[Manuscript], only: Sequence[str]) -> None:
         manuscript.displays = tuple(display for display in manuscript.displays if id(display) in wanted)
 
 
-def _covers(display: Display, files: Sequence[str], line: int) -> bool:
+def _span(name: str) -> tuple[str, range]:
+    """A file and some of its lines. A column, as in a link's id, changes nothing."""
+    parts = _PLACE.fullmatch(name)
+    return (
+        (parts[1], range(int(parts[2]), int(parts[3] or parts[2]) + 1))
+        if parts
+        else (name, range(sys.maxsize))
+    )
+
+
+def _meets(display: Display, files: Sequence[str], lines: range) -> bool:
     start, end = display.place, display.end
-    if start.file in files and start.line <= line <= (end.line if end.file == start.file else start.line):
+    last = end.line if end.file == start.file else start.line
+    if start.file in files and start.line < lines.stop and lines.start <= last:
         return True
-    return any(link.place.file in files and link.place.line == line for link in display.links)
+    return any(link.place.file in files and link.place.line in lines for link in display.links)
 
 
 def _near(place: Place, other: Place) -> str:

@@ -25,7 +25,7 @@ class LinkFinding(Finding):
         status: "proved", "conditional", "open", "refuted", "unknown", "cited", "skipped" or "unread".
         checked: Whether it is marked `check`. Only then can it fail to be `ok`.
         written: Its LaTeX, with the author's macros expanded.
-        source: Its line of the file.
+        source: Its lines of the file, from that of the sign.
         relation: Its relation, or nothing for a display that has no link.
         label: The label of its display.
         added: If conditional, the hypotheses that the proof needed.

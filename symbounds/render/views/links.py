@@ -43,13 +43,16 @@ def reading(link: LinkFinding) -> Line:
     )
 
 
+def hypotheses(link: LinkFinding) -> str:
+    return link.statement.partition(", given ")[2]
+
+
 def assumptions(link: LinkFinding) -> Rows:
     """The hypotheses, and all that the reading takes for granted."""
     statement = link._statement
     if statement is None:
         return []
-    given = show(statement).partition(", given ")[2]
-    conditions = Formula(given, lambda: math.conditions(statement))
+    conditions = Formula(hypotheses(link), lambda: math.conditions(statement))
     return [("with", Code("; ".join(link._definitions))), ("given", conditions), *liberties(link)]
 
 

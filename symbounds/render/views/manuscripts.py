@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from symbounds.errors import counted
-from symbounds.ledger.manuscripts.results import STATUSES, LinkFinding, ManuscriptAudit, SourceProblem
+from symbounds.ledger.manuscripts.results import STATUSES, LinkFinding, ManuscriptAudit
 from symbounds.render.documents.model import (
     BLANK,
     Block,
@@ -13,6 +13,7 @@ from symbounds.render.documents.model import (
     Document,
     Fields,
     Heading,
+    Line,
     Link,
     Listing,
     Paragraph,
@@ -26,6 +27,7 @@ from symbounds.render.views.audits import last_line
 from symbounds.render.views.findings import evidence
 
 _MOST_SHOWN = 20  # links of one status; the rest are only counted
+_LONGEST_REPEATED = 80  # characters of hypotheses that the link before has too
 _SECTIONS = {
     "conditional": "Proved if you confirm more",
     "open": "Open",
@@ -54,50 +56,58 @@ def terminal_blocks(
     audit: ManuscriptAudit, *, in_full: bool = False, explain: bool = False, quiet: bool = False
 ) -> Iterator[Block]:
     """`in_full` leaves nothing out, and `quiet` all that does not fail."""
-    roots = {paper.name: paper.root for paper in audit.papers}
-
-    def place(link: LinkFinding) -> str:
-        """From the working folder, so that an editor can follow it."""
-        return f"{roots[link.paper] / link.file}:{link.line}:{link.column}"
-
-    def warning(problem: SourceProblem) -> Paragraph:
-        file, line, column = problem.place
-        where = Strong(
-            f"{roots[problem.paper] / file}:{line}:{column}:", "bad" if problem.fails else "doubtful"
-        )
-        return Paragraph([where, " ", problem.message], wrap=False)
-
-    for number, link in enumerate(link for link in audit if not link.ok):
-        yield from [BLANK] if number else ()
-        yield from _account(link, place(link))
-    yield from map(warning, sorted(audit.problems, key=lambda problem: not problem.fails))
+    failing = [link for link in audit if not link.ok]
+    yield from _accounts(audit, failing, explain=False)
+    yield from [BLANK] if failing and (audit.problems or audit.notes) else ()
+    for problem in sorted(audit.problems, key=lambda problem: not problem.fails):
+        where = Strong(_place(audit, problem.paper, *problem.place), "bad" if problem.fails else "doubtful")
+        yield Paragraph([where, " ", problem.message], wrap=False)
     yield from map(Paragraph, audit.notes)
     for status, title in () if quiet else _SECTIONS.items():
         found = [link for link in audit if link.ok and link.status == status]
         shown = found if in_full or explain else found[:_MOST_SHOWN]
         yield from [Heading(f"{title} ({len(found):,})")] if found else ()
-        for link in shown:
-            is_brief = status not in ("conditional", "open") and not (in_full or explain)
-            yield from _in_brief(link, place(link)) if is_brief else _account(link, place(link))
-            if explain and link.verdict is not None and link.verdict.status == "proved":
-                yield Listing("proof", link.verdict.explain())
+        if in_full or explain or status in ("conditional", "open"):
+            yield from _accounts(audit, shown, explain=explain)
+        else:
+            yield from (block for link in shown for block in _in_brief(audit, link))
         if len(shown) < len(found):
             yield Paragraph(f"And {len(found) - len(shown):,} more, which --all lists.")
     yield from last_line(audit, audit.summary)
 
 
-def _account(link: LinkFinding, place: str) -> list[Block]:
-    rows = [("source", Code(link.source)), ("read as", links.reading(link))]
-    rows += [*links.assumptions(link), *links.outcome(link), ("add", Code(link.suggestion))]
-    headline = Paragraph([Strong(f"{place}:"), " ", Status(link.status)], wrap=False)
-    return [headline, Fields(rows, unwrapped=("source", "add"))]
+def _place(audit: ManuscriptAudit, paper: str, file: str, line: int, column: int) -> str:
+    """From the working folder, so that an editor can follow it."""
+    root = next(one.root for one in audit.papers if one.name == paper)
+    return f"{root / file}:{line}:{column}:"
 
 
-def _in_brief(link: LinkFinding, place: str) -> list[Block]:
-    is_proved = link.status == "proved"
-    said = links.reading(link) if is_proved else links.reason(link)
-    headline = Paragraph([Strong(f"{place}:"), " ", Status(link.status), "  ", said], wrap=False)
-    return [headline, Fields(links.liberties(link) if is_proved else ())]
+def _headline(audit: ManuscriptAudit, link: LinkFinding, remark: Line = "") -> Paragraph:
+    place = _place(audit, link.paper, link.file, link.line, link.column)
+    return Paragraph([Strong(place), " ", Status(link.status), "  ", remark], wrap=False)
+
+
+def _accounts(audit: ManuscriptAudit, found: Sequence[LinkFinding], *, explain: bool) -> Iterator[Block]:
+    before = None
+    for link in found:
+        rows = dict(
+            [("source", Code(link.source)), ("read as", links.reading(link)), *links.assumptions(link)]
+        )
+        given = links.hypotheses(link)
+        if given == before and len(given) > _LONGEST_REPEATED:
+            rows["given"] = "as above"
+        yield from [BLANK] if before is not None else ()
+        yield _headline(audit, link)
+        yield Fields([*rows.items(), *links.outcome(link), ("add", Code(link.suggestion))], ("source", "add"))
+        if explain and link.verdict is not None and link.verdict.status == "proved":
+            yield Listing("proof", link.verdict.explain())
+        before = given
+
+
+def _in_brief(audit: ManuscriptAudit, link: LinkFinding) -> list[Block]:
+    if link.status == "proved":
+        return [_headline(audit, link, links.reading(link)), Fields(links.liberties(link))]
+    return [_headline(audit, link, links.reason(link))]
 
 
 def manuscript_blocks(audit: ManuscriptAudit) -> Iterator[Block]:
