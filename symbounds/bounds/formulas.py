@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.limits import TooLarge
 from symbounds.kernel.points import Value, evaluate
+from symbounds.kernel.ranges import is_finite
 from symbounds.kernel.terms import Term, subterms
 from symbounds.numeric import Enclosure, enclose_term
 from symbounds.numeric.evaluation import closed_term
@@ -43,7 +45,7 @@ def enclose(
 
 def value_of(term: Term, bits: int, at: Mapping[str, Value] = {}) -> Value:
     """As the kernel's `evaluate`. The search is loaded only for what the kernel cannot do alone."""
-    if not any(part.op in ("series", "integral") for part in subterms(term, bodies=False)):
+    if not any(part.op in BINDERS and not is_finite(part) for part in subterms(term, bodies=False)):
         return evaluate(term, bits, at)
     with suppress(TooLarge):
         ball = evaluate(term, bits, at)
