@@ -74,7 +74,7 @@ class Cursor:
         if not self.accept("["):
             return None
         start = self.at
-        while self.peek() not in ("", "]", "}", END):
+        while self.peek() not in ("", "]", "}", END, r"\\"):
             self.argument()
         text = spelled(self.tokens[start : self.at])
         self.accept("]")

@@ -105,7 +105,8 @@ class Layout:
             return self._environment()
         cursor.at += 1
         if text in ("}", END):  # of a group or an environment that was opened up
-            del self._environments[len(self._environments) - (text == END) :]
+            if text == END:
+                self._environments.pop()
             return None
         if text == "&":
             self._tabs += 1
@@ -173,9 +174,9 @@ class Layout:
         inner = trimmed(cursor.tokens[start + 1 : cursor.at - 1])
         if not inner and not self._follows_atom() and cursor.peek() not in ("^", "_"):
             return None
-        return (
-            _upright_kind(inner[1:]) if inner and inner[0].text == r"\rm" else _sign_kind(inner) or Kind.ATOM
-        )
+        if inner and inner[0].text == r"\rm":
+            return _upright_kind(inner[1:])
+        return _sign_kind(inner) or Kind.ATOM
 
     def _has_over(self, start: int) -> bool:
         cursor, index = self._cursor, start + 1
@@ -203,11 +204,8 @@ class Layout:
         start, name = cursor.at, cursor.tokens[cursor.at].note
         cursor.at = cursor.partners[start] + 1
         holds_rows = name in standard.INNER_DISPLAYS or name in standard.DISPLAYS
-        if (
-            self._brackets > 0
-            or self._lefts > 0
-            or not (holds_rows or name == "array" and self._stands_alone())
-        ):
+        is_in_brackets = self._brackets > 0 or self._lefts > 0
+        if is_in_brackets or not (holds_rows or name == "array" and self._stands_alone()):
             return Kind.ATOM
         cursor.at, self._tabs = start + 1, 0
         self._environments.append(name)

@@ -8,7 +8,7 @@ from symbounds.tex.document import Comment, Place, Problem
 from symbounds.tex.expander import Expander
 from symbounds.tex.standard import COMPARISONS, DISPLAYS, SECTIONS
 from symbounds.tex.stream import Unreadable
-from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, PARAGRAPH, Token, is_command, spelled
+from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, FAULT, PARAGRAPH, Token, is_command, spelled
 
 _CLOSERS = {"$$": "$$", r"\[": r"\]"}
 # An author's environment may call \align and \endalign.
@@ -53,6 +53,7 @@ class Outline:
         with self._stream.only([]):
             self._settle_preamble()
         self.scopes.finish()
+        self.displays = [display for display in self.displays if display.place not in self._expander.runaways]
 
     def lines(self, file: str) -> list[str]:
         if file not in self._lines:
@@ -134,7 +135,12 @@ class Outline:
         groups = self._expander.meanings.groups
         if groups and groups[-1].opener.text in _CLOSERS:
             self._expander.meanings.leave()
-        display.end = place
+        # A macro's closing has the place of its call, which its argument may run past.
+        places = [place] if display.unread else [place, *[token.place for token in display.tokens]]
+        display.end = max([display.place, *[end for end in places if end.file == display.place.file]])
+        # What a call made before it hit a limit is not the author's formula.
+        runaways = self._expander.runaways
+        display.tokens = [t for t in display.tokens if t.text == FAULT or t.place not in runaways]
         self.displays.append(display)
         self._display, self._just_closed = None, display
         self._inner.clear()
@@ -183,8 +189,11 @@ class Outline:
             self._early.append(token)
             return
         file, line, _ = token.place
-        ends_line = not self.lines(file)[line - 1].lstrip().startswith("%")
+        start = self.lines(file)[line - 1].lstrip()[:1]
+        ends_line = start != "%"
         last = self.displays[-1] if self.displays and self.displays[-1].end[:2] == (file, line) else None
+        if start == "}":  # the end of the macro call that holds a display
+            last = last or self._just_closed
         for comment in entries(token, self._expander):
             self.comments.append(comment)
             is_mark = comment.key in MARKS

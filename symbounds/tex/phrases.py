@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from symbounds.tex.document import Problem
 from symbounds.tex.items import LAYOUT, TABS, Item, Kind, sides_of, solid
 from symbounds.tex.prose import Role, Setting, known_role, role_of, words
-from symbounds.tex.standard import COMPARISONS, GREEK, OTHER_RELATIONS, commands
+from symbounds.tex.standard import ARROWS, COMPARISONS, GREEK, OTHER_RELATIONS, commands
 from symbounds.tex.stream import Unreadable
 from symbounds.tex.tokens import spelled
 
@@ -145,6 +145,8 @@ def _aside(phrases: list[Phrase], row: Row) -> int:
         length = _worded_aside(phrases, follows_formula=formula is not None)
         is_unexplained = phrase.first.kind == Kind.TEXT and not known_role(phrase.first)
         is_condition = phrase.role == Role.CONDITION or is_unexplained and _has_relation(phrases[:length])
+        tokens = [token for part in phrases[:length] for item in part.items for token in item.tokens]
+        is_condition |= any(token.text in ARROWS for token in tokens)  # `as n \to \infty` is no reason
     if is_condition:
         items = [*phrase.items, *[item for part in phrases[1:length] for item in (*part.before, *part.items)]]
         while items[-1].kind in LAYOUT:
@@ -223,10 +225,9 @@ def _wordless_aside(phrases: list[Phrase], formula: Phrase | None, *, is_first: 
     return 0, False
 
 
-def _variables(phrase: Phrase) -> set[str]:
-    """The letters that stand alone on a side, perhaps between bars."""
-    sides = [[t.text for item in solid(side) for t in item.tokens] for side in sides_of(phrase.items)]
-    bare = [[text for text in side if text not in _BARS] for side in sides]
+def _variables(sides: Sequence[Sequence[Item]]) -> set[str]:
+    """The letters that stand alone on one of the sides, perhaps between bars."""
+    bare = [[t.text for item in solid(side) for t in item.tokens if t.text not in _BARS] for side in sides]
     return {side[0] for side in bare if len(side) == 1 and (side[0].isalpha() or side[0] in GREEK)}
 
 
@@ -234,10 +235,11 @@ def _is_range(phrase: Phrase) -> bool:
     r"""Whether it only says where a variable lies, as `0 < x < 1` and `i \in S` do."""
     sides = ["".join(item.text for item in solid(side)) for side in sides_of(phrase.items)]
     is_fixed = any(item.text == r"\in" for item in phrase.items) or any(map(_CONSTANT.fullmatch, sides))
-    return phrase.has_relation and is_fixed and bool(_variables(phrase))
+    return phrase.has_relation and is_fixed and bool(_variables(sides_of(phrase.items)))
 
 
 def restricts(phrase: Phrase, formula: Sequence[Item]) -> bool:
-    """Whether one of its sides is a variable of the formula."""
+    """Whether it bounds a variable of the formula. In `a/b < a` the variable is the bound."""
+    sides = sides_of(phrase.items)
     names = {token.text for item in formula for token in item.tokens}
-    return phrase.has_relation and bool(_variables(phrase) & names)
+    return phrase.has_relation and bool(_variables(sides if _is_range(phrase) else sides[:-1]) & names)

@@ -36,10 +36,10 @@ _ROLES = {
         r"|such that|so that|there (is|exists?)|exists?|versus|vs|m(in|ax)imi[sz]e"
     ),
     Role.CONDITION: _starting(
-        r"for|if|when|whenever|where|with|provided|assuming|assume|suppose|given|as|on|under|in|up to"
-        r"|almost|uniformly|eventually|a\. ?[se]|w\. ?p|w\.?h\.?p|wp|let"
+        r"for|if|when|whenever|where|with|provided|assuming|assume|suppose|given|as (long|soon)|on|under"
+        r"|in|up to|almost|uniformly|eventually|a\. ?[se]|w\. ?p|w\.?h\.?p|wp|let"
     ),
-    Role.REASON: _starting(r"by|since|because|using|from|due to|see|cf|recall|follows|via"),
+    Role.REASON: _starting(r"by|as|since|because|using|from|due to|see|cf|recall|follows|via"),
     Role.AND: _starting(r"and|so|hence|thus|therefore|then|but|while|whereas|also|i\. ?e|that is|similarly"),
 }
 _SYMBOLS = {
@@ -51,7 +51,7 @@ _SYMBOLS = {
 # Anywhere in a remark, these limit what the formula says.
 _LIMITING = re.compile(
     r"\b(for (all|any|every|each|some|large|small)|if|when(ever)?|provided|with \w* ?probability|up to|plus"
-    r"|minus|times|modulo|approximately|enough|sufficiently)\b"
+    r"|minus|times|modulo|approximately|enough|sufficiently|tends|goes|grows)\b"
 )
 _FONTS = "|".join(re.escape(name) for name in sorted(TEXTS | UPRIGHT))
 _DRESS = re.compile(rf"(?:{_FONTS})(?![a-z])\*?\s?|[{{}}]|\\(?:left|right|[Bb]igg?[lr]?)\b")

@@ -1,7 +1,7 @@
 """From the main file of a manuscript to its displays and links."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from symbounds.files import PathLike, read_bytes
 from symbounds.tex.comments import MARKS, one_mark
 from symbounds.tex.conditionals import EXPANDABLE, unknown_conditional
 from symbounds.tex.definitions import DEFINITIONS
-from symbounds.tex.document import Comment, Display, Document, Place, Problem
+from symbounds.tex.document import Comment, Display, Document, Link, Problem
 from symbounds.tex.expander import Expander, Language
 from symbounds.tex.includes import INCLUDES, open_file
 from symbounds.tex.layout import Layout
@@ -21,6 +21,8 @@ from symbounds.tex.sources import Sources
 from symbounds.tex.standard import PRELUDE
 from symbounds.tex.stream import Input, Unreadable
 from symbounds.tex.tokens import BEGIN, END, FAULT, Lexer
+
+_NO_RELATION = "The display has no relation between two sides."
 
 
 def read_document(path: PathLike, root: PathLike | None = None) -> Document:
@@ -43,11 +45,7 @@ def read_document(path: PathLike, root: PathLike | None = None) -> Document:
     outline = Outline(expander)
     outline.read()
     used: set[Comment] = set()
-    displays = [
-        _display(raw, outline, expander, used)
-        for raw in outline.displays
-        if raw.place not in expander.runaways
-    ]
+    displays = [_display(raw, outline.lines(raw.place.file), used) for raw in outline.displays]
     comments = tuple(dict.fromkeys(outline.comments))
     idle = tuple(comment for comment in comments if comment.key in MARKS and comment not in used)
     in_force = [*outline.scopes.ended, *[raw.comments for raw in outline.displays if raw.comments]]
@@ -67,41 +65,34 @@ def _language() -> Language:
     return language._replace(macros=expander.meanings.own)
 
 
-def _display(raw: RawDisplay, outline: Outline, expander: Expander, used: set[Comment]) -> Display:
+def _display(raw: RawDisplay, lines: Sequence[str], used: set[Comment]) -> Display:
     """Adds the marks that reach a link to `used`."""
-    # What a call made before it hit a limit is not the author's formula.
-    tokens = [token for token in raw.tokens if token.text == FAULT or token.place not in expander.runaways]
-    end = raw.end if raw.end.file == raw.place.file else raw.place
-    # A macro's closing has the place of its call, which its argument may run past.
-    last_line = max(
-        [end.line, *[t.place.line for t in tokens if t.place.file == end.file and not raw.unread]]
-    )
-    source = "\n".join(outline.lines(raw.place.file)[raw.place.line - 1 : last_line])
-    end = end if last_line == end.line else Place(end.file, last_line, 1)
-    display = Display(raw.place, end, raw.environment, "", source, (), raw.unread)
+    source = "\n".join(lines[raw.place.line - 1 : raw.end.line])
+    display = Display(raw.place, raw.end, raw.environment, "", source, (), raw.unread)
     if raw.unread:
         return display
     try:
-        layout = Layout(raw.environment, tokens)
-        found = list(steps(layout))
+        layout = Layout(raw.environment, raw.tokens)
+        display = replace(display, label=layout.label, links=tuple(_links(raw, layout, used)))
     except Unreadable as error:
         return replace(display, unread=Problem(error.place or raw.place, str(error)))
+    if display.links:
+        return display
+    faults = (Problem(token.place, token.note) for token in raw.tokens if token.text == FAULT)
+    return replace(display, unread=next(faults, Problem(raw.place, _NO_RELATION)))
+
+
+def _links(raw: RawDisplay, layout: Layout, used: set[Comment]) -> Iterator[Link]:
     marks = list(raw.marks)
     row_marks: dict[int, list[Comment]] = {}
     for place, placed in raw.row_marks.items():
         row = layout.rows_of_comments.get(place)
         (marks if row is None else row_marks.setdefault(row, [])).extend(placed)
     comments = tuple(dict.fromkeys(raw.comments))
-    links = []
-    for step in found:
+    for step in steps(layout):
         own = _own_marks(step, row_marks) or marks
         used.update(own)
-        links.append(replace(step.link, comments=comments, mark=one_mark(own)))
-    faults = [Problem(token.place, token.note) for token in tokens if token.text == FAULT]
-    unread = (
-        None if links else [*faults, Problem(raw.place, "The display has no relation between two sides.")][0]
-    )
-    return replace(display, label=layout.label, links=tuple(links), unread=unread)
+        yield replace(step.link, comments=comments, mark=one_mark(own))
 
 
 def _own_marks(step: Step, row_marks: Mapping[int, list[Comment]]) -> list[Comment]:

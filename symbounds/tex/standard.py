@@ -96,6 +96,7 @@ PRELUDE = r"""
 \def\@namedef#1{\expandafter\def\csname#1\endcsname} \def\@nameuse#1{\csname#1\endcsname}
 \def\csdef#1{\expandafter\def\csname#1\endcsname} \def\csgdef#1{\expandafter\gdef\csname#1\endcsname}
 \def\cslet#1{\expandafter\let\csname#1\endcsname} \def\csuse#1{\csname#1\endcsname} \def\undef#1{\let#1\relax}
+\def\csedef#1{\expandafter\edef\csname#1\endcsname} \def\csxdef#1{\expandafter\xdef\csname#1\endcsname}
 \def\LetLtxMacro#1#2{\let#1#2} \let\NewCommandCopy\LetLtxMacro \let\RenewCommandCopy\LetLtxMacro
 \let\DeclareCommandCopy\LetLtxMacro \def\newunicodechar#1#2{\def#1{#2}}
 \def\@ifstar#1{\@ifnextchar*{\@firstoftwo{#1}}}

@@ -66,6 +66,7 @@ def test_a_comment_holds_in_its_scope(read, sketch, expected):
         ),
         (r"\def\rows#1{\begin{align}#1\end{align}} \rows{x &= y \\| &= z <<skip>>}", [None, "skip"], 0),
         (r"\[ x = y <<skip>> = z <<check>> \]", ["skip", "check"], 0),
+        (r"\def\shown#1{\[#1\]} \shown{x = y|} <<skip>> D", ["skip", None], 0),
         (r"D |<<check>>", [None], 1),
         (r"<<check>> \begin{unheard} a \le b \end{unheard} D", [None], 1),
         (r"<<check>> \[ x \] D", [None], 1),

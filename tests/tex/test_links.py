@@ -134,11 +134,19 @@ def test_a_row_that_could_continue_two_formulas_is_unread_alone(read, first):
         (r"f(x) \le 1 \quad w.p. \; 1/2", r"w.p. \; 1/2"),
         (r"f(x) \le 1 \quad \text{valid once } x > y", r"\text{valid once } x > y"),
         (r"f(x) \le 1 \quad \text{by Jensen}", ""),
+        (r"f(x) \le 1 \quad \text{as } x > 0", ""),
+        (r"f(x) \le 1 \quad \text{as } x \to 0", r"\text{as } x \to 0"),
     ],
 )
 def test_a_condition_is_kept_beside_its_link_and_is_none_itself(read, formula, proviso):
     [link] = read(rf"\[ {formula} \]").links
     assert (link.left.text, link.right.text, link.unread, link.proviso) == ("f(x)", "1", None, proviso)
+
+
+@pytest.mark.parametrize("second, may_be_a_range", [(r"t \le T", True), (r"t/T \le t", False)])
+def test_a_second_formula_that_may_be_a_range_is_a_proviso_of_both(read, second, may_be_a_range):
+    found = read(rf"\[ f(t) \le 1, \quad {second} \]").links
+    assert [bool(link.proviso) for link in found] == [may_be_a_range] * 2
 
 
 def test_only_the_conclusion_of_an_implication_is_read_and_it_keeps_its_premise(read):
