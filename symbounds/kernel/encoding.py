@@ -18,6 +18,7 @@ from symbounds.kernel.expansion import Model, Table
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.limits import MAX_TERM_SIZE, TooLarge, check_time
 from symbounds.kernel.rules import Proof, Rejected, require
+from symbounds.kernel.signatures import sort_of
 from symbounds.kernel.sorts import REAL, IllSorted, unmarked
 from symbounds.kernel.statements import RELATIONS, Fact, Relation, Sequent, Statement
 from symbounds.kernel.terms import ARITY, NAMED, Term, num, takes
@@ -227,9 +228,14 @@ class _Reader:
         require(len(dict(pairs)) == len(pairs), "a variable is given two values")
         return pairs
 
+    def relation(self, row: Any) -> Relation:
+        left, op, right = _row(row, self.shown_term, _relation_name, self.shown_term)
+        sort_of(op, (left, right), None)  # raises IllSorted unless these can be compared
+        return Relation(left, op, right)
+
     def statement(self, record: Any, is_law: bool = False) -> Statement:
         conclusions, given, integers, laws = _record(record, "conclusions", "given", "integers", "laws")
-        relations = _each(lambda row: Relation(*_row(row, self.shown_term, _relation_name, self.shown_term)))
+        relations = _each(self.relation)
         require(not is_law or laws == [], "a law has laws of its own")
         obeyed = _each(lambda law: self.statement(law, is_law=True))(laws)
         return Statement(relations(conclusions), relations(given), self.names(integers), obeyed)

@@ -111,6 +111,13 @@ def test_the_reader_rejects_whatever_it_does_not_expect(verify, changes):
     assert verify(document(["1", "0"], [0, ">=", 1]) | changes).status == "rejected"
 
 
+@pytest.mark.parametrize("side", [["infinity"], ["family", "X"], ["origin"], ["var", "@w"]], ids=str)
+def test_the_reader_rejects_a_comparison_of_a_number_with_anything_else(side):
+    text = json.dumps(document(["1", ["<", 0, 0], side], [1, ">", 2], format=2))
+    with pytest.raises(sb.InputError, match="does not take"):
+        sb.Certificate.loads(text)
+
+
 def test_a_newer_format_asks_for_an_upgrade(verify):
     with pytest.raises(sb.InputError, match="Upgrade"):
         verify({"format": 3})
