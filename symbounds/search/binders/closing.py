@@ -9,17 +9,18 @@ from weakref import WeakKeyDictionary
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
+from symbounds.kernel.functions.row import exp
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import ASSERTIONS
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import ZERO, Term, fresh_name, num, var
+from symbounds.kernel.terms import ZERO, Term, fresh_name, num, subterms, var
 from symbounds.search.binders.combinations import Combinations
 from symbounds.search.binders.elimination import Elimination, Falsified
 from symbounds.search.binders.kinks import has_kink, on_both_sides, opened
 from symbounds.search.binders.lengths import tidied
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.rewriting import NO_OFFERS, Offers, rewritten, supplied, with_radicands
+from symbounds.search.binders.rewriting import NO_OFFERS, Offers, Supply, rewritten, supplied, with_radicands
 from symbounds.search.forms import difference, replace
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
@@ -67,6 +68,7 @@ def by_numbers(state: BinderProof, offers: Offers = NO_OFFERS) -> Proof:
 
     def attempt() -> Proof:
         ready, known = state.defining(state.goal.term).within(-1), {**at_hand(state), **offers}
+        known |= _exponentiated(state, known)
         with suppress(*DEAD_ENDS):
             if state.budget > AT_A_GLANCE and has_kink([f.term for f in (state.goal, *known)], ready.context):
                 sides = opened(known, ready.context)
@@ -78,6 +80,16 @@ def by_numbers(state: BinderProof, offers: Offers = NO_OFFERS) -> Proof:
     return once(
         state, (state.context.facts, state.facts, state.context.integers, state.goal, *offers), attempt
     )
+
+
+def _exponentiated(state: BinderProof, offers: Offers) -> dict[Fact, Supply]:
+    """A fact about the logarithm of an unknown, as one about the unknown, if the goal has it bare."""
+    own, found = set(subterms(state.goal.term, bodies=False)), dict[Fact, Supply]()
+    for fact, supply in offers.items():
+        parts = subterms(fact.term, bodies=False)
+        if any(part.op == "ln" and part not in own and own.intersection(atoms(part)) for part in parts):
+            found[Fact(exp(fact.term) - 1, fact.strict)] = supply
+    return found
 
 
 def once(state: BinderProof, key: object, attempt: Callable[[], T]) -> T:

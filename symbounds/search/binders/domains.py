@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from symbounds.kernel.binder_rules import Dominate, Exists
 from symbounds.kernel.binders import BINDERS
@@ -9,9 +10,10 @@ from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import is_finite as is_number
 from symbounds.kernel.ranges import is_finite, order
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, call, mul, num, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, call, mul, num, subterms, var
 from symbounds.search.binders.calculus.convergence import converges
 from symbounds.search.binders.domination import dominated
+from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.peaks import bounded_above
 from symbounds.search.binders.proof import BinderProof
@@ -36,7 +38,8 @@ def define(state: BinderProof, part: Term) -> BinderProof:
         return state.general(part)
     for method in CONVERGENCE:
         with suppress(*DEAD_ENDS):
-            return method(state, part)
+            after = method(state, part)
+            return after if after.context.defines(part) else under_another_name(after, part)
     raise Stuck
 
 
@@ -63,6 +66,15 @@ def _sufficient(state: BinderProof, part: Term) -> Iterator[list[Fact]]:
     if len(conditions) == 1 and conditions[0].term.op == "abs":
         yield from ([Fact(side, True)] for side in (conditions[0].term.args[0], -conditions[0].term.args[0]))
     yield conditions
+
+
+def under_another_name(state: BinderProof, binder: Term) -> BinderProof:
+    """A fact has the same binder but for the names that it binds."""
+    for other in linear_binders(*[fact.term for fact in state.facts]):
+        if other.op == binder.op and other.size == binder.size and matches(other, binder, (), {}):
+            rule = partial(Dominate, binder, ((ONE, other),), ZERO, state.fresh(binder.data, binder))
+            return state.apply(rule, BinderProof.adding_up)
+    raise Stuck
 
 
 def bounded(state: BinderProof, binder: Term) -> BinderProof:
@@ -105,6 +117,7 @@ def _by_existence(state: BinderProof, claim: Term, points: list[Term]) -> Binder
 
 # The ways to show that a series, an integral, a mean or a supremum is finite, in order.
 CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [
+    under_another_name,
     among_terms,
     bounded,
     converges,

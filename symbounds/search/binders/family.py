@@ -216,7 +216,7 @@ def with_moments(state: BinderProof) -> BinderProof:
     """Take the hypotheses on the means of a family's members at those that the goal has."""
     for hypothesis in [fact.term for fact in state.facts if kind_of(fact.term) == "quantifier"]:
         names, claim = quantifiers(hypothesis)
-        if claim.op != "exists" and linear_binders(claim):
+        if claim.op != "exists" and any(kind_of(p) == "linear" for p in subterms(claim, bodies=False)):
             found: list[Sequence[Term]] = [
                 tuple([values[name] for name in names])
                 for values in indexes(hypothesis, state.goal.term)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -13,12 +13,13 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term
 from symbounds.search.binders.chains import by_a_chain
-from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.closing import AT_A_GLANCE, by_numbers
 from symbounds.search.binders.domains import define
 from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.signs import with_signs
 from symbounds.search.binders.tactics import TACTICS
+from symbounds.search.binders.tactics.cases import undecided
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Prover
@@ -49,6 +50,7 @@ class Reasoner:
         self.scalar = scalar
         self.cutoffs = 0  # a failure during which this does not rise is final
         self.lemmas: dict[Sequent, Proof] = {}
+        self.pause: Callable[[], None] = lambda: None  # called at each goal that takes a search
         self._records: dict[object, _Record] = {}
         self._failures = 0
         self._turn_ends: float = math.inf  # at this many failures
@@ -83,6 +85,7 @@ class Reasoner:
         if record.open or state.budget <= record.failed_with:
             self.cutoffs += not record.open and record.failed_with < math.inf
             raise Stuck
+        self.pause()
         before, record.open = self.cutoffs, True
         try:
             record.proof = self._search(state, record)
@@ -105,7 +108,8 @@ class Reasoner:
         else:
             state = record.prepared.within(budget)
         with suppress(*DEAD_ENDS):
-            return by_numbers(state.within(-1))
+            # An indicator hides too much from the scalar prover, and cases on it come next.
+            return by_numbers(state.within(AT_A_GLANCE if budget >= 0 and undecided(state) else -1))
         if budget < 0:
             self.cutoffs += 1
             raise Stuck

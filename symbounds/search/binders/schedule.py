@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from symbounds.kernel.binder_rules import Exists
@@ -13,7 +15,7 @@ from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.checker import check, steps_of
 from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.hypotheses import existence, obligations
-from symbounds.kernel.limits import OutOfTime, check_time, seconds_left, time_limit
+from symbounds.kernel.limits import OutOfTime, time_limit
 from symbounds.kernel.rules import Proof, Rejected
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.sorts import REAL
@@ -30,10 +32,10 @@ from symbounds.syntax import show
 if TYPE_CHECKING:
     from symbounds.search.models.hunt import ModelHunt
 
-# The shares of the time for the hunt and then for the prover, in each turn. The prover loses some work
-# when it is stopped, so its turns are few, and its last one lasts to the end.
-_TURNS = ((0.002, 0.03), (0.08, 0.6), (0.12, math.inf))
-_LONGEST_PLAN = 60  # seconds; a longer time limit only lengthens the last turn
+# The hunt for a counterexample has a first look, a share of the prover's time, and early on a second share.
+_FIRST_LOOK, _SHARE = 0.02, 0.2
+_EARLY_SHARE, _EARLY_SECONDS = 0.3, 0.3
+_QUICK_EFFORTS = 3  # of the hunt for a point, which come before the hunt for a model
 _GREATEST_EFFORT = 4
 _FEASIBILITY_SECONDS = 1
 
@@ -45,7 +47,13 @@ def is_beyond_numbers(statement: Statement) -> bool:
     )
 
 
+class _Refuted(Exception):
+    """The hunt has found something, so the prover is to stop."""
+
+
 class BinderSearch:
+    """The prover leads, and pauses at its goals to let the hunt catch up. So neither loses any work."""
+
     def __init__(
         self,
         statement: Statement,
@@ -59,34 +67,47 @@ class BinderSearch:
         self.budget, self.cutoffs = 1, 0
         self.hunt: ModelHunt | None = None
         self.proved: Evidence | None = None
+        self._refutations: list[Evidence] = []
 
     def candidates(self) -> Iterator[Evidence]:
         """Evidence for the kernel to judge. It ends when more effort would change nothing."""
-        unit, is_proving = min(seconds_left(), _LONGEST_PLAN), True
-        scalar = _scalar_hunts(self.statement, self.hints)
-        for hunting, proving in _TURNS:
-            points = next(scalar, None)
-            yield from points or ()
-            if points is None or proving == math.inf:
-                yield from self._hunt().refutations(hunting * unit)
-            if is_proving:
-                with suppress(OutOfTime), time_limit(proving * unit):
-                    self.proved, is_proving = self._proof(), False
-                check_time()
-            if self.proved:
-                yield from self._with_example(self.proved)
-                return
-        while not self._hunt().is_exhausted:
-            yield from next(scalar, ())
-            yield from self._hunt().refutations(1)
-        for points in scalar:
-            yield from points
+        steps = self._hunting()
+        self.reasoner.pause = self._pacing(steps)
+        while True:
+            with suppress(_Refuted):
+                self.reasoner.pause()
+                self.proved = self._proof()
+                break
+            yield from self._refutations
+        if self.proved:
+            yield from self._with_example(self.proved)
+        else:
+            yield from chain.from_iterable(steps)
 
-    def _hunt(self) -> ModelHunt:
+    def _hunting(self) -> Iterator[list[Evidence]]:
+        """What each short step of the hunt finds."""
+        points = _scalar_hunts(self.statement, self.hints)
+        yield from islice(points, _QUICK_EFFORTS)
         from symbounds.search.models.hunt import ModelHunt  # it needs NumPy
 
-        self.hunt = self.hunt or ModelHunt(self.statement, refuting=True)
-        return self.hunt
+        self.hunt = ModelHunt(self.statement, refuting=True)
+        while not self.hunt.is_exhausted:
+            yield list(self.hunt.refutations(0))
+        yield from points
+
+    def _pacing(self, steps: Iterator[list[Evidence]]) -> Callable[[], None]:
+        started, hunted = time.monotonic(), 0.0
+
+        def pause() -> None:
+            nonlocal hunted
+            proving = time.monotonic() - started - hunted
+            due = _FIRST_LOOK + _SHARE * proving + min(_EARLY_SHARE * proving, _EARLY_SECONDS)
+            while hunted < due and (found := next(steps, None)) is not None:
+                hunted, self._refutations = time.monotonic() - started - proving, found
+                if found:
+                    raise _Refuted
+
+        return pause
 
     def _proof(self) -> Evidence | None:
         """Ever deeper. After an interruption it goes on at the budget that it had reached."""

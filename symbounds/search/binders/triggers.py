@@ -34,12 +34,22 @@ def applications(*terms: Term) -> list[Term]:
     return [part for part in subterms(*terms, bodies=False) if part.op == "entry" or part.op in BINDERS]
 
 
+def _reached(term: Term) -> list[Term]:
+    """The applications, with those inside a supremum that do not depend on its variable."""
+    found = applications(term)
+    suprema = [part for part in found if kind_of(part) == "supremum"]
+    return found + [p for b in suprema for p in _reached(b.args[0]) if b.data not in p.variables]
+
+
 def assignments(
     hypothesis: Term, targets: list[Term], roots: list[Term], context: Context
 ) -> Iterator[Values]:
     """Values for the names at which some of the hypothesis's applications are among the targets."""
     (names, body), guards = quantifiers(hypothesis), guards_of(hypothesis)
-    patterns = [part for part in applications(body) if not part.variables.isdisjoint(names)]
+    if [sort_of_name(name) for name in names] == [OUTCOME]:  # what holds surely holds at the outcome at hand
+        yield from [{names[0]: point} for point in _fillers(names[0], True, targets, roots, context)]
+        return
+    patterns = [part for part in _reached(body) if not part.variables.isdisjoint(names)]
     unseen = frozenset(names).difference(*[pattern.variables for pattern in patterns])
     patterns += [part for part in applications(*guards) if part.variables & unseen]
     # A function of a name that no unknown function takes, such as ln(x), stands in for one.

@@ -1,13 +1,12 @@
-"""Bringing finite sums to one range: by a shift, by a cut, or by changing the order of summation."""
+"""Bringing finite sums to one range: by a shift, or by a cut."""
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, islice
 
 from symbounds.kernel.binders import ITERATED
-from symbounds.kernel.calculus_rules import Swap, shifted, swapped
+from symbounds.kernel.calculus_rules import shifted
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, num, subterms
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import overlapping, standard_shift
@@ -47,18 +46,3 @@ def _cut(a: Term, b: Term, state: BinderProof) -> Proof:
     for whole, parts in cuts:
         state = state.rewriting(whole, parts)
     return state.ring(state.form(state.goal.term).term).prove()
-
-
-def swapping(state: BinderProof) -> Iterator[Move]:
-    """Exchange a finite sum with the one directly inside it."""
-    for outer in _iterated(state.goal.term):
-        inner = outer.args[0]
-        if outer.op != "sum" or inner.op != "sum" or any(outer.data in e.variables for e in inner.args[1:]):
-            continue
-        if Fact(outer - swapped(outer)) not in state.facts:
-            yield Move(1, partial(_swapped, outer))
-
-
-def _swapped(outer: Term, state: BinderProof) -> Proof:
-    state = state.apply(lambda then: Swap(outer, state.fresh(outer.data, outer), None, then))
-    return state.rewriting(outer, swapped(outer)).prove()

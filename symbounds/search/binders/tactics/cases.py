@@ -9,7 +9,7 @@ from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, subterms
+from symbounds.kernel.terms import Term, num, subterms
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
@@ -17,13 +17,43 @@ from symbounds.search.forms import negated, replace
 from symbounds.search.prove.prover import DEAD_ENDS
 
 
-def on_a_condition(state: BinderProof) -> Iterator[Move]:
-    for part in subterms(state.goal.term, *[fact.term for fact in informative(state)], bodies=False):
+def undecided(state: BinderProof, *others: Term) -> Term | None:
+    """A term whose sign would settle a condition in the goal, or else in the other terms."""
+    for part in subterms(state.goal.term, *others, bodies=False):
         meaning = FUNCTIONS[part.op].meaning if part.op in COMPARISONS else None
         for step in subterms(meaning(*part.args), bodies=False) if meaning else [part]:
             if step.op == "step" and state.context.enclose(step).lo != state.context.enclose(step).hi:
-                yield Move(0, partial(BinderProof.cases, term=step.args[0]))
-                return
+                return step.args[0]
+    return None
+
+
+def on_a_condition(state: BinderProof) -> Iterator[Move]:
+    if term := undecided(state, *[fact.term for fact in informative(state)]):
+        is_safe = not any(part.op in BINDERS for part in subterms(state.goal.term, bodies=False))
+        yield Move(0, partial(_on_the_sign, term), is_safe)
+
+
+def _on_the_sign(term: Term, state: BinderProof) -> Proof:
+    """Where the goal is plainly false in one case, the other case is what has to be shown."""
+    for fact in (Fact(term), Fact(term).opposite()):
+        if state.context.assume(fact).has_sign(state.goal.opposite()):
+            return _in_a_case(state.within(0).have(fact.opposite()).within(state.budget))
+    return state.split(term, _in_a_case, _in_a_case)
+
+
+def _in_a_case(state: BinderProof) -> Proof:
+    """The search resumes only when each of the goal's conditions is a number."""
+    with suppress(*DEAD_ENDS):
+        return state.close()
+    if term := undecided(state):
+        return _on_the_sign(term, state)
+    conditions = [
+        part for part in subterms(state.goal.term, bodies=False) if part.op in (*COMPARISONS, "step")
+    ]
+    values = {part: num(state.context.enclose(part).lo) for part in conditions}
+    with suppress(*DEAD_ENDS):
+        state = state.ring(replace(state.goal.term, values))
+    return state.prove()
 
 
 def on_a_backward_range(state: BinderProof) -> Iterator[Move]:

@@ -16,7 +16,7 @@ from symbounds.search.binders.estimates import (
     with_bound,
     with_value,
 )
-from symbounds.search.binders.expansion import linear_binders
+from symbounds.search.binders.expansion import linear_binders, with_expansion
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import replace
@@ -32,6 +32,17 @@ def in_closed_form(state: BinderProof) -> Iterator[Move]:
     totals = [total for total in _sums(state.goal.term) if is_explicit(total)]
     if totals:
         yield Move(1, partial(_evaluated, totals))
+
+
+def of_equal_terms(state: BinderProof) -> Iterator[Move]:
+    for total in linear_binders(state.goal.term):
+        if total.op in ("sum", "mean") and total.data not in total.args[0].variables:
+            yield Move(0, partial(_counted, total), is_safe=True)
+
+
+def _counted(total: Term, state: BinderProof) -> Proof:
+    state, value = with_expansion(state, total)
+    return state.rewriting(total, value).prove()
 
 
 def _evaluated(totals: list[Term], state: BinderProof) -> Proof:

@@ -1,4 +1,4 @@
-"""Solving a goal for a sum, product or supremum that stands inside another function."""
+"""Solving a goal for a binder that stands inside a monotone function."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,31 +9,52 @@ from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, call, num, subterms
 from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import negated
 
 
+def every_binder(state: BinderProof) -> Iterator[Move]:
+    """As for ln(E[X]) <= ln(E[Y]), where no binder is left inside a function."""
+    for fact in _solutions(state):
+        if _is_bare(state, fact):
+            yield Move(0, partial(_through, fact))
+            return
+
+
 def one_binder(state: BinderProof) -> Iterator[Move]:
-    goal = state.goal.term
-    for binder in subterms(goal, bodies=False):
-        if (binder.op in ("sum", "prod") or kind_of(binder) == "supremum") and binder.sort == REAL:
-            solved = _solved(state, goal, binder, num(0), 1)
-            if solved and _is_wrapped(goal, binder):
-                yield Move(1, partial(_through, Fact(solved, state.goal.strict)))
+    for fact in _solutions(state):
+        if not _is_bare(state, fact):
+            yield Move(1, partial(_through, fact))
 
 
-def _is_wrapped(term: Term, binder: Term) -> bool:
-    functions = [
-        p for p in subterms(term, bodies=False) if p.op not in ("add", "mul", "neg") and p is not binder
-    ]
-    return binder in subterms(*functions, bodies=False)
+def _is_bare(state: BinderProof, fact: Fact) -> bool:
+    return not _movable(state.form(fact.term).term)
+
+
+def _movable(term: Term) -> list[Term]:
+    """Beside a sum or a mean, a supremum is only a part of the bound on it."""
+    return [b for b in _wrapped(term) if kind_of(b) != "supremum" or not linear_binders(term)]
+
+
+def _solutions(state: BinderProof) -> Iterator[Fact]:
+    for binder in _movable(state.goal.term):
+        if solved := _solved(state, state.goal.term, binder, num(0), 1):
+            yield Fact(solved, state.goal.strict)
+
+
+def _wrapped(term: Term) -> list[Term]:
+    """The binders that stand inside a function."""
+    outer = [part for part in subterms(term, bodies=False) if part.op not in ("add", "mul", "neg")]
+    inner = subterms(*[arg for part in outer if not kind_of(part) for arg in part.args], bodies=False)
+    return [b for b in inner if kind_of(b) in ("linear", "product", "supremum") and b.sort == REAL]
 
 
 def _solved(state: BinderProof, term: Term, binder: Term, value: Term, side: int) -> Term | None:
     """A term that is likely >= 0 just where side*(term - value) is, and is linear in the binder."""
-    if term is binder:
-        return binder - value if side > 0 else value - binder
+    if binder not in _wrapped(term):
+        return term - value if side > 0 else value - term
     holders = [arg for arg in term.args if binder in subterms(arg, bodies=False)]
     if len(holders) != 1:
         return None

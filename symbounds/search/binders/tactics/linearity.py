@@ -6,11 +6,11 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from symbounds.kernel.binder_rules import Combination, combined
+from symbounds.kernel.binder_rules import Combination, combined, kind_of
 from symbounds.kernel.fractions import Polynomial
 from symbounds.kernel.ranges import enter, nonempty
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.sorts import LABEL
+from symbounds.kernel.sorts import LABEL, VECTOR
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, subterms
 from symbounds.search.binders.closing import by_numbers, informative
@@ -39,9 +39,10 @@ class Linear(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether none of the binders occurs again, in a coefficient or in the rest."""
+        """Whether none of the binders occurs again, in a coefficient or in the rest, nor a mean vector."""
         others = set(subterms(self.rest, *[weight for weight, _ in self.parts], bodies=False))
-        return others.isdisjoint([binder for _, binder in self.parts])
+        has_vectors = any(part.op == "mean" and part.sort == VECTOR for part in others)
+        return not has_vectors and others.isdisjoint([binder for _, binder in self.parts])
 
 
 def range_of(state: BinderProof, binder: Term) -> tuple[object, ...]:
@@ -75,9 +76,23 @@ def _ranges(state: BinderProof) -> list[tuple[object, ...]]:
 def term_by_term(state: BinderProof) -> Iterator[Move]:
     """The goal follows from the same inequality between the bodies, with the coefficients as written."""
     for span in _ranges(state):
-        for linear in dict.fromkeys([linear_in(state, state.goal.term, span, order) for order in (1, -1)]):
-            if linear.parts:
+        both = [linear_in(state, state.goal.term, span, order) for order in (-1, 1)]
+        for linear in both[1:] if both[1].is_plain else both[::-1]:
+            if linear.parts and not _is_nested(linear):
                 yield Move(1 if linear.is_plain else 2, partial(compared, linear))
+
+
+def descending(state: BinderProof) -> Iterator[Move]:
+    """Both sides have one binder outermost, so they differ further in. Going there takes no guess."""
+    for span in _ranges(state):
+        if _is_nested(linear := linear_in(state, state.goal.term, span)):
+            yield Move(0, partial(compared, linear))
+
+
+def _is_nested(linear: Linear) -> bool:
+    inner = [(b, p) for _, b in linear.parts for p in subterms(b.args[0], bodies=False) if kind_of(p)]
+    is_whole = linear.is_plain and len(linear.parts) > 1 and not linear_binders(linear.rest)
+    return is_whole and any(binder.data in part.variables for binder, part in inner)
 
 
 def compared(linear: Linear, state: BinderProof) -> Proof:

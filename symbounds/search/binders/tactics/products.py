@@ -51,6 +51,11 @@ def _to_a_larger_mean(state: BinderProof, product: Term) -> BinderProof:
     return state
 
 
+def of_exponentials(state: BinderProof) -> Iterator[Move]:
+    if found := [product for product in _products(state.goal.term) if product.args[0].op == "exp"]:
+        yield Move(0, partial(_exponential, found))
+
+
 def by_logarithms(state: BinderProof) -> Iterator[Move]:
     found = _products(state.goal.term)
     if found and all(state.context.shows(Fact(product, True)) for product in found):

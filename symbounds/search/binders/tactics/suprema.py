@@ -8,7 +8,7 @@ from symbounds.kernel.binder_rules import kind_of
 from symbounds.kernel.ranges import is_finite
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import Term, subterms
-from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.closing import by_numbers, informative
 from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.peaks import peaks
 from symbounds.search.binders.proof import BinderProof
@@ -42,6 +42,26 @@ def where_attained(state: BinderProof) -> Iterator[Move]:
     for binder, _, side in _slopes(state):
         if is_finite(binder) and side <= 0 and not _is_attained(state, binder):
             yield Move(1, partial(_attained, binder))
+
+
+def at_a_witness(state: BinderProof) -> Iterator[Move]:
+    """A fact that a maximum is large says that one of its terms is."""
+    for fact in informative(state):
+        for binder in _suprema(fact.term):
+            if (
+                is_finite(binder)
+                and binder not in _suprema(state.goal.term)
+                and not _is_attained(state, binder)
+            ):
+                line = state.form(fact.term).linear(binder)
+                if line and state.context.enclose(line[0]).lo > 0 and not _is_a_term(binder, line[1]):
+                    yield Move(1, partial(_attained, binder))
+
+
+def _is_a_term(binder: Term, rest: Term) -> bool:
+    """Whether the rest of a fact has the supremum's own unknowns, as where it is entered at a point."""
+    own = {part.data for part in subterms(binder) if part.op == "entry" and binder.data in part.variables}
+    return any(part.op == "entry" and part.data in own for part in subterms(rest))
 
 
 def from_below(state: BinderProof) -> Iterator[Move]:

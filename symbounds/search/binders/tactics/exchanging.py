@@ -1,0 +1,65 @@
+"""Changing the order of sums, series, integrals and means."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symbounds.kernel.calculus_rules import swapped
+from symbounds.kernel.rules import Proof
+from symbounds.kernel.sorts import OUTCOME, sort_of_name
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term
+from symbounds.search.binders.closing import informative
+from symbounds.search.binders.exchange import Nesting, exchanged, nesting
+from symbounds.search.binders.expansion import linear_binders
+from symbounds.search.binders.instances import hypotheses_of, quantifiers
+from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.tactics.moves import Move
+
+
+def in_the_usual_order(state: BinderProof) -> Iterator[Move]:
+    """Means go inside finite sums, where the hypotheses speak of them; but outside, if sums are surely bounded."""
+    for binder, found in _nestings(state):
+        if _is_usual(state, found):
+            yield Move(0, partial(_exchanging, binder, found))
+            return
+
+
+def in_another_order(state: BinderProof) -> Iterator[Move]:
+    """Take an inner binder outside, where the goal or a fact has another of its kind."""
+    for binder, found in _nestings(state):
+        stated = linear_binders(state.goal.term, *[fact.term for fact in informative(state)])
+        kinds = {other.op for other in stated if other is not binder or binder.op == "sum"}
+        if not _is_usual(state, found) and (found.inner in kinds or found.inner == "sum"):
+            yield Move(1, partial(_exchanging, binder, found))
+
+
+def _nestings(state: BinderProof) -> Iterator[tuple[Term, Nesting]]:
+    for binder in linear_binders(state.goal.term):
+        for op in dict.fromkeys([inner.op for inner in linear_binders(binder.args[0])]):
+            if not _was_exchanged(state, binder) and (found := nesting(state, binder, op)):
+                yield binder, found
+
+
+def _is_usual(state: BinderProof, found: Nesting) -> bool:
+    sure = [quantifiers(term) for term in hypotheses_of(state)]
+    is_pathwise = any(
+        total.op == "sum" and any(sort_of_name(name) == OUTCOME for name in total.variables)
+        for _, claim in sure
+        for total in linear_binders(claim)
+    )
+    return (found.outer.op, found.inner) == (("sum", "mean") if is_pathwise else ("mean", "sum"))
+
+
+def _was_exchanged(state: BinderProof, binder: Term) -> bool:
+    """Whether the binder came from an exchange, which it would be idle to undo."""
+    inner = binder.args[0]
+    return (
+        inner in linear_binders(inner)
+        and inner.data != binder.data
+        and state.context.shows(Fact(binder - swapped(binder)))
+    )
+
+
+def _exchanging(binder: Term, found: Nesting, state: BinderProof) -> Proof:
+    state, value = exchanged(state, binder, found)
+    return state.rewriting(binder, value).prove()
