@@ -11,8 +11,10 @@ from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Family, retargeted, with_moments
+from symbounds.search.binders.lengths import tidied
 from symbounds.search.binders.pointwise import affine, ends, leaves
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.rewriting import with_radicands
 from symbounds.search.binders.scalar_lemmas import Lemma
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -118,6 +120,8 @@ class _Majorant:
             return self._having(state, term, weights, self.bound(weights) - _size(args[0]))
         if op == "pow" and args[1].op == "num" and args[1].data.q == 1 and 1 < args[1].data <= 8:
             return self._equal(state, term, mul(*[args[0]] * int(args[1].data)))
+        if op in ("dot", "norm"):  # with its scalar factors outside
+            return self._equal(with_radicands(state, term), term, tidied([term], state.context)[0])
         if op == "exp":
             return self._exponential(state, term)
         if op not in ("add", "mul", *_LARGER):

@@ -2,8 +2,9 @@
 
 from symbounds.kernel.binder_rules import combined, kind_of
 from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.calculus_rules import Project
 from symbounds.kernel.context import Context
-from symbounds.kernel.ranges import enter, extent
+from symbounds.kernel.ranges import enter, extent, with_body
 from symbounds.kernel.rules import Proof, equation
 from symbounds.kernel.sorts import LABEL, REAL, marked, sort_of_name
 from symbounds.kernel.statements import Fact
@@ -110,3 +111,13 @@ def identically(state: BinderProof) -> Proof:
     if state.form(state.goal.term).term is not ZERO:
         state = expanded(state)
     return state.adding_up()
+
+
+def projected(total: Term, u: Term) -> Term:
+    """The inner product of a linear binder with a vector, taken inside as the kernel takes it."""
+    apart = renamed(total, fresh_name(total.data, total.variables | u.variables))
+    return with_body(apart, call("dot", apart.args[0], u))
+
+
+def with_projection(state: BinderProof, total: Term, u: Term) -> BinderProof:
+    return state.defining(total, u).apply(lambda then: Project(total, u, then))

@@ -14,17 +14,18 @@ from symbounds.kernel.fractions import Ratio
 from symbounds.kernel.limits import cached_property
 from symbounds.kernel.ranges import enter, nonempty
 from symbounds.kernel.rules import Obligation, Proof, definedness
+from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.sorts import OUTCOME
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, fresh_name, num, subterms, var
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.expansion import linear_binders, mass
-from symbounds.search.binders.instances import at_points, instantiated, matches, quantifiers
+from symbounds.search.binders.instances import applications, at_points, instantiated, matches, quantifiers
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 
-_MAX_MEMBERS = 10
+_MAX_MEMBERS, _MAX_STATED = 10, 6
 _Row = dict[object, Ratio]  # by the powers of a product that varies, or by the place of a member
 
 
@@ -64,8 +65,19 @@ class Family:
         """A proof at the point, which has the members' bodies defined and the hypotheses about them."""
         context, own = fresh_point(self.state.context, self.binder, self.name)
         context = context.assume(*map(definedness, self.bodies.values()))
-        goal = Fact(add(*[definedness(body).term for body in (own, *self.bodies.values())]))
+        fixed = [part for part in applications(self.state.goal.term) if part.op == "entry"]
+        goal = Fact(add(*[definedness(term).term for term in (own, *self.bodies.values(), *fixed)]))
         return instantiated(self.state.at(Obligation(context, goal, BOUND)))
+
+    @cached_property
+    def stated(self) -> list[Term]:
+        """What the hypotheses say at the point of several varying values, such as f(X) and X."""
+        found = []
+        for fact in informative(self.inside):
+            values = [part for part in applications(fact.term) if self.varies(part)]
+            if len(values) > 1 and not any(part.op in CONDITIONS for part in subterms(fact.term)):
+                found.append(fact.term)
+        return found[:_MAX_STATED]
 
     def learn_plain_facts(self) -> None:
         """Give each member the sign that its body plainly has, and its value if the others determine it."""
@@ -83,6 +95,9 @@ class Family:
                 with suppress(*DEAD_ENDS):
                     for signed in (terms, tuple([(-c, h) for c, h in terms])):
                         self.state = self.averaged(self.state, signed, lambda at: at.ring(ZERO).close())
+        for term in self.stated if self.binder.op == "mean" else ():
+            with suppress(*DEAD_ENDS):
+                self.state = self.averaged(self.state, ((ONE, term),), _plainly)
 
     def normal(self, term: Term) -> Term:
         return self.inside.form(term).term

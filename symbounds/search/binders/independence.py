@@ -5,21 +5,36 @@ from functools import partial
 
 from symbounds.kernel.binder_rules import Combination, Dominate, General
 from symbounds.kernel.calculus_rules import Cut
-from symbounds.kernel.function_rules import Functions, Independent, mean
+from symbounds.kernel.function_rules import Congruence, Functions, Independent, mean
 from symbounds.kernel.functions.row import exp
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.ranges import enter, with_body, with_ends
-from symbounds.kernel.rules import Induction, Proof, Split
-from symbounds.kernel.sorts import OUTCOME, marked
+from symbounds.kernel.rules import Induction, Proof, Split, size
+from symbounds.kernel.sorts import OUTCOME, VECTOR, marked
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, fresh_name, substitute, subterms, var
-from symbounds.search.binders.closing import by_numbers
+from symbounds.kernel.terms import (
+    INFINITY,
+    ONE,
+    ORIGIN,
+    ZERO,
+    Term,
+    add,
+    call,
+    fresh_name,
+    substitute,
+    subterms,
+    var,
+)
+from symbounds.search.binders.expansion import projected, with_projection
+from symbounds.search.binders.norms import CAUCHY_SCHWARZ, applied, dot
 from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.binders.rewriting import with_radicands
 from symbounds.search.binders.scalar_lemmas import Lemma
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 
 Step = Callable[[BinderProof, Term], Proof]  # proves a claim at this length
 _X, _Y, _Z = map(var, "xyz")
+_V = var(marked("v?", VECTOR))  # no user's variable has this name
 _EXP_OF_SUM = Lemma(exp(_X) - exp(_Y) * exp(_Z), _X - _Y - _Z)
 
 
@@ -45,11 +60,6 @@ def newest(state: BinderProof, outside: BinderProof) -> Term:
 
 def identically(state: BinderProof) -> Proof:
     return state.ring(ZERO).close()
-
-
-def by_sum(state: BinderProof, *parts: Term) -> Proof:
-    """The goal is the sum of these terms, each of which is seen to be >= 0."""
-    return state.ring(add(*parts)).close()
 
 
 def vanishing(state: BinderProof, gap: Term, *zeros: Term) -> BinderProof:
@@ -78,6 +88,22 @@ def balanced(
     return state.have_as(Fact(-zero), opposite), zero
 
 
+def by_a_zero(state: BinderProof, zero: Term) -> Proof:
+    """The goal is this term, which is seen to be 0, or its negative."""
+    return state.ring(zero if state.form(state.goal.term - zero).term is ZERO else -zero).close()
+
+
+def only(state: BinderProof, gap: Term, derive: Callable[[BinderProof], BinderProof]) -> BinderProof:
+    """Have that the gap is 0, and none of the facts that lead there: each would slow every later step."""
+    zero = Fact(-size(gap))
+    return _with_signs(state.have(zero, derive(state.towards(zero)).close()), gap)
+
+
+def times(a: Term, b: Term) -> Term:
+    """The product of two numbers, or the inner product of two vectors."""
+    return dot(a, b) if a.sort == VECTOR else a * b
+
+
 def product_rule(
     state: BinderProof, left: Term, right: Term, group: Term, selectors: Functions
 ) -> tuple[BinderProof, Term]:
@@ -85,28 +111,55 @@ def product_rule(
     w = state.fresh(marked("w", OUTCOME), left, right)
     v = fresh_name(w + "_", state.context.variables | left.variables | right.variables)
     a, b = enter(left, var(w))[0], enter(right, var(v))[0]
-    size, absolute = with_body(right, call("abs", right.args[0])), mean(call("abs", a * b), v)
-
-    def at(inner: BinderProof, term: Term) -> Term:
-        return substitute(term, {w: newest(inner, state)})
+    sizes, absolute = with_body(right, size(right.args[0])), mean(size(times(a, b)), v)
+    together, apart = mean(times(a, enter(right, var(w))[0]), w), mean(mean(times(a, b), v), w)
+    bounding = identically if a.sort != VECTOR else _by_cauchy_schwarz
 
     def integrable(inner: BinderProof) -> Proof:
-        weight, binder = at(inner, call("abs", a)), at(inner, absolute)
-        inner = dominated(inner, binder, ((weight, right),))
-        inner = inner.termwise(((weight, size), (-ONE, binder)), method=identically)
-        return by_sum(inner, inner.context.facts[-1].term)
+        weight, binder = [substitute(term, {w: newest(inner, outer)}) for term in (size(a), absolute)]
+        inner = dominated(inner, binder, ((weight, sizes),), ZERO, bounding)
+        inner = inner.termwise(((weight, sizes), (-ONE, binder)), method=bounding)
+        return inner.adding_up(inner.context.facts[-1].term)
 
     def factored(inner: BinderProof) -> Proof:
-        inner, zero = balanced(inner, ((ONE, at(inner, mean(a * b, v))), (-at(inner, a), right)))
-        return inner.ring(zero if inner.form(inner.goal.term - zero).term is ZERO else -zero).close()
+        here, own = [substitute(term, {w: newest(inner, outer)}) for term in (a, apart.args[0])]
+        if a.sort == VECTOR:
+            inner, zero = balanced(
+                with_projection(inner, right, here), ((ONE, own), (-ONE, projected(right, here)))
+            )
+            zero -= dot(right, here) - projected(right, here)
+        else:
+            inner, zero = balanced(inner, ((ONE, own), (-here, right)))
+        return by_a_zero(inner, zero)
 
-    state = dominated(
-        dominated(state, size, ((ONE, right),)), mean(absolute, w), ((size, left),), ZERO, integrable
-    )
-    state = state.apply(partial(Independent, a * b, w, v, group, selectors))
-    together, apart = mean(a * enter(right, var(w))[0], w), mean(mean(a * b, v), w)
-    state, zero = balanced(state, ((ONE, apart), (-right, left)), method=factored)
-    return vanishing(state, together - left * right, together - apart, zero), together
+    def derived(state: BinderProof) -> BinderProof:
+        state = dominated(state, sizes, ((ONE, right),))
+        state = dominated(state, mean(absolute, w), ((sizes, left),), ZERO, integrable)
+        state = state.apply(partial(Independent, times(a, b), w, v, group, selectors))
+        if a.sort != VECTOR:
+            state, zero = balanced(state, ((ONE, apart), (-right, left)), method=factored)
+        else:
+            state = with_projection(state, left, right)
+            state, zero = balanced(state, ((ONE, apart), (-ONE, projected(left, right))), method=factored)
+            zero -= dot(left, right) - projected(left, right)
+        return vanishing(state, gap, together - apart, zero)
+
+    outer, gap = state, together - times(left, right)
+    return only(state, gap, derived), together
+
+
+def _by_cauchy_schwarz(state: BinderProof) -> Proof:
+    """A goal that is norm(u)*norm(v) - abs(dot(u, v))."""
+    (product,) = [
+        part.args[0] for part in subterms(state.goal.term) if part.op == "abs" and part.args[0].op == "dot"
+    ]
+
+    def signed(side: int, inner: BinderProof) -> Proof:
+        u, v = product.args
+        inner = applied(CAUCHY_SCHWARZ, u, v if side > 0 else -v, inner)
+        return with_radicands(inner, inner.goal.term).adding_up(inner.facts[-1].term)
+
+    return state.split(product, partial(signed, 1), partial(signed, -1))
 
 
 def for_each_length(
@@ -139,7 +192,7 @@ def _defined_everywhere(state: BinderProof, span: Term, outcome: str) -> BinderP
 
 
 def _everywhere(span: Term, outcome: str) -> Term:
-    return Term("all", (call(">=", call("abs", span), ZERO), INFINITY, INFINITY), outcome)
+    return Term("all", (call(">=", size(span), ZERO), INFINITY, INFINITY), outcome)
 
 
 def _with_part(
@@ -206,7 +259,7 @@ def mgf_of_sum(state: BinderProof, span: Term, outcome: str, theta: Term, each: 
         inner = dominated(inner, moment(empty), (), ONE, _with_part(inner, span, outcome, empty)).termwise(
             ((-ONE, moment(empty)),), ONE, method=identically
         )
-        return by_sum(inner, inner.context.facts[-1].term)
+        return inner.adding_up(inner.context.facts[-1].term)
 
     def step(inner: BinderProof, k: Term) -> Proof:
         inner, (one, bound) = inner.instance(each, k + 1), member(each, k + 1).args
@@ -217,7 +270,7 @@ def mgf_of_sum(state: BinderProof, span: Term, outcome: str, theta: Term, each: 
         inner = inner.termwise(((ONE, together), (-ONE, moment(k + 1))), method=identically)
         rest = inner.context.facts[-1].term, -(together - moment(k) * one)
         inner, split = exp_of_sum(inner, up_to(psis, k + 1), up_to(psis, k), bound.args[0], ZERO)
-        return by_sum(inner, split, bound * claim(k), moment(k) * (bound - one), *rest)
+        return inner.adding_up(split, bound * claim(k), moment(k) * (bound - one), *rest)
 
     return for_each_length(_defined_everywhere(state, span, outcome), psis, claim, base, step)
 
@@ -284,37 +337,51 @@ def second_moment_of_sum(state: BinderProof, span: Term, outcome: str, centred: 
 
     `centred` is the fact that each term has mean 0.
     """
-    squares = with_body(span, mean(span.args[0] ** 2, outcome))
+    squares = with_body(span, mean(square(span.args[0]), outcome))
 
-    def square(last: Term) -> Term:
-        return mean(up_to(span, last) ** 2, outcome)
+    def moment(last: Term) -> Term:
+        return mean(square(up_to(span, last)), outcome)
 
     def gap(last: Term) -> Term:
-        return square(last) - up_to(squares, last)
+        return moment(last) - up_to(squares, last)
 
     def base(inner: BinderProof, empty: Term) -> BinderProof:
-        inner, zero = balanced(
-            dominated(inner, square(empty), (), ZERO, _with_part(inner, span, outcome, empty)),
-            ((ONE, square(empty)),),
-        )
+        inner = dominated(inner, moment(empty), (), ZERO, _with_part(inner, span, outcome, empty))
+        inner, zero = balanced(inner, ((ONE, moment(empty)),))
         return vanishing(inner, gap(empty), zero)
 
     def step(inner: BinderProof, k: Term) -> BinderProof:
         inner = inner.instance(squares, k + 1).instance(centred, k + 1)
-        one, one_squared, total = (
-            member(centred, k + 1).args[0],
-            member(squares, k + 1),
-            mean(up_to(span, k), outcome),
-        )
-        inner = dominated(inner, total, ((ONE, square(k)),), ONE, by_numbers)
+        one, total = member(centred, k + 1).args[0], mean(up_to(span, k), outcome)
+        inner = dominated(inner, total, ((ONE, moment(k)),), ONE, below_a_square)
         inner, together = product_rule(inner, total, one, *earlier_members(inner, span, outcome, k))
-        parts = (ONE, square(k)), (ONE + ONE, together), (ONE, one_squared)
-        inner = dominated(
-            inner, square(k + 1), parts, ZERO, _with_part(inner, span, outcome, k + 1, by_numbers)
+        parts = (ONE, moment(k)), (ONE + ONE, together), (ONE, member(squares, k + 1))
+        method = _with_part(inner, span, outcome, k + 1, _by_the_triangle)
+        inner, zero = balanced(
+            dominated(inner, moment(k + 1), parts, ZERO, method), (*parts, (-ONE, moment(k + 1)))
         )
-        inner, zero = balanced(inner, (*parts, (-ONE, square(k + 1))))
-        return vanishing(inner, gap(k + 1), -zero, gap(k), 2 * (together - total * one), 2 * total * one)
+        cross = times(total, one)
+        if one.sort == VECTOR:
+            inner = inner.apply(partial(Congruence, dot(total, _V), _V.data, one, ORIGIN))
+            cross -= dot(total, ORIGIN)
+        return vanishing(inner, gap(k + 1), -zero, gap(k), 2 * (together - times(total, one)), 2 * cross)
 
     return _equation_for_each_length(
         _defined_everywhere(state.defining(squares), span, outcome), squares, gap, base, step
     )
+
+
+def square(term: Term) -> Term:
+    return dot(term, term) if term.sort == VECTOR else term**2
+
+
+def below_a_square(state: BinderProof) -> Proof:
+    """A goal that is x^2 + 1 - x, for a size x."""
+    x = state.goal.term.args[1].args[0]
+    return state.adding_up((x - 1) ** 2, x)
+
+
+def _by_the_triangle(state: BinderProof) -> Proof:
+    """A goal that is |a| + 2*|c| + |b| - |a + 2*c + b|, in which a, b and the last are squares."""
+    c = state.goal.term.args[0].args[1].args[1].args[0]
+    return state.split(c, BinderProof.adding_up, lambda below: below.adding_up(4 * -c))

@@ -85,6 +85,11 @@ class Reasoner:
         if record.open or state.budget <= record.failed_with:
             self.cutoffs += not record.open and record.failed_with < math.inf
             raise Stuck
+        if state.budget > 1 and record.failed_with < state.budget - 1:  # a short proof is found much sooner
+            with suppress(Stuck):
+                return self.prove(state.spending(1))
+            if record.failed_with == math.inf:
+                raise Stuck
         self.pause()
         before, record.open = self.cutoffs, True
         try:

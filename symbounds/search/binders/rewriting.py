@@ -110,7 +110,7 @@ def _heads(gap: Term) -> list[Term]:
     return [atom for arg in gap.args if arg.sort == VECTOR for atom in _heads(arg)]
 
 
-def _line(term: Term, unknown: Term, context: Context) -> tuple[Term, Term] | None:
+def line_in(term: Term, unknown: Term, context: Context) -> tuple[Term, Term] | None:
     """(a, b) with term = a * unknown + b."""
     zero = ORIGIN if unknown.sort == VECTOR else ZERO
 
@@ -134,7 +134,7 @@ class _Rule:
         if atom.op not in ("var", "entry", *BINDERS):
             return None
         unknown = var(marked("?", atom.sort))
-        line = _line(cls(atom, unknown, gap, gap, {}).of(gap), unknown, context)
+        line = line_in(cls(atom, unknown, gap, gap, {}).of(gap), unknown, context)
         if not line or not context.enclose(line[0]).sign(strict=True):
             return None
         value, weight = tidied([-line[1] / line[0], line[0]], context)

@@ -33,8 +33,10 @@ def with_signs(state: BinderProof) -> BinderProof:
             elif binder.op == "prod" and binder in in_goal:
                 state = _with_size(state, binder)
             elif binder.op == "sum" and binder.sort == REAL and binder in in_goal:
-                state = _with_sign(state, binder)
+                state = with_sign(state, binder)
                 state = _with_terms(state, binder, parts)
+            elif binder.op == "mean" and binder in in_goal and binder.args[0].op == "entry":
+                state = with_sign(state, binder)
     return state.within(budget)
 
 
@@ -82,7 +84,7 @@ def _by_intervals(state: BinderProof) -> Proof:
     return with_signs(instantiated(state)).close()
 
 
-def _with_sign(state: BinderProof, total: Term) -> BinderProof:
+def with_sign(state: BinderProof, total: Term) -> BinderProof:
     """Raises Stuck unless the terms are plainly >= 0."""
     if state.context.shows(Fact(total)):
         return state

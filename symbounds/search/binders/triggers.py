@@ -12,6 +12,7 @@ from symbounds.kernel.statements import facts_of
 from symbounds.kernel.terms import Term, subterms, var
 from symbounds.search.binders.matching import Values, matches
 
+VALUES = ("entry", "mean")  # what a hypothesis about each index speaks of
 _MAX_CANDIDATES = 80
 _MAX_GUESSES = 12  # for names that no match decides
 

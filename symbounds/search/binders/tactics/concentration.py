@@ -29,7 +29,6 @@ from symbounds.search.binders import scalar_lemmas
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits, premises
 from symbounds.search.binders.independence import (
-    by_sum,
     dominated,
     exp_of_sum,
     groups,
@@ -123,7 +122,7 @@ class RandomSum:
         gaps = state.context.facts[-1].term, factor * (exp(psis) - moment)
         state, split = exp_of_sum(state, self.exponent(cumulant, rate), factor.args[0], psis, slack)
         claim = Fact(exp(self.exponent(cumulant, rate)) - whole)
-        return state.have(claim, by_sum(state.towards(claim), split, *gaps))
+        return state.have(claim, state.towards(claim).adding_up(split, *gaps))
 
 
 def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) -> Proof:
@@ -132,7 +131,7 @@ def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) 
         state = state.have(tighter[0], _one_moment(z, outcome, [], state.towards(tighter[0])))
         tight, loose = tighter[0].term.args[0], state.goal.term.args[0]
         gap = Fact(loose.args[0] - tight.args[0])
-        return by_sum(state.have(gap), tighter[0].term, tight * (exp(gap.term) - 1))
+        return state.have(gap).adding_up(tighter[0].term, tight * (exp(gap.term) - 1))
     with suppress(*DEAD_ENDS):
         return state.within(-1).prove()
     state = state.within(_MEMBER_BUDGET).having(premises(state, z, outcome))
@@ -265,7 +264,7 @@ def _by_markov(total: RandomSum, cumulant: Cumulant, rate: Term, tail: Term, sta
     state = total.with_mgf(state, cumulant, rate)
     whole = mean(exp(rate * total.term), total.outcome)
     state = state.termwise(((ONE, whole), (-ONE, tail)), method=_on_both_sides)
-    return by_sum(state, exp(total.exponent(cumulant, rate)) - whole, state.context.facts[-1].term)
+    return state.adding_up(exp(total.exponent(cumulant, rate)) - whole, state.context.facts[-1].term)
 
 
 def _on_both_sides(state: BinderProof) -> Proof:
@@ -323,7 +322,7 @@ def _by_soft_maximum(
         summed = RandomSum(inner, z, outcome)
         same = next(c for c in summed.cumulants(inner, True) if len(c.parts) == 2)
         inner = summed.with_mgf(inner, same, rate)
-        return by_sum(inner, inner.context.facts[-1].term)
+        return inner.adding_up(inner.context.facts[-1].term)
 
     def at_an_outcome(outside: BinderProof, inner: BinderProof) -> Proof:
         here, soft = [substitute(term, {outcome: newest(inner, outside)}) for term in (largest, powers)]
@@ -333,7 +332,7 @@ def _by_soft_maximum(
         )
         gap = inner.context.facts[-1].term
         inner = _TANGENT.use(inner, x=soft / ceiling)
-        return by_sum(inner, inner.context.facts[-1].term, rate * gap)
+        return inner.adding_up(inner.context.facts[-1].term, rate * gap)
 
     def for_a_rate(inner: BinderProof) -> Proof:
         each = Term("all_integers", (call("<=", moments.args[0], exp(psi)), *largest.args[1:]), largest.data)
@@ -345,7 +344,7 @@ def _by_soft_maximum(
         inner = inner.termwise(
             ((1 / ceiling, total), (-rate, atom)), ln(ceiling) - 1, method=partial(at_an_outcome, inner)
         )
-        return by_sum(inner, inner.context.facts[-1].term, *[gap / ceiling for gap in gaps])
+        return inner.adding_up(inner.context.facts[-1].term, *[gap / ceiling for gap in gaps])
 
     def positive(inner: BinderProof) -> Proof:
         return by_numbers(inner.instance(every, atom / variance))

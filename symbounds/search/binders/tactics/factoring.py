@@ -1,43 +1,32 @@
-"""Means of products of independent variables, and variances of their sums."""
+"""Means of products of independent variables."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from symbounds.kernel.calculus_rules import Swap
 from symbounds.kernel.function_rules import Functions, mean
 from symbounds.kernel.lambdas import Lambda
-from symbounds.kernel.ranges import with_body
-from symbounds.kernel.rules import Proof, equation
-from symbounds.kernel.statements import Fact
+from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import (
     ONE,
-    ZERO,
     Term,
     add,
     call,
     fresh_name,
     mul,
-    renamed,
-    substitute,
     subterms,
     var,
 )
 from symbounds.search.binders.closing import by_numbers
-from symbounds.search.binders.cumulants import affine, centre_of, premises
 from symbounds.search.binders.independence import (
     balanced,
     dominated,
     groups,
     mean_of_product,
-    member,
-    newest,
     product_rule,
     random_entries,
-    second_moment_of_sum,
 )
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
-from symbounds.search.forms import replace
 
 
 def _means(state: BinderProof) -> list[Term]:
@@ -117,56 +106,3 @@ def _expanded(state: BinderProof) -> Proof:
             constant = add(*[c for product, c in monomials if product is ONE])
             state = balanced(state, (*parts, (-ONE, atom)), constant)[0]
     return by_numbers(state)
-
-
-def variance_of_a_sum(state: BinderProof) -> Iterator[Move]:
-    """The goal has the mean square of a*S + b, for a sum S."""
-    for atom in _means(state):
-        if atom.args[0].op == "pow" and atom.args[0].args[1].data == 2:
-            form = state.form(atom.args[0].args[0])
-            random = [part for part in form.slots if atom.data in part.variables]
-            if len(random) == 1 and random[0].op == "sum" and (line := affine(form, random[0])):
-                yield Move(1, partial(_by_orthogonality, atom, random[0], *line))
-
-
-def _inside_a_variance(squares: Term, outside: BinderProof, state: BinderProof) -> Proof:
-    index = newest(state, outside)
-    variance = member(squares, index)
-    return state.instance(squares, index).instance(variance, var(state.fresh(variance.data))).close()
-
-
-def _by_orthogonality(atom: Term, span: Term, scale: Term, offset: Term, state: BinderProof) -> Proof:
-    """a*S + b is a times the sum of the terms' deviations from their means, whose cross terms vanish."""
-    outcome, span = atom.data, renamed(span, state.fresh(span.data, span))
-    is_centred = centre_of(state, span.args[0], outcome) is ZERO
-    means = with_body(span, ZERO if is_centred else mean(span.args[0], outcome))
-    deviations = span if is_centred else with_body(span, span.args[0] - means.args[0])
-    squares = with_body(span, mean(deviations.args[0] ** 2, outcome))
-    each = call("=", mean(deviations.args[0], outcome), ZERO)
-    centred, bias = Term("all_integers", (each, *span.args[1:]), span.data), scale * means + offset
-    for condition in [fact.term for fact in premises(state, span.args[0], outcome) if fact.term.op == "all"]:
-        state = state.general(Term("all_integers", (condition, *span.args[1:]), span.data))
-    if not is_centred:  # a variance that is defined has its mean inside it
-        state = state.defining(squares).general(means, partial(_inside_a_variance, squares, state))
-    state = state.defining(means)
-    if not is_centred:
-        state = state.apply(partial(Swap, means, span.data, None))
-        for other in [part for part in subterms(offset, bodies=False) if part.op == "mean"]:
-            state = balanced(state, ((scale, mean(span, outcome)), (-ONE, other)))[0]
-    for fact in equation(bias, ZERO):
-        state = state.have(fact, by_numbers(state.towards(fact)))
-    state = second_moment_of_sum(state.general(centred), deviations, outcome, centred)
-
-    def same_square(inner: BinderProof) -> Proof:
-        point = newest(inner, state)
-        own, moved, base = [substitute(t, {outcome: point}) for t in (span, deviations, atom.args[0].args[0])]
-        inner, zero = balanced(inner, ((ONE, moved), (-ONE, own), (ONE, means)))
-        difference = (scale * zero - bias) * (scale * moved + base)
-        return inner.ring(
-            difference if inner.form(inner.goal.term - difference).term is ZERO else -difference
-        ).close()
-
-    parts = (scale**2, mean(deviations**2, outcome)), (-ONE, atom)
-    state, zero = balanced(state, parts, method=same_square)
-    rest = Fact(replace(state.goal.term, {atom: scale**2 * squares}), state.goal.strict)
-    return by_numbers(state.have(rest))

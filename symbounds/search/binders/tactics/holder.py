@@ -10,10 +10,11 @@ from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, call, mul, num, var
 from symbounds.search.binders.family import Family
+from symbounds.search.binders.norms import dot, norm
 from symbounds.search.binders.pointwise import leaves, slope
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.scalar_lemmas import Lemma, positive
-from symbounds.search.binders.tactics.estimates import Estimate
+from symbounds.search.binders.tactics.estimates import Estimate, termwise
 from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -158,6 +159,16 @@ def cauchy_schwarz(family: Family, f: Term, h: Term, g: Term) -> Estimate:
         return _QUADRATIC.close(inner, s=s, f=f, g=g, h=h)
 
     return Estimate(a * c - b**2, lambda state: discriminant(family, state, (f, h, g), pointwise))
+
+
+def components(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    """A component of a vector is at most its length. At the mean, that is Jensen's inequality for a norm."""
+    own = family.bodies[target]
+    if own.op == "dot" and not family.varies(own.args[1]):
+        x, u = own.args
+        for weight, body in ((norm(u), norm(x)), (num(1, 2), dot(x, x) + dot(u, u))):
+            if family.span(body, target):
+                yield termwise(family, ((weight, body), (num(side), own)))
 
 
 def divergences(family: Family, target: Term, side: int) -> Iterator[Estimate]:

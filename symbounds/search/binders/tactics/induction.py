@@ -15,6 +15,7 @@ from symbounds.search.binders.instances import applications, instantiated
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.binders.tactics.summing import is_recurrence
+from symbounds.search.binders.triggers import VALUES
 from symbounds.search.prove.prover import DEAD_ENDS
 
 
@@ -45,7 +46,8 @@ def _is_about_a_recurrence(state: BinderProof) -> bool:
     """Whether the goal has a value, at a variable index, of a function that a recurrence is about."""
     recurrences = [fact.term for fact in state.facts if is_recurrence(state, fact.term)]
     names = {part.data for part in subterms(*recurrences) if part.op == "entry"}
-    values = [part for part in subterms(state.goal.term, bodies=False) if part.op == "entry"]
+    outer = [part for part in subterms(state.goal.term, bodies=False) if part.op in VALUES]
+    values = [part for part in subterms(*outer) if part.op == "entry"]
     return any(value.data in names and value.variables & state.context.integers for value in values)
 
 

@@ -7,6 +7,7 @@ from itertools import permutations
 
 from symbounds.kernel.binder_rules import Combination, combined, kind_of
 from symbounds.kernel.derivative import derivative
+from symbounds.kernel.ranges import enter
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.statements import Fact, facts_of
@@ -15,10 +16,11 @@ from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Family
 from symbounds.search.binders.instances import at_points, quantifiers
-from symbounds.search.binders.pointwise import ends, factors, leaves, stand_in, where_equal
+from symbounds.search.binders.pointwise import ends, factors, leaves, slope, stand_in, where_equal
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.scalar_lemmas import positive
 from symbounds.search.binders.tactics.estimates import Estimate, termwise
+from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import Form, negated, quotient, replace, signed
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -193,3 +195,26 @@ def supporting_line(family: Family, target: Term, side: int) -> Iterator[Estimat
 
 def _instance(hypothesis: Term, points: tuple[Term, ...], weight: Term, state: BinderProof) -> Proof:
     return at_points(state, hypothesis, points).have(Fact(weight)).close()
+
+
+def inside_the_mean(state: BinderProof) -> Iterator[Move]:
+    """f(E[Z]) <= E[Y] follows from f(Z) <= Y, if f is convex. The mean of f(Z) need not be known."""
+    means = [binder for binder in linear_binders(state.goal.term) if binder.op == "mean"]
+    rates = {binder: slope(state.context, state.goal.term, binder) for binder in means if len(means) > 1}
+    curved = [binder for binder, rate in rates.items() if linear_binders(state.form(rate).term)]
+    if len(curved) == 1 and any(kind_of(part) for part in subterms(*[binder.args[0] for binder in means])):
+        yield Move(1, partial(_above_the_tangent, rates))
+
+
+def _above_the_tangent(rates: dict[Term, Term], state: BinderProof) -> Proof:
+    goal, parts = state.goal, tuple([(rate, binder) for binder, rate in rates.items()])
+
+    def pointwise(inner: BinderProof) -> Proof:
+        (point,) = map(var, inner.context.variables - state.context.variables)
+        there = Fact(replace(goal.term, {b: enter(b, point)[0] for b in rates}), goal.strict)
+        gap = Fact(inner.goal.term - there.term)
+        inner = inner.defining(there.term).evidently(gap)
+        return inner.have(there).adding_up(gap.term, there.term)
+
+    state = state.termwise(parts, goal.term - combined(parts), goal.strict, pointwise)
+    return state.adding_up(state.facts[-1].term)

@@ -10,7 +10,7 @@ from symbounds.kernel.binder_rules import Combination, combined, kind_of
 from symbounds.kernel.fractions import Polynomial
 from symbounds.kernel.ranges import enter, nonempty
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.sorts import LABEL, VECTOR
+from symbounds.kernel.sorts import LABEL, OUTCOME, VECTOR, sort_of_name
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, subterms
 from symbounds.search.binders.closing import by_numbers, informative
@@ -78,8 +78,10 @@ def term_by_term(state: BinderProof) -> Iterator[Move]:
     for span in _ranges(state):
         both = [linear_in(state, state.goal.term, span, order) for order in (-1, 1)]
         for linear in both[1:] if both[1].is_plain else both[::-1]:
+            # A bound on a mean that holds at an outcome seldom holds between two of them.
+            is_at_an_outcome = span[0] == "mean" and OUTCOME in map(sort_of_name, linear.rest.variables)
             if linear.parts and not _is_nested(linear):
-                yield Move(1 if linear.is_plain else 2, partial(compared, linear))
+                yield Move(1 if linear.is_plain and not is_at_an_outcome else 2, partial(compared, linear))
 
 
 def descending(state: BinderProof) -> Iterator[Move]:
@@ -101,9 +103,10 @@ def compared(linear: Linear, state: BinderProof) -> Proof:
     binder, strict = parts[0][1], state.goal.strict
     state = state.defining(rest, *[term for part in parts for term in part])
     size = mass(state.context, binder)
-    if rest is not ZERO:
+    if rest is not ZERO and not state.context.has_sign(Fact(-combined(parts))):
         with suppress(*DEAD_ENDS):
-            inner = state.spending(1).have(Fact(rest, strict)).spending(-1).termwise(parts)
+            inner = state.spending(1).have(Fact(rest, strict)).spending(-1)
+            inner = inner.within(state.budget if size is None else min(state.budget, 0)).termwise(parts)
             return inner.adding_up(inner.facts[-1].term, rest)
     if rest is ZERO or size is None:
         state = state.evidently(*nonempty(binder)) if strict else state

@@ -35,6 +35,7 @@ SOURCES: list[Source] = [
     jensen.supporting_line,
     jensen.chord,
     jensen.between_ends,
+    holder.components,
     holder.divergences,
     moments.by_a_linear_program,
 ]

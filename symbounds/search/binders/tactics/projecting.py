@@ -2,81 +2,75 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from itertools import islice
 
 from symbounds.kernel.binder_rules import kind_of
-from symbounds.kernel.calculus_rules import Project
-from symbounds.kernel.ranges import enter
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.sorts import VECTOR
-from symbounds.kernel.terms import Term, call, subterms
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import Term, subterms
+from symbounds.search.binders.calculus.steps import equated
 from symbounds.search.binders.closing import by_numbers, informative
-from symbounds.search.binders.expansion import at_any_point, linear_binders
+from symbounds.search.binders.expansion import projected, with_projection
 from symbounds.search.binders.family import Family, with_moments
+from symbounds.search.binders.norms import dot
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
-from symbounds.search.forms import Form, negated
+from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 
 _MAX_PROJECTIONS = 6
 
 
 def by_components(state: BinderProof) -> Iterator[Move]:
-    if not any(map(_is_of_vectors, subterms(state.goal.term, *[fact.term for fact in state.facts]))):
-        return
-    known = with_moments(state)
-    done = {
-        p
-        for fact in known.facts
-        if fact.term.op == "add" and kind_of(fact.term.args[0]) == ""
-        for p in [fact.term.args[0]]
-        if kind_of(negated(fact.term.args[-1])) == "linear"
-    }
-    pairs = [pair for pair in dict.fromkeys(_pairs(known)) if call("dot", *pair) not in done]
-    if pairs:
-        yield Move(0, partial(_projected, pairs[:_MAX_PROJECTIONS]))
+    has_binders = any(map(kind_of, subterms(state.goal.term, bodies=False)))
+    if has_binders and _of_vectors(state.goal.term, *[fact.term for fact in state.facts]):
+        yield Move(0, _by_components)
 
 
-def _is_of_vectors(term: Term) -> bool:
-    return kind_of(term) == "linear" and term.sort == VECTOR
+def _of_vectors(*terms: Term) -> list[Term]:
+    return [part for part in subterms(*terms) if kind_of(part) == "linear" and part.sort == VECTOR]
 
 
-def _products(form: Form) -> list[tuple[Term, ...]]:
+def _products(term: Term) -> list[tuple[Term, ...]]:
     """The inner products in a normal form, each both ways round."""
-    found = [part.args for part in subterms(form.term, bodies=False) if part.op == "dot"]
+    found = [part.args for part in subterms(term, bodies=False) if part.op == "dot"]
     return [pair[::way] for pair in found for way in (1, -1)]
 
 
-def _pairs(state: BinderProof) -> Iterator[tuple[Term, Term]]:
-    """Each binder of vectors, with the vectors that it or a body over its range is multiplied by."""
-    terms = [state.goal.term, *[fact.term for fact in informative(state)]]
-    totals = [
-        part
-        for part in subterms(*terms)
-        if _is_of_vectors(part)
-        and part.variables <= state.context.variables | state.goal.term.variables
-        and state.context.defines(part)
-    ]
-    scalars = linear_binders(state.goal.term) or linear_binders(*terms)
-    for total in totals:
-        inside, point = at_any_point(state.context, total)
-        own = set(subterms(Form(enter(total, point)[0], inside).term, bodies=False))
-        alike = [b for b in scalars if (b.op, b.args[1:]) == (total.op, total.args[1:])]
-        for binder in alike:
-            products = _products(Form(enter(binder, point)[0], inside))
-            yield from [
-                (total, u) for x, u in products if x in own and point.data in x.variables - u.variables
-            ]
-        if alike or total not in subterms(*scalars):
-            yield from [(total, u) for x, u in _products(state.form(state.goal.term)) if x is total]
+def _partners(state: BinderProof, total: Term) -> Iterator[Term]:
+    """The fixed vectors that multiply the binder in the goal, or its body at a point of its range."""
+    yield from [u for x, u in _products(state.form(state.goal.term).term) if x is total]
+    family = Family(state, total)
+    own = set(subterms(family.normal(family.body(total)), bodies=False))
+    for term in [*family.bodies.values(), *family.stated] if family.bodies else ():
+        products = _products(family.normal(term))
+        yield from [u for x, u in products if x in own and family.varies(x) and not family.varies(u)]
 
 
-def _projected(pairs: list[tuple[Term, Term]], state: BinderProof) -> Proof:
+def _by_components(state: BinderProof) -> Proof:
     state = with_moments(state)
-    for total, u in pairs:
-        state = state.defining(u).apply(partial(Project, total, u))
+    terms = [state.goal.term, *[fact.term for fact in informative(state)]]
+    totals = [total for total in _of_vectors(*terms) if state.context.defines(total)]
+    pairs = dict.fromkeys([(total, u) for total in totals for u in _partners(state, total)])
+    new = [pair for pair in pairs if not state.context.shows(Fact(dot(*pair) - projected(*pair)))]
+    if not new:
+        raise Stuck
+    for total, u in islice(new, _MAX_PROJECTIONS):
+        state = with_projection(state, total, u)
     with suppress(*DEAD_ENDS):
-        family = Family(state, linear_binders(state.facts[-1].term)[-1])
+        family = Family(state, projected(*new[0]))
         family.learn_plain_facts()
         return by_numbers(family.state)
-    return state.prove()
+    return _rewritten(state, new).prove()
+
+
+def _rewritten(state: BinderProof, pairs: list[tuple[Term, Term]]) -> BinderProof:
+    """The goal with the products inside its finite sums, which may then be compared term by term."""
+    for total, u in pairs[:_MAX_PROJECTIONS]:
+        normal, value = state.form(state.goal.term).term, projected(total, u)
+        for product in dict.fromkeys([dot(total, u), dot(u, total)]):
+            if total.op == "sum" and product in subterms(normal, bodies=False):
+                state = equated(state, product, value, dot(total, u) - value)[0]
+                state = state.ring(normal).rewriting(product, value)
+    return state

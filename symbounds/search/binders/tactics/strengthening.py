@@ -113,7 +113,8 @@ def _unrollings(
         first, last = [substitute(value, {name: at}) - level for at in (low, end)]
         return ratio ** (end - low) * first - last
 
-    parts = applications(state.goal.term, *[fact.term for fact in informative(state)])
+    found = applications(state.goal.term, *[fact.term for fact in informative(state)])
+    parts = [*found, *subterms(*[part for part in found if part.op == "mean"])]
     arguments = [part.args[-1] for part in parts if part.op == "entry" and part.data in unknowns]
     for argument in [argument for argument in arguments if argument.variables][:1]:
         yield Move(1, partial(_unrolled, claim, low, state.form(argument - int(offset)).term))

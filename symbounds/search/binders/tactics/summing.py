@@ -9,15 +9,16 @@ from symbounds.kernel.ranges import ends, enter
 from symbounds.kernel.rules import Obligation, Proof
 from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, Term, add, call, subterms, var
+from symbounds.kernel.terms import ONE, Term, add, call, substitute, subterms, var
 from symbounds.search.binders.closing import by_numbers, informative
 from symbounds.search.binders.estimates import is_explicit, with_estimates
 from symbounds.search.binders.expansion import at_any_point, expansion, linear_binders
 from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import indexes, related
-from symbounds.search.binders.signs import with_signs
+from symbounds.search.binders.signs import with_sign, with_signs
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.binders.triggers import VALUES
 from symbounds.search.forms import negated, replace, summands
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -30,7 +31,7 @@ def _sums(*terms: Term) -> list[Term]:
 
 
 def _unknowns(term: Term, name: str) -> list[Term]:
-    return [part for part in subterms(term, bodies=False) if part.op == "entry" and name in part.variables]
+    return [part for part in subterms(term, bodies=False) if part.op in VALUES and name in part.variables]
 
 
 def is_recurrence(state: BinderProof, hypothesis: Term) -> bool:
@@ -69,15 +70,31 @@ def _facts_inside(state: BinderProof, totals: list[Term]) -> tuple[str, list[Ter
     return point.data, list(dict.fromkeys([f.term for f in facts if _unknowns(f.term, point.data)]))
 
 
+def a_recurrence_of_means(state: BinderProof) -> Iterator[Move]:
+    """It telescopes far more often than it gives a bound on each term."""
+    if _has_a_recurrence_of_means(state):
+        yield from _over_each_range(state)
+
+
 def the_hypotheses(state: BinderProof) -> Iterator[Move]:
-    if any(kind_of(p) in ("quantifier", "supremum") for p in subterms(*[f.term for f in state.facts])) or any(
-        kind_of(part) == "supremum" for part in subterms(state.goal.term, bodies=False)
-    ):
-        groups: dict[object, list[Term]] = {}
-        for total in _spans(state):
-            groups.setdefault(total.args[1:], []).append(total)
-        for totals in groups.values():
-            yield Move(1, partial(_summed, totals))
+    is_quantified = any(
+        kind_of(p) in ("quantifier", "supremum") for p in subterms(*[f.term for f in state.facts])
+    )
+    has_supremum = any(kind_of(part) == "supremum" for part in subterms(state.goal.term, bodies=False))
+    if (is_quantified or has_supremum) and not _has_a_recurrence_of_means(state):
+        yield from _over_each_range(state)
+
+
+def _has_a_recurrence_of_means(state: BinderProof) -> bool:
+    claims = [fact.term.args[0] for fact in state.facts if is_recurrence(state, fact.term)]
+    return any(binder.op == "mean" for binder in linear_binders(*claims))
+
+
+def _over_each_range(state: BinderProof) -> Iterator[Move]:
+    groups: dict[object, list[Term]] = {}
+    for total in _spans(state):
+        groups.setdefault(total.args[1:], []).append(total)
+    return (Move(1, partial(_summed, totals)) for totals in groups.values())
 
 
 def _summed(totals: list[Term], state: BinderProof) -> Proof:
@@ -98,13 +115,22 @@ def _summed(totals: list[Term], state: BinderProof) -> Proof:
             total = Term("sum", (term, low, high), name)
             state = state.within(-1).termwise(((ONE, total),)).within(state.budget)
             binders.append(total)
-    state = related(state, binders)
+    state = _with_the_ends(related(state, binders), facts, name, low, high)
     with suppress(*DEAD_ENDS):
         return by_numbers(state)
     parts = _sums(*[expansion(state.context, binder) for binder in binders])
     for total in filter(is_explicit, parts):
         state = with_estimates(state, total)
     return by_numbers(state)
+
+
+def _with_the_ends(state: BinderProof, facts: list[Term], name: str, low: Term, high: Term) -> BinderProof:
+    """The signs of the means that telescoping leaves at the two ends."""
+    means = dict.fromkeys([part for term in facts for part in _unknowns(term, name) if part.op == "mean"])
+    for end in [substitute(mean, {name: end}) for mean in means for end in (low, high)]:
+        with suppress(*DEAD_ENDS):
+            state = with_sign(state.within(-1).defining(end), end).within(state.budget)
+    return state
 
 
 def _at_first(state: BinderProof, facts: list[Term], name: str, low: Term, high: Term) -> BinderProof:
