@@ -4,7 +4,7 @@ from symbounds.kernel.functions.row import exp
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.rules import Proof, equation
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, ZERO, E, Term, call, num, substitute, var
+from symbounds.kernel.terms import ONE, ZERO, Term, call, num, substitute, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.inductive import by_induction
 from symbounds.search.binders.named import FIRST, LAST, I, Lemma, f, over

@@ -9,11 +9,13 @@ from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import is_finite as is_number
 from symbounds.kernel.ranges import is_finite, order
+from symbounds.kernel.rules import definedness
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, call, mul, num, subterms, var
 from symbounds.search.binders.calculus.convergence import converges
 from symbounds.search.binders.domination import dominated
 from symbounds.search.binders.expansion import linear_binders
+from symbounds.search.binders.family import retargeted, with_moments
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.peaks import bounded_above
 from symbounds.search.binders.proof import BinderProof
@@ -86,6 +88,23 @@ def bounded(state: BinderProof, binder: Term) -> BinderProof:
     return state.apply(lambda *proofs: Dominate(binder, (), num(bound), name, *proofs), BinderProof.prove)
 
 
+def within_a_mean(state: BinderProof, binder: Term) -> BinderProof:
+    """It stands in the body of a mean that a fact has, as E[X] does in Var(X)."""
+    if binder.op != "mean":
+        raise Stuck
+    known = with_moments(state.towards(definedness(binder)))
+    for outer in linear_binders(*[fact.term for fact in known.facts]):
+        for inner in linear_binders(outer.args[0]) if outer.op == "mean" else ():
+            if (
+                inner.size == binder.size
+                and outer.data not in inner.variables
+                and matches(inner, binder, (), {})
+            ):
+                entered = retargeted(known, definedness(inner)).instance(outer, var(known.fresh(outer.data)))
+                return state.have(entered.goal, entered.close())
+    raise Stuck
+
+
 def among_terms(state: BinderProof, binder: Term) -> BinderProof:
     """It stands in a term of a sum that a fact has, and so is defined."""
     for total in subterms(*[fact.term for fact in state.facts], bodies=False):
@@ -119,6 +138,7 @@ def _by_existence(state: BinderProof, claim: Term, points: list[Term]) -> Binder
 CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [
     under_another_name,
     among_terms,
+    within_a_mean,
     bounded,
     converges,
     dominated,

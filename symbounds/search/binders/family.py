@@ -42,7 +42,7 @@ class Family:
     def __init__(self, state: BinderProof, binder: Term, *others: Term) -> None:
         self.binder, self.mass = binder, mass(state.context, binder)
         stated = [state.goal.term, *others, *[fact.term for fact in informative(state)]]
-        for inner in nested(binder, *stated):
+        for inner in [inner for inner in nested(binder, *stated) if inner is not binder]:
             with suppress(*DEAD_ENDS):
                 state = state.defining(inner)
         found = linear_binders(*stated, *nested(binder, *stated), *[fact.term for fact in state.facts])

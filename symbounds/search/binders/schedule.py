@@ -15,7 +15,7 @@ from symbounds.kernel.binders import BINDERS, ITERATED
 from symbounds.kernel.checker import check, steps_of
 from symbounds.kernel.evidence import Evidence, accept
 from symbounds.kernel.hypotheses import existence, obligations
-from symbounds.kernel.limits import OutOfTime, time_limit
+from symbounds.kernel.limits import OutOfTime, check_time, time_limit
 from symbounds.kernel.rules import Proof, Rejected
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.sorts import REAL
@@ -35,7 +35,8 @@ if TYPE_CHECKING:
 # The hunt for a counterexample has a first look, a share of the prover's time, and early on a second share.
 _FIRST_LOOK, _SHARE = 0.02, 0.2
 _EARLY_SHARE, _EARLY_SECONDS = 0.3, 0.3
-_QUICK_EFFORTS = 3  # of the hunt for a point, which come before the hunt for a model
+_FIRST_DESCENT = 0.05  # seconds
+_QUICK_EFFORTS = 2  # of the hunt for a point, which come before the hunt for a model
 _GREATEST_EFFORT = 4
 _FEASIBILITY_SECONDS = 1
 
@@ -177,12 +178,16 @@ def _scalar_hunts(statement: Statement, hints: Hints) -> Iterator[list[Evidence]
         return
     with suppress(*DEAD_ENDS):
         hunt, hinted = Hunt(statement), dict(hints.witness)
-        for effort in range(_GREATEST_EFFORT + 1):
-            if effort:
-                witness = hunt.deep(effort)
-            else:
-                witness = hinted if hinted and hunt.witnesses.confirms(hinted) else hunt.quick()
+        witness = hinted if hinted and hunt.witnesses.confirms(hinted) else hunt.quick()
+        effort, seconds = 1, _FIRST_DESCENT
+        while True:
             yield [] if witness is None else [Evidence(statement, witness=tuple(sorted(witness.items())))]
+            if effort > _GREATEST_EFFORT:
+                return
+            witness, seconds = None, 2 * seconds  # a descent cannot pause, so it starts again with more time
+            with suppress(OutOfTime), time_limit(seconds):
+                witness, effort = hunt.deep(effort), effort + 1
+            check_time()
 
 
 def hypotheses_status(statement: Statement) -> str:

@@ -74,6 +74,9 @@ class _Deviation:
         state = state.general(each, partial(self._is_centred, state))
         return only(state, self.moment - self.value, partial(self._derived, each))
 
+    def _at_a_term(self, outside: BinderProof, state: BinderProof) -> Proof:
+        return state.instance(self.squares, newest(state, outside)).prove()
+
     def _is_centred(self, outside: BinderProof, state: BinderProof) -> Proof:
         index = newest(state, outside)
         one, variance = mean(member(self.centred, index), self.outcome), member(self.squares, index)
@@ -86,7 +89,7 @@ class _Deviation:
         if not self.is_shared:
             bias, state = (
                 self.scale * means + self.offset,
-                state.general(means, partial(self._has_a_mean, state)),
+                state.general(means, partial(self._at_a_term, state)),
             )
             state = state.having(equation(bias, ZERO))
         whole, outer = mean(square(self.centred), self.outcome), state
@@ -115,12 +118,6 @@ class _Deviation:
         state = dominated(state, self.moment, ((self.scale**2, whole),), ZERO, same_square)
         state, zero = balanced(state, ((ONE, self.moment), (-(self.scale**2), whole)), method=same_square)
         return vanishing(state, self.moment - self.value, zero, self.scale**2 * (whole - self.squares))
-
-    def _has_a_mean(self, outside: BinderProof, state: BinderProof) -> Proof:
-        """A variance that is defined has its mean inside it."""
-        index = newest(state, outside)
-        variance = member(self.squares, index)
-        return state.instance(self.squares, index).instance(variance, var(state.fresh(variance.data))).close()
 
 
 def _zero(term: Term) -> Term:
