@@ -9,7 +9,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.points import exact_value
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import num, substitute, var
-from symbounds.search.binders.primitives import antidifference
+from symbounds.search.binders.antidifferences import antidifference
 from symbounds.syntax import Vocabulary
 from symbounds.syntax.parser import parse_term
 

@@ -35,11 +35,11 @@ def verdict_blocks(verdict: Verdict, explanation: str = "", saved_to: str | None
     statement = verdict._statement
     claim = Formula(verdict.statement, lambda: math.statement(statement) if statement else verdict.statement)
     yield Display([Status(verdict.status), "  ", claim])
+    is_explained = bool(explanation) and verdict.status != "proved"  # the argument then says all of these
+    finding = [("at", witness(verdict, whole=False)), *sides(verdict), ("reason", verdict.reason)]
     yield Fields(
         [
-            ("at", witness(verdict, whole=False)),
-            *sides(verdict),
-            ("reason", verdict.reason),
+            *([] if is_explained else finding),
             ("assumes", lines(verdict.assumes)),
             ("note", lines(verdict.notes)),
             _saved(saved_to, verdict.certificate is not None),

@@ -7,7 +7,7 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, call, num, substitute, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.inductive import by_induction
-from symbounds.search.binders.named import FIRST, LAST, I, Lemma, f, over
+from symbounds.search.binders.lemmas import FIRST, LAST, I, Schema, f, over
 from symbounds.search.binders.proof import BinderProof
 
 M, D = FIRST, LAST  # the size of the set, and of the largest subset
@@ -40,14 +40,14 @@ def _as_before(state: BinderProof) -> Proof:
 
 _PASCAL_SIDES = _weighted(M + 1, f(), D), _weighted(M, f(), D) + _weighted(M, f(I + 1), D - 1)
 _PASCAL = [
-    Lemma(_NATURAL, fact, lambda state: by_induction(state, D.data, ZERO, _as_before, _is_zero))
+    Schema(fact, *_NATURAL, by=lambda state: by_induction(state, D.data, ZERO, _as_before, _is_zero))
     for fact in equation(*_PASCAL_SIDES)
 ]
 
 
 def _by_pascal(state: BinderProof, weight: Term, last: Term) -> BinderProof:
     for lemma in _PASCAL:
-        state = lemma.at(state, {"f": Lambda((I.data,), weight)}, n=last)
+        state = lemma.specialized(state, {"f": Lambda((I.data,), weight)}, n=last)
     return state
 
 
@@ -71,13 +71,14 @@ def _next_row(state: BinderProof) -> Proof:
     return state.adding_up(call("abs", _BASE) * state.hypothesis)
 
 
-_EXACT = Lemma(
-    (Fact(M),),
+_EXACT = Schema(
     Fact(-call("abs", _ROW - _BASE**M)),
-    lambda state: by_induction(state, M.data, ZERO, _next_row, _is_zero, peel=False),
+    Fact(M),
+    by=lambda state: by_induction(state, M.data, ZERO, _next_row, _is_zero, peel=False),
 )
 THEOREM = [
-    Lemma((Fact(M),), fact, lambda state: by_numbers(_EXACT.at(state))) for fact in equation(_ROW, _BASE**M)
+    Schema(fact, Fact(M), by=lambda state: by_numbers(_EXACT.specialized(state)))
+    for fact in equation(_ROW, _BASE**M)
 ]
 
 _TRUNCATED = _weighted(M, X**I, D)
@@ -96,23 +97,27 @@ def _next_truncated_row(state: BinderProof) -> Proof:
     return state.defining(last).adding_up((1 + X) * state.hypothesis, pascal, state.facts[-1].term, last)
 
 
-_BELOW_THE_POWER = Lemma(
-    (*_NATURAL, Fact(X, True)),
+_BELOW_THE_POWER = Schema(
     Fact((1 + X) ** M - _TRUNCATED),
-    lambda state: by_induction(state, M.data, ZERO, _next_truncated_row, _first_row, peel=False),
+    *_NATURAL,
+    Fact(X, True),
+    by=lambda state: by_induction(state, M.data, ZERO, _next_truncated_row, _first_row, peel=False),
 )
 SUBSETS, _WEIGHTED_SUBSETS = _weighted(M, ONE, D), _weighted(M, W**I, D)
 
 
 def _by_weights(state: BinderProof) -> Proof:
-    state, tilted = _BELOW_THE_POWER.at(state, x=W * X), _weighted(M, (W * X) ** I, D)
+    state, tilted = _BELOW_THE_POWER.specialized(state, x=W * X), _weighted(M, (W * X) ** I, D)
     whole, state = state.facts[-1].term, state.termwise(((ONE, tilted), (-(X**D), _WEIGHTED_SUBSETS)))
     return state.adding_up(whole / X**D, state.facts[-1].term / X**D)
 
 
 # Chernoff's bound on the start of a row. Sauer's is the case w = 1, x = d/m.
-CHERNOFF = Lemma(
-    (*_NATURAL, Fact(W, True), Fact(X, True), Fact(1 - X)),
+CHERNOFF = Schema(
     Fact((1 + W * X) ** M / X**D - _WEIGHTED_SUBSETS),
-    _by_weights,
+    *_NATURAL,
+    Fact(W, True),
+    Fact(X, True),
+    Fact(1 - X),
+    by=_by_weights,
 )

@@ -8,7 +8,7 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, call, substitute, var
 from symbounds.search.binders.inductive import by_induction
 from symbounds.search.binders.instances import at_points
-from symbounds.search.binders.named import FIRST, LAST, I, Lemma, each, f, over
+from symbounds.search.binders.lemmas import FIRST, LAST, I, Schema, each, f, over
 from symbounds.search.binders.proof import BinderProof
 
 
@@ -17,7 +17,7 @@ def _for_all(name: Term, claim: Term, low: Term = INFINITY, high: Term = INFINIT
 
 
 @cache
-def jensen(sort: Sort, weighted: bool) -> Lemma:
+def jensen(sort: Sort, weighted: bool) -> Schema:
     """For the points x(i), with the weights w(i) or with equal ones."""
     u, v, z = [var(marked(name, sort)) for name in "uvz"]
     t, c, point = var("t"), var("c"), Term("entry", (I,), marked("x", sort))
@@ -55,4 +55,4 @@ def jensen(sort: Sort, weighted: bool) -> Lemma:
 
     signs = [each(weight)] if weighted else []
     premises = Fact(total, True), Fact(LAST - FIRST + 1), *signs, Fact(convex, True)
-    return Lemma(premises, Fact(values / total - f(moment / total)), method)
+    return Schema(Fact(values / total - f(moment / total)), *premises, by=method)

@@ -6,16 +6,17 @@ from functools import partial
 from symbounds.kernel.binder_rules import Dominate, combined
 from symbounds.kernel.functions.row import exp
 from symbounds.kernel.intervals import is_finite
+from symbounds.kernel.rules import size
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Family, retargeted, with_moments
+from symbounds.search.binders.lemmas import Lemma
 from symbounds.search.binders.lengths import tidied
 from symbounds.search.binders.pointwise import affine, ends, leaves
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.rewriting import with_radicands
-from symbounds.search.binders.scalar_lemmas import Lemma
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 
@@ -23,17 +24,13 @@ Weights = dict[Term, Term]  # of the sizes of members' bodies; ONE stands for th
 Found = tuple[BinderProof, Weights]
 
 
-def _size(term: Term) -> Term:
-    return call("abs", term)
-
-
 a, b, x, y = map(var, "abxy")
-_SUM = Lemma(a + b - _size(x + y), a - _size(x), b - _size(y))
-_PRODUCT = Lemma(a * b - _size(x * y), a - _size(x), b - _size(y))
-_BETWEEN = Lemma(_size(a) + _size(b) - _size(x), x - a, b - x)
-_EXPONENTIAL = Lemma(exp(a) - _size(exp(x)), a - x)
-_SIGNED = Lemma(a - x, a - _size(x))
-_LARGER = {op: Lemma(a + b - _size(call(op, x, y)), a - _size(x), b - _size(y)) for op in ("max", "min")}
+_SUM = Lemma(a + b - size(x + y), a - size(x), b - size(y))
+_PRODUCT = Lemma(a * b - size(x * y), a - size(x), b - size(y))
+_BETWEEN = Lemma(size(a) + size(b) - size(x), x - a, b - x)
+_EXPONENTIAL = Lemma(exp(a) - size(exp(x)), a - x)
+_SIGNED = Lemma(a - x, a - size(x))
+_LARGER = {op: Lemma(a + b - size(call(op, x, y)), a - size(x), b - size(y)) for op in ("max", "min")}
 
 
 def dominated(state: BinderProof, binder: Term) -> BinderProof:
@@ -50,7 +47,7 @@ def dominated(state: BinderProof, binder: Term) -> BinderProof:
     parts = tuple([(weights.get(member, ZERO), member) for member in family.bodies])
     outer = retargeted(family.state, goal).defining(*weights.values())
     rule = partial(Dominate, binder, parts, weights.get(ONE, ZERO), family.name)
-    slack = _Majorant(family).bound(weights) - _size(body)
+    slack = _Majorant(family).bound(weights) - size(body)
     return outer.apply(rule, lambda claim: retargeted(inner, claim.goal).ring(slack).close())
 
 
@@ -63,7 +60,7 @@ class _Majorant:
     def bound(self, weights: Weights) -> Term:
         bodies = self.family.bodies
         return combined(
-            [(c, ONE if member is ONE else _size(bodies[member])) for member, c in weights.items()]
+            [(c, ONE if member is ONE else size(bodies[member])) for member, c in weights.items()]
         )
 
     def of(self, state: BinderProof, term: Term, guessing: bool = True) -> Found:
@@ -74,19 +71,19 @@ class _Majorant:
         raise Stuck
 
     def _having(self, state: BinderProof, term: Term, weights: Weights, equal: Term) -> Found:
-        return state.have_as(Fact(self.bound(weights) - _size(term)), equal), weights
+        return state.have_as(Fact(self.bound(weights) - size(term)), equal), weights
 
     def _plain(self, state: BinderProof, term: Term) -> Found:
         if not self.family.varies(term):
-            return self._having(state, term, {ONE: _size(term)}, ZERO)
-        most = state.context.enclose(_size(term)).hi
+            return self._having(state, term, {ONE: size(term)}, ZERO)
+        most = state.context.enclose(size(term)).hi
         if is_finite(most) and self.family.mass:
-            return state.have(Fact(num(most.ceil()) - _size(term))), {ONE: num(most.ceil())}
+            return state.have(Fact(num(most.ceil()) - size(term))), {ONE: num(most.ceil())}
         raise Stuck
 
     def _member(self, state: BinderProof, term: Term) -> Found:
         for member, body in self.family.bodies.items():
-            if body is term or body is _size(term):
+            if body is term or body is size(term):
                 return self._having(state, term, {member: ONE}, ZERO)
         raise Stuck
 
@@ -97,7 +94,7 @@ class _Majorant:
         if low is None or high is None:
             raise Stuck
         state = _BETWEEN.use(state.evidently(Fact(term - low), Fact(high - term)), x=term, a=low, b=high)
-        return state, {ONE: _size(low) + _size(high)}
+        return state, {ONE: size(low) + size(high)}
 
     def _in_the_span(self, state: BinderProof, term: Term) -> Found:
         span = self.family.span(term) if self.family.bodies else None
@@ -111,13 +108,13 @@ class _Majorant:
         if other is term:
             raise Stuck
         state, weights = self._by_parts(state.defining(other), other)
-        return self._having(state, term, weights, self.bound(weights) - _size(other))
+        return self._having(state, term, weights, self.bound(weights) - size(other))
 
     def _by_parts(self, state: BinderProof, term: Term) -> Found:
         op, args = term.op, term.args
         if op in ("neg", "abs"):
             state, weights = self.of(state, args[0])
-            return self._having(state, term, weights, self.bound(weights) - _size(args[0]))
+            return self._having(state, term, weights, self.bound(weights) - size(args[0]))
         if op == "pow" and args[1].op == "num" and args[1].data.q == 1 and 1 < args[1].data <= 8:
             return self._equal(state, term, mul(*[args[0]] * int(args[1].data)))
         if op in ("dot", "norm"):  # with its scalar factors outside
@@ -167,5 +164,5 @@ class _Majorant:
         ):
             raise Stuck
         weights |= {ONE: ONE} if family.mass else {}
-        claim = Fact(self.bound(weights) - _size(term))
+        claim = Fact(self.bound(weights) - size(term))
         return state.have(claim, by_numbers(state.towards(claim).within(-1))), weights

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from symbounds.kernel.binder_rules import Dominate, combined
 from symbounds.kernel.calculus_rules import Swap, swapped
 from symbounds.kernel.ranges import enter, extent, with_body
-from symbounds.kernel.rules import Proof
+from symbounds.kernel.rules import Proof, size
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, fresh_name, renamed, var
-from symbounds.search.binders.calculus.steps import as_combination, dominated, equated, size
+from symbounds.search.binders.calculus.steps import as_combination, dominated, equated
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.cumulants import limits
 from symbounds.search.binders.expansion import linear_binders, mass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -178,6 +178,21 @@ class Family:
             s: field.term(field.scaled(rows[-1][i], -1)) for i, s in enumerate(sources) if i in rows[-1]
         }
         return Span(tuple([(c, s) for s, c in weights.items() if s is not ONE]), weights.get(ONE, ZERO))
+
+
+class Estimate(NamedTuple):
+    """An inequality between a family's members, offered before it is proved: the term may be >= 0."""
+
+    term: Term
+    method: Method
+
+
+# Offers estimates of one member: from below if the side is 1, and from above if it is -1.
+Source = Callable[[Family, Term, int], Iterable[Estimate]]
+
+
+def termwise(family: Family, terms: Combination, method: Method = BinderProof.prove) -> Estimate:
+    return Estimate(family.total(terms), lambda state: family.averaged(state, terms, method).close())
 
 
 def _rank(binder: Term) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.ranges import enter, with_body, with_ends
 from symbounds.kernel.rules import Induction, Proof, Split, size
 from symbounds.kernel.sorts import OUTCOME, VECTOR, marked
-from symbounds.kernel.statements import Fact
+from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import (
     INFINITY,
     ONE,
@@ -26,10 +26,10 @@ from symbounds.kernel.terms import (
     var,
 )
 from symbounds.search.binders.expansion import projected, with_projection
+from symbounds.search.binders.lemmas import Lemma
 from symbounds.search.binders.norms import CAUCHY_SCHWARZ, applied, dot
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.binders.rewriting import with_radicands
-from symbounds.search.binders.scalar_lemmas import Lemma
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 
 Step = Callable[[BinderProof, Term], Proof]  # proves a claim at this length
@@ -95,8 +95,14 @@ def by_a_zero(state: BinderProof, zero: Term) -> Proof:
 
 def only(state: BinderProof, gap: Term, derive: Callable[[BinderProof], BinderProof]) -> BinderProof:
     """Have that the gap is 0, and none of the facts that lead there: each would slow every later step."""
-    zero = Fact(-size(gap))
-    return _with_signs(state.have(zero, derive(state.towards(zero)).close()), gap)
+    zero, context = Fact(-size(gap)), state.context
+    # Both halves of an equation come here.
+    known = Sequent(
+        tuple(sorted(set(context.facts), key=lambda f: (f.term.digest, f.strict))), context.integers, zero
+    )
+    if known not in state.solver.lemmas:
+        state.solver.lemmas[known] = derive(state.towards(zero)).close()
+    return _with_signs(state.have(zero, state.solver.lemmas[known]), gap)
 
 
 def times(a: Term, b: Term) -> Term:
@@ -327,9 +333,10 @@ def mean_of_product(state: BinderProof, span: Term, outcome: str) -> BinderProof
         inner, zero = balanced(inner, ((ONE, whole(k + 1)), (-ONE, together)))
         return vanishing(inner, gap(k + 1), zero, together - whole(k) * one, one * gap(k))
 
-    return _equation_for_each_length(
-        _defined_everywhere(state.defining(means), span, outcome), means, gap, base, step
-    )
+    def derived(inner: BinderProof) -> BinderProof:
+        return _equation_for_each_length(_defined_everywhere(inner, span, outcome), means, gap, base, step)
+
+    return only(state.defining(means), gap(span.args[2]), derived)
 
 
 def second_moment_of_sum(state: BinderProof, span: Term, outcome: str, centred: Term) -> BinderProof:

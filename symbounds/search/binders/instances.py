@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from weakref import WeakKeyDictionary
 
 from symbounds.kernel.algebra import normal_form
@@ -25,10 +25,12 @@ from symbounds.search.prove.partial_proof import BOUND, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Prover
 
 __all__ = [
+    "among_integers",
     "applications",
     "at_points",
     "hypotheses_of",
     "instantiated",
+    "is_about_integers",
     "is_in_range",
     "matches",
     "quantifiers",
@@ -65,7 +67,7 @@ def hypotheses_of(state: BinderProof) -> list[Term]:
 def instantiated(state: BinderProof) -> BinderProof:
     """Add instances at the applications in the goal and the facts, and then at those that this brings in."""
     memory, hypotheses = _memory(state), hypotheses_of(state)
-    if memory.busy or not hypotheses or state.budget < 0 and _is_about_integers(state, state.goal):
+    if memory.busy or not hypotheses or state.budget < 0 and is_about_integers(state, state.goal):
         return state
     memory.busy = True
     try:
@@ -117,7 +119,7 @@ class _Batch:
         return replace(state, context=context, facts=context.facts, steps=(*state.steps, *self.steps))
 
 
-def _is_about_integers(state: BinderProof, fact: Fact) -> bool:
+def is_about_integers(state: BinderProof, fact: Fact) -> bool:
     return (
         bool(fact.term.variables) and fact.term.variables <= state.context.integers and not atoms(fact.term)
     )
@@ -133,24 +135,35 @@ def is_in_range(state: BinderProof, fact: Fact) -> bool:
 def _in_range(state: BinderProof, fact: Fact) -> Proof:
     if state.context.has_sign(fact.opposite()):
         raise Stuck
-    if not _is_about_integers(state, fact):
+    if not is_about_integers(state, fact):
         return by_numbers(state.towards(fact).within(AT_A_GLANCE if atoms(fact.term) else -1))
-    facts = [f for f in informative(state) if f.term.variables & state.context.integers and not atoms(f.term)]
-    lemma, ranges = (
-        bearing_on_goal(Sequent(tuple(facts), state.context.integers, fact)),
-        _memory(state).ranges,
-    )
-    if lemma not in ranges:
-        combinations = Combinations(lemma)
-        if found := combinations.linear():
-            ranges[lemma] = Use(*found, (), BOUND)
-        elif combinations.is_decisive:
-            ranges[lemma] = None
-        else:
-            return by_numbers(state.keeping(facts).towards(fact))
-    if (proof := ranges[lemma]) is None:
+    if proof := among_integers(state, fact):
+        return proof
+    lemma = _about_integers(state, fact)
+    if _is_linear(lemma):
         raise Stuck
-    return proof
+    return by_numbers(state.keeping(lemma.premises).towards(fact))
+
+
+@lru_cache(maxsize=2**10)
+def _is_linear(lemma: Sequent) -> bool:
+    return Combinations(lemma).is_decisive
+
+
+def _about_integers(state: BinderProof, fact: Fact) -> Sequent:
+    facts = [f for f in informative(state) if f.term.variables & state.context.integers and not atoms(f.term)]
+    return bearing_on_goal(Sequent(tuple(facts), state.context.integers, fact))
+
+
+def among_integers(state: BinderProof, fact: Fact) -> Proof | None:
+    """A proof of a fact that is a sum of multiples of others about integers, as most bounds on an index are."""
+    lemma, ranges = _about_integers(state, fact), _memory(state).ranges
+    if lemma not in ranges:
+        ranges[lemma] = None
+        with suppress(*DEAD_ENDS):
+            if state.context.defines(fact.term) and (found := Combinations(lemma).linear()):
+                ranges[lemma] = Use(*found, (), BOUND)
+    return ranges[lemma]
 
 
 class _Rounds:

@@ -5,7 +5,7 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ZERO, Term, var
 from symbounds.search.binders.inductive import by_induction
-from symbounds.search.binders.named import FIRST, LAST, Lemma, each, f, over
+from symbounds.search.binders.lemmas import FIRST, LAST, Schema, each, f, over
 from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.prove.lemmas import to_logarithms
 
@@ -41,23 +41,24 @@ def _adding_up(*terms: Term) -> Method:
 
 _NEXT = f(LAST + 1)
 SIGN = {
-    strict: Lemma((each(f(), strict),), Fact(_PRODUCT, strict), _from_empty(_adding_up(_PRODUCT * _NEXT)))
+    strict: Schema(Fact(_PRODUCT, strict), each(f(), strict), by=_from_empty(_adding_up(_PRODUCT * _NEXT)))
     for strict in (False, True)
 }
 
 
-AT_MOST_ONE = Lemma(
-    (each(f()), each(1 - f())),
+AT_MOST_ONE = Schema(
     Fact(1 - _PRODUCT),
-    _from_empty(_adding_up((1 - _PRODUCT) * _NEXT, 1 - _NEXT)),
+    each(f()),
+    each(1 - f()),
+    by=_from_empty(_adding_up((1 - _PRODUCT) * _NEXT, 1 - _NEXT)),
 )
-AT_LEAST_ONE = Lemma(
-    (each(f() - 1),), Fact(_PRODUCT - 1), _from_empty(_adding_up((_PRODUCT - 1) * _NEXT, _NEXT - 1))
+AT_LEAST_ONE = Schema(
+    Fact(_PRODUCT - 1), each(f() - 1), by=_from_empty(_adding_up((_PRODUCT - 1) * _NEXT, _NEXT - 1))
 )
 
 _GAP = _PRODUCT - exp(over("sum", ln(f())))
 LOGARITHM = [
-    Lemma((each(f(), True),), Fact(gap), _from_empty(_adding_up(gap * _NEXT))) for gap in (_GAP, -_GAP)
+    Schema(Fact(gap), each(f(), True), by=_from_empty(_adding_up(gap * _NEXT))) for gap in (_GAP, -_GAP)
 ]
 
 # Each factor is at most x exp(f/x - 1), for any x > 0.
@@ -69,8 +70,8 @@ def _one_more_factor(state: BinderProof) -> Proof:
     return _adding_up((_MAJORANT - _PRODUCT) * _NEXT, _MAJORANT * (_FACTOR - _NEXT))(state)
 
 
-_BELOW_EXPONENTIAL = Lemma(
-    (each(f()), Fact(_X, True), Fact(_COUNT)), Fact(_MAJORANT - _PRODUCT), _from_empty(_one_more_factor)
+_BELOW_EXPONENTIAL = Schema(
+    Fact(_MAJORANT - _PRODUCT), each(f()), Fact(_X, True), Fact(_COUNT), by=_from_empty(_one_more_factor)
 )
 
 
@@ -88,11 +89,13 @@ def _at_the_mean(state: BinderProof) -> Proof:
 
 
 _MEANS_PREMISES = (each(f()), Fact(LAST - FIRST))
-MEANS = Lemma(_MEANS_PREMISES, Fact(_MEAN**_COUNT - _PRODUCT), _at_the_mean)
-BELOW_A_POWER = Lemma(
-    (*_MEANS_PREMISES, Fact(_X - _MEAN), Fact(_X, True)),
+MEANS = Schema(Fact(_MEAN**_COUNT - _PRODUCT), *_MEANS_PREMISES, by=_at_the_mean)
+BELOW_A_POWER = Schema(
     Fact(_X**_COUNT - _PRODUCT),
-    lambda state: _adding_up(_MAJORANT - _PRODUCT, _X**_COUNT * (1 - exp(-(_COUNT * (_X - _MEAN) / _X))))(
+    *_MEANS_PREMISES,
+    Fact(_X - _MEAN),
+    Fact(_X, True),
+    by=lambda state: _adding_up(_MAJORANT - _PRODUCT, _X**_COUNT * (1 - exp(-(_COUNT * (_X - _MEAN) / _X))))(
         _BELOW_EXPONENTIAL.on(state, _PRODUCT)
     ),
 )
@@ -112,14 +115,14 @@ def _by_logarithms(state: BinderProof) -> Proof:
     )
 
 
-_ROOT = Lemma(
-    (Fact(_X), Fact(_Y), Fact(LAST - 1), Fact(_X**LAST - _Y)), Fact(_X - _Y ** (1 / LAST)), _by_logarithms
+_ROOT = Schema(
+    Fact(_X - _Y ** (1 / LAST)), Fact(_X), Fact(_Y), Fact(LAST - 1), Fact(_X**LAST - _Y), by=_by_logarithms
 )
 
 
 def _by_the_root(state: BinderProof) -> Proof:
     state = MEANS.on(SIGN[False].on(state, _PRODUCT), _PRODUCT).have(Fact(_SUM))
-    return _ROOT.at(state, x=_MEAN, y=_PRODUCT, n=_COUNT).close()
+    return _ROOT.specialized(state, x=_MEAN, y=_PRODUCT, n=_COUNT).close()
 
 
-MEANS_BY_ROOT = Lemma(_MEANS_PREMISES, Fact(_MEAN - _PRODUCT ** (1 / _COUNT)), _by_the_root)
+MEANS_BY_ROOT = Schema(Fact(_MEAN - _PRODUCT ** (1 / _COUNT)), *_MEANS_PREMISES, by=_by_the_root)

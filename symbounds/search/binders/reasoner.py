@@ -12,10 +12,9 @@ from symbounds.kernel.limits import check_time
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term
-from symbounds.search.binders.chains import by_a_chain
 from symbounds.search.binders.closing import AT_A_GLANCE, by_numbers
 from symbounds.search.binders.domains import define
-from symbounds.search.binders.instances import instantiated
+from symbounds.search.binders.instances import among_integers, instantiated, is_about_integers
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.signs import with_signs
 from symbounds.search.binders.tactics import TACTICS
@@ -75,8 +74,8 @@ class Reasoner:
         check_time()
         with suppress(*DEAD_ENDS):
             return state.close()
-        if chain := by_a_chain(state):
-            return chain
+        if is_about_integers(state, state.goal) and (proof := among_integers(state, state.goal)):
+            return proof
         context = state.context
         key = context.facts, context.integers, context.variables, state.facts, state.goal
         record = self._records.setdefault(key, _Record())

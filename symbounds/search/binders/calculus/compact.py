@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from symbounds.kernel.intervals import is_finite
+from symbounds.kernel.rules import size
 from symbounds.kernel.terms import INFINITY, Term, add, mul, num, substitute
 from symbounds.search.binders.calculus.steps import (
     dominated,
@@ -10,7 +11,6 @@ from symbounds.search.binders.calculus.steps import (
     product_within,
     samples,
     shown,
-    size,
     size_below,
     summed,
     within_size,

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from symbounds.kernel.calculus_rules import pieces
 from symbounds.kernel.ranges import with_body
-from symbounds.kernel.rules import definedness
+from symbounds.kernel.rules import definedness, size
 from symbounds.kernel.terms import ONE, Term, num, substitute, subterms, var
 from symbounds.search import forms
 from symbounds.search.binders.calculus.compact import on_a_compact_range
-from symbounds.search.binders.calculus.lemmas import as_lemma
+from symbounds.search.binders.calculus.remembering import as_lemma
 from symbounds.search.binders.calculus.steps import (
     as_combination,
     body_at,
@@ -17,7 +17,6 @@ from symbounds.search.binders.calculus.steps import (
     entered,
     proof_of,
     samples,
-    size,
     within_range,
 )
 from symbounds.search.binders.calculus.telescoping import below_integral, integral_from, ratio_test

@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_poly
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.points import evaluate
 from symbounds.kernel.ranges import with_body, with_ends
-from symbounds.kernel.rules import Proof
+from symbounds.kernel.rules import Proof, size
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, substitute, var
 from symbounds.search.binders.calculus.compact import on_a_compact_range
 from symbounds.search.binders.calculus.integrals import between
@@ -23,7 +23,6 @@ from symbounds.search.binders.calculus.steps import (
     dominated,
     entered,
     shown,
-    size,
     size_below,
     summed,
     within_size,

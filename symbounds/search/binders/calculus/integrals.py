@@ -6,12 +6,12 @@ from symbounds.kernel.calculus_rules import Antiderivative, Exhaust, pieces
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.points import Undefined
 from symbounds.kernel.ranges import with_body, with_ends
-from symbounds.kernel.rules import Proof, continuity
+from symbounds.kernel.rules import Proof, continuity, size
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, num, substitute, subterms, var
 from symbounds.search.binders.calculus.compact import on_a_compact_range
-from symbounds.search.binders.calculus.lemmas import having
 from symbounds.search.binders.calculus.limits import approach, in_the_limit, paths, remainder_within
 from symbounds.search.binders.calculus.primitives import antiderivative, polynomial
+from symbounds.search.binders.calculus.remembering import having
 from symbounds.search.binders.calculus.steps import (
     AtPoint,
     Valued,
@@ -25,7 +25,6 @@ from symbounds.search.binders.calculus.steps import (
     samples,
     shown,
     sign_of_body,
-    size,
     summed,
 )
 from symbounds.search.binders.proof import BinderProof

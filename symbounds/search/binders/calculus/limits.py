@@ -11,7 +11,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.functions.row import ln
 from symbounds.kernel.limits import precision
 from symbounds.kernel.points import Undefined, evaluate
-from symbounds.kernel.rules import Limit, Obligation, Proof
+from symbounds.kernel.rules import Limit, Obligation, Proof, size
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import (
     INFINITY,
@@ -32,7 +32,6 @@ from symbounds.search.binders.calculus.steps import (
     product_within,
     samples,
     shown,
-    size,
     size_below,
     summed,
 )

@@ -8,7 +8,7 @@ from math import factorial
 from symbounds.kernel.calculus_rules import Maclaurin, exponential_series, shifted
 from symbounds.kernel.functions.row import exp
 from symbounds.kernel.ranges import with_body
-from symbounds.kernel.rules import Induction, Proof
+from symbounds.kernel.rules import Induction, Proof, size
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, substitute, subterms, var
 from symbounds.search.binders.calculus.limits import approach, in_the_limit, remainder_within
@@ -24,7 +24,6 @@ from symbounds.search.binders.calculus.steps import (
     plainly,
     product_within,
     shown,
-    size,
     size_below,
     summed,
     within_size,

@@ -3,31 +3,28 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from symbounds.kernel.binder_rules import Combination, Dominate, combined, fresh_point
 from symbounds.kernel.calculus_rules import pieces
-from symbounds.kernel.context import Context
-from symbounds.kernel.rules import Obligation, Proof, Slope
+from symbounds.kernel.rules import Obligation, Proof, Slope, size
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, num, substitute, var
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, num, substitute, var
 from symbounds.search.binders.closing import atoms, scalar_proof
+from symbounds.search.binders.lemmas import Lemma
 from symbounds.search.binders.proof import BinderProof, Method
-from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
-from symbounds.search.prove.prover import DEAD_ENDS, Prover
+from symbounds.search.prove.partial_proof import BOUND, Stuck
+from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.search.samples import Samples
 
 AtPoint = Callable[[BinderProof, Term], BinderProof]  # adds facts about a point or an index
 Valued = tuple[BinderProof, Term]  # a proof that has shown a binder equal to this term
 
 _EFFORT = 4  # the budget for a side condition, beyond the goal's own
-_SMALL_LEMMA_BUDGET = 4
 _U, _A = var("u"), var("A")
-
-
-def size(term: Term) -> Term:
-    return call("abs", term)
+_SIZE_BELOW = Lemma(_A - size(_U), _A - _U, _A + _U)
+_WITHIN_SIZE = [Lemma(goal, _A - size(_U)) for goal in (_A - _U, _A + _U)]
 
 
 def body_at(binder: Term, point: Term) -> Term:
@@ -96,22 +93,15 @@ def equated(state: BinderProof, left: Term, right: Term, *zeros: Term) -> Valued
     return summed(state, -(left - right), *[-zero for zero in zeros]), right
 
 
-@cache
-def _small_lemma(goal: Term, *premises: Term) -> tuple[Sequent, Proof]:
-    lemma = Sequent(tuple(map(Fact, premises)), frozenset(), Fact(goal))
-    context = Context((), lemma.premises)
-    return lemma, PartialProof(Prover(), context, lemma.premises, lemma.goal, _SMALL_LEMMA_BUDGET).prove()
-
-
 def size_below(state: BinderProof, u: Term, bound: Term) -> BinderProof:
     """From bound - u >= 0 and bound + u >= 0, have that |u| <= bound."""
-    return state.use(*_small_lemma(_A - size(_U), _A - _U, _A + _U), {"u": u, "A": bound})
+    return _SIZE_BELOW.use(state, u=u, A=bound)
 
 
 def within_size(state: BinderProof, u: Term, bound: Term) -> BinderProof:
     """The converse of `size_below`."""
-    for goal in (_A - _U, _A + _U):
-        state = state.use(*_small_lemma(goal, _A - size(_U)), {"u": u, "A": bound})
+    for lemma in _WITHIN_SIZE:
+        state = lemma.use(state, u=u, A=bound)
     return state
 
 

@@ -10,7 +10,7 @@ from flint import fmpq
 from symbounds.kernel.calculus_rules import Exhaust, pieces
 from symbounds.kernel.points import evaluate
 from symbounds.kernel.ranges import with_body, with_ends
-from symbounds.kernel.rules import Induction, Proof
+from symbounds.kernel.rules import Induction, Proof, size
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, mul, num, substitute, var
 from symbounds.search.binders.calculus.primitives import polynomial
 from symbounds.search.binders.calculus.steps import (
@@ -24,7 +24,6 @@ from symbounds.search.binders.calculus.steps import (
     plainly,
     product_within,
     shown,
-    size,
     size_below,
     summed,
     within_range,

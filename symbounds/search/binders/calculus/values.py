@@ -10,13 +10,13 @@ from symbounds.kernel.calculus_rules import pieces, shifted
 from symbounds.kernel.functions.row import sqrt
 from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.ranges import ends, order, with_body, with_ends
-from symbounds.kernel.rules import Proof
+from symbounds.kernel.rules import Proof, size
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, mul, num, substitute, subterms, var
 from symbounds.search import forms
-from symbounds.search.binders.calculus.estimates import integral_estimate, series_estimate
+from symbounds.search.binders.calculus.enclosures import integral_estimate, series_estimate
 from symbounds.search.binders.calculus.integrals import integral_value
-from symbounds.search.binders.calculus.lemmas import as_lemma
+from symbounds.search.binders.calculus.remembering import as_lemma
 from symbounds.search.binders.calculus.series import series_value
 from symbounds.search.binders.calculus.steps import (
     Estimate,
@@ -29,7 +29,6 @@ from symbounds.search.binders.calculus.steps import (
     samples,
     shown,
     sign_of_body,
-    size,
     size_below,
     summed,
     within_size,

@@ -36,7 +36,7 @@ def _jensen(value: Term, total: Term, is_concave: bool, state: BinderProof) -> P
         marked("x", total.sort): Lambda((name,), body.args[1] if weighted else body),
     }
     functions |= {"w": Lambda((name,), body.args[0])} if weighted else {}
-    state = jensen(total.sort, weighted).at(state, functions, m=total.args[1], n=total.args[2])
+    state = jensen(total.sort, weighted).specialized(state, functions, m=total.args[1], n=total.args[2])
     (centre,) = next(
         p for p in applications(state.facts[-1].term) if p.op == "entry" and p.data == value.data
     ).args

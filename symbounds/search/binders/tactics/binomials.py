@@ -10,7 +10,7 @@ from symbounds.kernel.terms import ONE, ZERO, Term, mul, num, substitute, subter
 from symbounds.search.binders import binomials
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import at_any_point, identically, linear_binders
-from symbounds.search.binders.named import Lemma
+from symbounds.search.binders.lemmas import Schema
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import overlapping
 from symbounds.search.binders.tactics.moves import Move
@@ -66,10 +66,10 @@ def _powers(state: BinderProof, total: Term, coefficient: Term) -> dict[str, Ter
     return None if any(point.data in value.variables for value in values.values()) else values
 
 
-def _using(total: Term, lemmas: list[Lemma], values: dict[str, Term], state: BinderProof) -> Proof:
+def _using(total: Term, lemmas: list[Schema], values: dict[str, Term], state: BinderProof) -> Proof:
     """The goal's sum is a multiple of the lemma's, or of a part of it."""
     for lemma in lemmas:
-        state = lemma.at(state, {}, **values)
+        state = lemma.specialized(state, {}, **values)
     known = next(
         part for part in linear_binders(state.facts[-1].term) if part not in subterms(*values.values())
     )

@@ -16,9 +16,9 @@ from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Family, indexes
 from symbounds.search.binders.instances import at_points, quantifiers
+from symbounds.search.binders.lemmas import Lemma, positive
 from symbounds.search.binders.pointwise import affine, roots
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.scalar_lemmas import Lemma, positive
 from symbounds.search.binders.tactics.events import Tail, tail_of
 from symbounds.search.binders.tactics.markov import gaps
 from symbounds.search.binders.tactics.moves import Move

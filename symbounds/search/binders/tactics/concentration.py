@@ -9,7 +9,7 @@ from symbounds.kernel.calculus_rules import Cut, Swap, pieces
 from symbounds.kernel.function_rules import mean
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.ranges import extent, is_finite, with_body
-from symbounds.kernel.rules import Obligation, Proof
+from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import (
@@ -25,9 +25,9 @@ from symbounds.kernel.terms import (
     subterms,
     var,
 )
-from symbounds.search.binders import scalar_lemmas
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits, premises
+from symbounds.search.binders.family import Estimate
 from symbounds.search.binders.independence import (
     dominated,
     exp_of_sum,
@@ -39,16 +39,18 @@ from symbounds.search.binders.independence import (
     up_to,
 )
 from symbounds.search.binders.instances import instantiated
+from symbounds.search.binders.lemmas import Lemma, positive
 from symbounds.search.binders.proof import BinderProof, Method
+from symbounds.search.binders.tactics.events import alternatives
 from symbounds.search.binders.tactics.moves import Move
-from symbounds.search.binders.tactics.multipliers import by_an_estimate
+from symbounds.search.binders.tactics.multipliers import by_an_estimate, settled
 from symbounds.search.forms import replace
-from symbounds.search.prove.partial_proof import BOUND, Stuck
+from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 
 _MEMBER_BUDGET = 2  # for the bound on one term of a sum
 _X = var("x")
-_TANGENT = scalar_lemmas.Lemma(_X - 1 - ln(_X), scalar_lemmas.positive(_X))
+_TANGENT = Lemma(_X - 1 - ln(_X), positive(_X))
 
 
 class RandomSum:
@@ -177,68 +179,28 @@ def _by_mgf(atom: Term, total: RandomSum, cumulant: Cumulant, state: BinderProof
     return by_numbers(state.termwise(((ONE, whole), (-ONE, atom)), method=identically))
 
 
-def _half_spaces(state: BinderProof, event: Term, happens: bool, outcome: str) -> list[Term]:
-    """Terms of which one is >= 0 wherever the event happens, or wherever it does not."""
-    if event.op not in COMPARISONS[:4]:
-        raise Stuck
-    gap = facts_of(event)[0].term if happens else -facts_of(event)[0].term
-    for side in event.args:
-        if side.op == "abs" and outcome in side.variables:
-            (other,) = [arg for arg in event.args if arg is not side]
-            if state.form(gap - (side - other)).term is not ZERO:
-                raise Stuck
-            return [side.args[0] - other, -side.args[0] - other]
-    return [gap]
-
-
 def chernoff(state: BinderProof) -> Iterator[Move]:
     """P(S >= level) <= exp(psi(theta) - theta*level), for a sum S and the best theta."""
     for atom, side in _means(state) if groups(state) else ():
-        if side and atom.args[0].op in COMPARISONS:
-            gaps = _half_spaces(state, atom.args[0], side < 0, atom.data)
-            sums = [RandomSum(state, gap, atom.data) for gap in gaps]
-            signs = [state.context.enclose(total.scale).sign(strict=True) for total in sums]
-            for chosen in zip(*[total.cumulants(state, sign > 0) for total, sign in zip(sums, signs)]):
-                yield Move(1, partial(_by_chernoff, atom, side < 0, list(zip(sums, chosen))))
+        event, outcome = atom.args[0], atom.data
+        if side < 0 and event.op in COMPARISONS[:4] and alternatives(event, outcome) == [event]:
+            total = RandomSum(state, facts_of(event)[0].term, outcome)
+            for cumulant in total.cumulants(state, state.context.enclose(total.scale).sign(strict=True) > 0):
+                yield Move(1, partial(_by_chernoff, atom, total, cumulant))
 
 
-def _by_chernoff(
-    chance: Term, happens: bool, tails: list[tuple[RandomSum, Cumulant]], state: BinderProof
-) -> Proof:
-    rates = [_best_rate(state, total, cumulant) for total, cumulant in tails]
-    _require_enough(state, chance, happens, [exp(t.exponent(c, r)) for (t, c), r in zip(tails, rates)])
-    chances = [mean(call(">=", total.term, ZERO), total.outcome) for total, _ in tails]
-    for (total, cumulant), rate, tail in zip(tails, rates, chances):
-        name = state.fresh("lambda", tail)
-        claim = call("<=", tail, exp(total.exponent(cumulant, var(name))))
-        method = partial(_by_markov, total, cumulant, var(name), tail)
-        state, every = _for_every_rate(
-            state, name, claim, _guards(cumulant, state.form(var(name) * total.scale).term), method
-        )
-        state = state.instance(every, rate)
-    parts = (*[(ONE, tail) for tail in chances], (-ONE if happens else ONE, chance))
-    method = partial(_in_a_half_space, chance, happens, state)
-    return by_numbers(state.termwise(parts, ZERO if happens else -ONE, method=method))
+def _by_chernoff(chance: Term, total: RandomSum, cumulant: Cumulant, state: BinderProof) -> Proof:
+    rate, name = _best_rate(state, total, cumulant), state.fresh("lambda", chance)
+    bound = exp(total.exponent(cumulant, rate))
 
+    def for_the_best_rate(inner: BinderProof) -> Proof:
+        claim = call("<=", chance, exp(total.exponent(cumulant, var(name))))
+        guards = _guards(cumulant, inner.form(var(name) * total.scale).term)
+        method = partial(_by_markov, total, cumulant, var(name), chance)
+        inner, every = _for_every_rate(inner, name, claim, guards, method)
+        return inner.instance(every, rate).close()
 
-def _in_a_half_space(chance: Term, happens: bool, outside: BinderProof, state: BinderProof) -> Proof:
-    """The indicator of the bad event is at most the sum of those of its half-spaces."""
-    point = newest(state, outside)
-    event = member(chance, point)
-    gap = facts_of(event)[0].term if happens else -facts_of(event)[0].term
-    sides = _half_spaces(state, event, happens, point.data)
-
-    def outside_of(piece: Term, inner: BinderProof) -> Proof:
-        return inner.have_as(Fact(-gap, True), -piece).close()
-
-    def from_piece(place: int, inner: BinderProof) -> Proof:
-        if place < len(sides):
-            return inner.split(sides[place], BinderProof.close, partial(from_piece, place + 1))
-        if len(sides) == 1:
-            return outside_of(sides[0], inner)
-        return inner.split(sides[0].args[0], *[partial(outside_of, piece) for piece in sides])
-
-    return from_piece(0, state)
+    return settled(state.defining(bound), Estimate(bound - chance, for_the_best_rate))
 
 
 def _best_rate(state: BinderProof, total: RandomSum, cumulant: Cumulant) -> Term:
@@ -250,14 +212,6 @@ def _best_rate(state: BinderProof, total: RandomSum, cumulant: Cumulant) -> Term
     }
     totals = [replace(term, bounds) for term in totals]
     return state.form(cumulant.best(-total.offset / total.scale, total.count, *totals) / total.scale).term
-
-
-def _require_enough(state: BinderProof, chance: Term, happens: bool, bounds: list[Term]) -> None:
-    """Before the long proof of a tail bound, see that it would give the goal."""
-    tails = combined([(ONE, bound) for bound in bounds])
-    state = state.defining(tails)
-    trial = state.context.assume(Fact(tails - chance if happens else tails + chance - 1))
-    by_numbers(state.at(Obligation(trial, state.goal, BOUND)))
 
 
 def _by_markov(total: RandomSum, cumulant: Cumulant, rate: Term, tail: Term, state: BinderProof) -> Proof:
@@ -346,9 +300,9 @@ def _by_soft_maximum(
         )
         return inner.adding_up(inner.context.facts[-1].term, *[gap / ceiling for gap in gaps])
 
-    def positive(inner: BinderProof) -> Proof:
+    def above_zero(inner: BinderProof) -> Proof:
         return by_numbers(inner.instance(every, atom / variance))
 
     claim = call("<=", rate * atom, ln(count) + psi)
     state, every = _for_every_rate(state, name, claim, [call(">", rate, ZERO)], for_a_rate)
-    return state.split(-atom, by_numbers, positive)
+    return state.split(-atom, by_numbers, above_zero)

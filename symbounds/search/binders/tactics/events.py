@@ -13,6 +13,7 @@ from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, renamed, var
 from symbounds.search.binders.expansion import linear_binders
+from symbounds.search.binders.independence import groups
 from symbounds.search.binders.pointwise import slope
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.signs import at_least_a_term
@@ -91,7 +92,23 @@ def alternatives(event: Term, name: str) -> list[Term]:
     return [event]
 
 
+def about_sums(state: BinderProof) -> Iterator[Move]:
+    """Nothing is known of a random sum at one outcome, so its events are first cut into one-sided tails."""
+    if _is_about_sums(state):
+        yield from _simpler_events(state)
+
+
 def by_events(state: BinderProof) -> Iterator[Move]:
+    if not _is_about_sums(state):
+        yield from _simpler_events(state)
+
+
+def _is_about_sums(state: BinderProof) -> bool:
+    events = [probability.args[0] for probability in probabilities(state.goal.term)]
+    return bool(groups(state)) and any(total.op == "sum" for total in linear_binders(*events))
+
+
+def _simpler_events(state: BinderProof) -> Iterator[Move]:
     weights, rest = _weights(state)
     signs = {p: state.context.enclose(weight).sign(strict=True) for p, weight in weights.items()}
     if len(weights) == 1:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from symbounds.kernel.binder_rules import kind_of
 from symbounds.kernel.calculus_rules import swapped
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.sorts import OUTCOME, sort_of_name
@@ -47,6 +48,8 @@ def _is_usual(state: BinderProof, found: Nesting) -> bool:
         for _, claim in sure
         for total in linear_binders(claim)
     )
+    means = [binder.args[0] for binder in linear_binders(state.goal.term) if binder.op == "mean"]
+    is_pathwise |= any(kind_of(body) == "supremum" for body in means)
     return (found.outer.op, found.inner) == (("sum", "mean") if is_pathwise else ("mean", "sum"))
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from symbounds.kernel.function_rules import Functions, mean
 from symbounds.kernel.lambdas import Lambda
+from symbounds.kernel.ranges import with_body
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import (
     ONE,
@@ -52,6 +53,13 @@ def products(state: BinderProof) -> Iterator[Move]:
     for atom in _means(state):
         if atom.args[0].op == "prod":
             yield Move(1, partial(_over_a_range, atom))
+    for product in subterms(state.goal.term, bodies=False):
+        if (
+            product.op == "prod"
+            and product.args[0].op == "mean"
+            and any(m.args[0].op == "exp" for m in _means(state))
+        ):
+            yield Move(1, partial(_as_one_mean, product))
     if any(
         _parts(state, product, atom.data) for atom in _means(state) for product, _ in _monomials(state, atom)
     ):
@@ -60,6 +68,13 @@ def products(state: BinderProof) -> Iterator[Move]:
 
 def _over_a_range(atom: Term, state: BinderProof) -> Proof:
     return by_numbers(mean_of_product(state, atom.args[0], atom.data))
+
+
+def _as_one_mean(product: Term, state: BinderProof) -> Proof:
+    factor = product.args[0]
+    span = with_body(product, factor.args[0])
+    state = mean_of_product(state, span, factor.data)
+    return state.rewriting(product, mean(span, factor.data)).within(max(state.budget, 1)).prove()
 
 
 def _monomials(state: BinderProof, atom: Term) -> list[tuple[Term, Term]]:

@@ -8,11 +8,10 @@ from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, mul, num, var
-from symbounds.search.binders.family import Family
+from symbounds.search.binders.family import Estimate, Family
+from symbounds.search.binders.lemmas import Lemma, positive
 from symbounds.search.binders.pointwise import affine, ends, factors
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.scalar_lemmas import Lemma, positive
-from symbounds.search.binders.tactics.estimates import Estimate
 from symbounds.search.forms import negated, quotient
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS

@@ -9,12 +9,11 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, call, mul, num, var
-from symbounds.search.binders.family import Family
+from symbounds.search.binders.family import Estimate, Family, termwise
+from symbounds.search.binders.lemmas import Lemma, positive
 from symbounds.search.binders.norms import dot, norm
 from symbounds.search.binders.pointwise import leaves, slope
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.scalar_lemmas import Lemma, positive
-from symbounds.search.binders.tactics.estimates import Estimate, termwise
 from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS

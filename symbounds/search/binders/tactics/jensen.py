@@ -14,12 +14,11 @@ from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import ONE, ZERO, Term, add, num, substitute, subterms, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
-from symbounds.search.binders.family import Family
+from symbounds.search.binders.family import Estimate, Family, termwise
 from symbounds.search.binders.instances import at_points, quantifiers
+from symbounds.search.binders.lemmas import positive
 from symbounds.search.binders.pointwise import ends, factors, leaves, slope, stand_in, where_equal
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.scalar_lemmas import positive
-from symbounds.search.binders.tactics.estimates import Estimate, termwise
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import Form, negated, quotient, replace, signed
 from symbounds.search.prove.partial_proof import Stuck

@@ -13,19 +13,22 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.sorts import LABEL, OUTCOME, VECTOR, sort_of_name
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, add, subterms
-from symbounds.search.binders.closing import by_numbers, informative
+from symbounds.search.binders.closing import AT_A_GLANCE, by_numbers, informative
 from symbounds.search.binders.expansion import (
     at_any_point,
+    expanded,
     expansion,
     linear_binders,
     mass,
     separated,
     simplified,
 )
+from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import related
 from symbounds.search.binders.signs import with_signs
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.forms import replace
 from symbounds.search.prove.prover import DEAD_ENDS
 
 _MAX_COMBINATIONS = 8  # of the goal with hypotheses, for one range
@@ -176,6 +179,15 @@ def _less(taken: Combination, span: tuple[object, ...], state: BinderProof) -> P
     state = state.suffices(Fact(left, state.goal.strict), lambda last: last.adding_up(left, *products))
     linear = linear_in(state, left, span)
     return compared(linear, state) if linear.parts else by_numbers(state)
+
+
+def by_linearity(state: BinderProof) -> Iterator[Move]:
+    """The goal's means expand into those that cancel, or whose values are known."""
+    means = [binder for binder in linear_binders(state.goal.term) if binder.op == "mean"]
+    values = {binder: expansion(state.context, binder) for binder in means if binder.args[0].op == "add"}
+    left = linear_binders(state.form(replace(state.goal.term, values)).term) if values else means
+    if values and all(binder.args[0].op == "entry" for binder in left):
+        yield Move(0, lambda start: by_numbers(instantiated(expanded(start)).within(AT_A_GLANCE)))
 
 
 def by_expanding(state: BinderProof) -> Iterator[Move]:

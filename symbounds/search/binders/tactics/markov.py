@@ -10,11 +10,10 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, subterms, var
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.expansion import linear_binders
-from symbounds.search.binders.family import Family
+from symbounds.search.binders.family import Estimate, Family, termwise
+from symbounds.search.binders.lemmas import Lemma
 from symbounds.search.binders.pointwise import affine, ends, slope, where_equal
 from symbounds.search.binders.proof import BinderProof
-from symbounds.search.binders.scalar_lemmas import Lemma
-from symbounds.search.binders.tactics.estimates import Estimate, termwise
 from symbounds.search.binders.tactics.holder import discriminant
 from symbounds.search.forms import difference
 from symbounds.search.prove.prover import DEAD_ENDS

@@ -10,9 +10,8 @@ from symbounds.kernel.intervals import Interval, is_finite
 from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.terms import ONE, Term, num, subterms, var
 from symbounds.search.binders.closing import informative
-from symbounds.search.binders.family import Family
+from symbounds.search.binders.family import Estimate, Family, termwise
 from symbounds.search.binders.pointwise import ends, leaves, roots
-from symbounds.search.binders.tactics.estimates import Estimate, termwise
 from symbounds.search.forms import replace
 from symbounds.search.samples import Samples
 

@@ -10,11 +10,10 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term
 from symbounds.search.binders.closing import atoms, by_numbers, informative
 from symbounds.search.binders.expansion import linear_binders
-from symbounds.search.binders.family import Family, nested, with_moments
+from symbounds.search.binders.family import Estimate, Family, Source, nested, with_moments
 from symbounds.search.binders.pointwise import slope
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics import generating, holder, jensen, markov, moments
-from symbounds.search.binders.tactics.estimates import Estimate, Source
 from symbounds.search.binders.tactics.events import probabilities
 from symbounds.search.binders.tactics.linearity import term_by_term
 from symbounds.search.binders.tactics.moves import Move

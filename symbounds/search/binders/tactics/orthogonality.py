@@ -70,9 +70,7 @@ class _Deviation:
 
     def with_value(self, state: BinderProof) -> BinderProof:
         """Add that the moment equals its value, as the cross terms vanish."""
-        each = self._for_each(call("=", mean(self.centred.args[0], self.outcome), _zero(self.term)))
-        state = state.general(each, partial(self._is_centred, state))
-        return only(state, self.moment - self.value, partial(self._derived, each))
+        return only(state, self.moment - self.value, self._derived)
 
     def _at_a_term(self, outside: BinderProof, state: BinderProof) -> Proof:
         return state.instance(self.squares, newest(state, outside)).prove()
@@ -84,7 +82,9 @@ class _Deviation:
             state.instance(self.squares, index), one, ((ONE, variance),), ONE, below_a_square
         ).prove()
 
-    def _derived(self, each: Term, state: BinderProof) -> BinderProof:
+    def _derived(self, state: BinderProof) -> BinderProof:
+        each = self._for_each(call("=", mean(self.centred.args[0], self.outcome), _zero(self.term)))
+        state = state.general(each, partial(self._is_centred, state))
         means, bias = with_body(self.span, self.centre), ZERO
         if not self.is_shared:
             bias, state = (
@@ -157,9 +157,10 @@ def _as_a_sum(atom: Term, deviation: _Deviation, state: BinderProof) -> Proof:
     """That the value would be enough is shown first, as it is the likelier to fail."""
     state = deviation.with_squares(state.within(_MEMBER_BUDGET))
     rest = Fact(replace(state.goal.term, {atom: deviation.value}), state.goal.strict)
-    state, zero = balanced(deviation.with_value(state.have(rest)), ((ONE, atom), (-ONE, deviation.moment)))
+    proof = state.towards(rest).prove()
+    state, zero = balanced(deviation.with_value(state), ((ONE, atom), (-ONE, deviation.moment)))
     state = vanishing(state, atom - deviation.value, zero, deviation.moment - deviation.value)
-    return state.rewriting(atom, deviation.value).close()
+    return state.have(rest, proof).rewriting(atom, deviation.value).close()
 
 
 def _by_comparison(enough: Term, deviation: _Deviation, state: BinderProof) -> Proof:

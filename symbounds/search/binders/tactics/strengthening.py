@@ -9,10 +9,10 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import ONE, ZERO, Term, add, substitute, subterms
 from symbounds.search.binders.closing import by_numbers, informative
-from symbounds.search.binders.estimates import Partial
 from symbounds.search.binders.expansion import at_any_point, linear_binders, separated
 from symbounds.search.binders.inductive import by_induction, up_to
 from symbounds.search.binders.instances import applications
+from symbounds.search.binders.partial_sums import Partial
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import indexes
 from symbounds.search.binders.tactics.induction import lengths

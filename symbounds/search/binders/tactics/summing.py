@@ -11,9 +11,9 @@ from symbounds.kernel.sorts import REAL
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, add, call, substitute, subterms, var
 from symbounds.search.binders.closing import by_numbers, informative
-from symbounds.search.binders.estimates import is_explicit, with_estimates
 from symbounds.search.binders.expansion import at_any_point, expansion, linear_binders
 from symbounds.search.binders.instances import instantiated
+from symbounds.search.binders.partial_sums import is_explicit, with_estimates
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import indexes, related
 from symbounds.search.binders.signs import with_sign, with_signs

@@ -6,12 +6,14 @@ from functools import partial
 from itertools import islice
 
 from symbounds.kernel.binders import BINDERS
+from symbounds.kernel.context import Context
 from symbounds.kernel.ranges import enter, with_ends
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import Term, num, substitute, subterms, var
+from symbounds.search.binders.antidifferences import antidifference
+from symbounds.search.binders.calculus.primitives import antiderivative
 from symbounds.search.binders.expansion import at_any_point, linear_binders, simplified
 from symbounds.search.binders.inductive import up_to
-from symbounds.search.binders.primitives import antiderivative, antidifference
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.forms import replace
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -55,11 +57,17 @@ def with_value(state: BinderProof, total: Term) -> tuple[BinderProof, Term] | No
     return state, value(high)
 
 
+def _primitive(context: Context, body: Term, name: str) -> Term | None:
+    with suppress(*DEAD_ENDS):
+        return antiderivative(body, name, context)
+    return None
+
+
 def integral_bounds(state: BinderProof, total: Term) -> Iterator[tuple[Partial, Term]]:
     """Estimates of the partial sums, each with the end from which it may hold on one side."""
     inside, point = at_any_point(state.context, total)
     body, low = enter(total, point)[0], total.args[1]
-    primitive = antiderivative(inside, body, point.data) if is_explicit(total) else None
+    primitive = _primitive(inside, body, point.data) if is_explicit(total) else None
     if primitive is None:
         yield from _along_a_running_sum(state, total)
         return
@@ -81,7 +89,7 @@ def _along_a_running_sum(state: BinderProof, total: Term) -> Iterator[tuple[Part
         if running.op == "sum" and point.data in running.args[2].variables:
             inner = state.at_context(inside)
             rate = inner.form(replace(body, {running: var(x)}) / enter(running, point)[0]).term
-            shape = None if point.data in rate.variables else antiderivative(inside, rate, x)
+            shape = None if point.data in rate.variables else _primitive(inside, rate, x)
             if shape is not None:
                 yield from _gains(
                     total, substitute(shape, {x: with_ends(running, running.args[1], point)}), point

@@ -1,11 +1,8 @@
-"""Guessing a term whose difference, or whose derivative, is a given one. A proof then checks the guess."""
+"""Guessing a term whose difference is a given one. A proof then checks the guess."""
 
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from symbounds.kernel.context import Context
-from symbounds.kernel.derivative import derivative
-from symbounds.kernel.functions.row import ln
 from symbounds.kernel.terms import ONE, Term, add, substitute, subterms, var
 from symbounds.search.binders.expansion import separated, simplified
 from symbounds.search.forms import Form, summands
@@ -14,35 +11,15 @@ from symbounds.search.prove.prover import DEAD_ENDS
 _MAX_ROUNDS = 8  # each takes away one product, such as the highest power in t^2 r^t
 _MAX_PARTS = 6
 
-Change = Callable[[Term], Term]
-Guesses = Callable[[Term, Term], Iterable[Term]]  # from the term and one of its parts
-
 
 def antidifference(context: Context, term: Term, name: str) -> Term | None:
     """G with G(k) - G(k - 1) = term, so that the sum telescopes."""
 
-    def change(guess: Term) -> Term:
-        return guess - substitute(guess, {name: var(name) - 1})
-
-    def guesses(term: Term, part: Term) -> Iterable[Term]:
-        return term * part, term * (part + 1), term * (part + 1) / part, part
-
-    return _undone(context, term, name, change, guesses)
-
-
-def antiderivative(context: Context, term: Term, name: str) -> Term | None:
-    def guesses(term: Term, part: Term) -> Iterable[Term]:
-        return term * part, ln(part), part**2, 1 / part, part * ln(part) - part
-
-    return _undone(context, term, name, lambda guess: derivative(guess, name)[0], guesses)
-
-
-def _undone(context: Context, term: Term, name: str, change: Change, guesses: Guesses) -> Term | None:
     def exact(term: Term) -> Term | None:
         """A multiple of a guess that accounts for the whole term."""
-        for guess in [term, *[g for part in _parts(context, term, name) for g in guesses(term, part)]]:
+        for guess in [term, *[g for part in _parts(context, term, name) for g in _guesses(term, part)]]:
             with suppress(*DEAD_ENDS):
-                scale = simplified(context, term / change(guess))
+                scale = simplified(context, term / _difference(guess, name))
                 if name not in scale.variables:
                     return scale * guess
         return None
@@ -54,12 +31,20 @@ def _undone(context: Context, term: Term, name: str, change: Change, guesses: Gu
             return add(*[simplified(context, part) for part in found])
         product = max(weights, key=lambda product: _degree(context, product, name))
         leading = weights[product] * product
-        part = exact(term) or _lowering(context, leading, name, change) or len(weights) > 1 and exact(leading)
+        part = exact(term) or _lowering(context, leading, name) or len(weights) > 1 and exact(leading)
         if not part:
             return None
         found.append(part)
-        term = Form(term - change(part), context).term
+        term = Form(term - _difference(part, name), context).term
     return None
+
+
+def _difference(term: Term, name: str) -> Term:
+    return term - substitute(term, {name: var(name) - 1})
+
+
+def _guesses(term: Term, part: Term) -> tuple[Term, ...]:
+    return term * part, term * (part + 1), term * (part + 1) / part, part
 
 
 def _parts(context: Context, term: Term, name: str) -> list[Term]:
@@ -70,12 +55,12 @@ def _parts(context: Context, term: Term, name: str) -> list[Term]:
     return [part for part in dict.fromkeys(parts) if name in part.variables][:_MAX_PARTS]
 
 
-def _lowering(context: Context, term: Term, name: str, change: Change) -> Term | None:
+def _lowering(context: Context, term: Term, name: str) -> Term | None:
     """A guess that accounts for one product, and leaves only those of a lower degree."""
     ((product, weight),) = separated(context, term, name).items()
     degree = _degree(context, product, name)
     for guess in (product, product * var(name)):
-        left = separated(context, change(guess), name)
+        left = separated(context, _difference(guess, name), name)
         scale = left.pop(product, None)
         if scale and all(0 <= _degree(context, other, name) < degree for other in left):
             return weight / scale * guess

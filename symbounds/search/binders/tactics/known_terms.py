@@ -8,7 +8,8 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term
 from symbounds.search.binders.closing import by_numbers
-from symbounds.search.binders.estimates import (
+from symbounds.search.binders.expansion import linear_binders, with_expansion
+from symbounds.search.binders.partial_sums import (
     Partial,
     gap,
     integral_bounds,
@@ -16,7 +17,6 @@ from symbounds.search.binders.estimates import (
     with_bound,
     with_value,
 )
-from symbounds.search.binders.expansion import linear_binders, with_expansion
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import replace

@@ -14,7 +14,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.limits import Undecided, precision
 from symbounds.kernel.points import Undefined, evaluate
 from symbounds.kernel.ranges import with_body
-from symbounds.kernel.rules import Obligation, Proof
+from symbounds.kernel.rules import Obligation, Proof, size
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, fresh_name, mul, num, subterms, var
 from symbounds.search.binders.calculus.compact import on_a_compact_range
@@ -30,7 +30,6 @@ from symbounds.search.binders.calculus.steps import (
     product_within,
     samples,
     shown,
-    size,
     size_below,
     summed,
 )
