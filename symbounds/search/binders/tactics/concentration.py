@@ -27,6 +27,7 @@ from symbounds.kernel.terms import (
 )
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits, premises
+from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Estimate
 from symbounds.search.binders.independence import (
     dominated,
@@ -41,7 +42,7 @@ from symbounds.search.binders.independence import (
 from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.lemmas import Lemma, positive
 from symbounds.search.binders.proof import BinderProof, Method
-from symbounds.search.binders.tactics.events import alternatives
+from symbounds.search.binders.tactics.events import alternatives, probabilities
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.binders.tactics.multipliers import by_an_estimate, settled
 from symbounds.search.forms import replace
@@ -174,14 +175,23 @@ def moment_generating_function(state: BinderProof) -> Iterator[Move]:
 
 
 def _by_mgf(atom: Term, total: RandomSum, cumulant: Cumulant, state: BinderProof) -> Proof:
-    state = total.with_mgf(state, cumulant, ONE)
-    whole = mean(exp(ONE * total.term), total.outcome)
-    return by_numbers(state.termwise(((ONE, whole), (-ONE, atom)), method=identically))
+    bound, whole = exp(total.exponent(cumulant, ONE)), mean(exp(ONE * total.term), total.outcome)
+
+    def method(inner: BinderProof) -> Proof:
+        inner = total.with_mgf(inner, cumulant, ONE).termwise(
+            ((ONE, whole), (-ONE, atom)), method=identically
+        )
+        return inner.adding_up(bound - whole, inner.facts[-1].term)
+
+    return settled(state.defining(bound), Estimate(bound - atom, method))
 
 
 def chernoff(state: BinderProof) -> Iterator[Move]:
     """P(S >= level) <= exp(psi(theta) - theta*level), for a sum S and the best theta."""
-    for atom, side in _means(state) if groups(state) else ():
+    tails = [
+        p for p in probabilities(state.goal.term) if any(b.op == "sum" for b in linear_binders(p.args[0]))
+    ]
+    for atom, side in _means(state) if groups(state) and len(tails) == 1 else ():
         event, outcome = atom.args[0], atom.data
         if side < 0 and event.op in COMPARISONS[:4] and alternatives(event, outcome) == [event]:
             total = RandomSum(state, facts_of(event)[0].term, outcome)
