@@ -12,6 +12,7 @@ from flint import arb, fmpq
 
 from symbounds.display import Displayed
 from symbounds.errors import InputError, check_timeout, suggestion
+from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.hypotheses import existence
 from symbounds.kernel.limits import OutOfTime, Undecided, precision, time_limit
 from symbounds.kernel.parameters import is_allowed, limits_of, with_value
@@ -191,13 +192,19 @@ def _attempts(statement: Statement, constant: str, digits: int, seconds_each: fl
             hints=hints,
         )
 
+    def at_the_bad_end() -> Verdict:
+        if model := search.model():
+            claim = _at(statement, constant, num(search.bad))
+            return replay(Certificate(Evidence(claim, model=model)), claim)
+        return at(search.bad, Hints(witness=search.witness()))
+
     if not search.start():
         yield from [at(value) for value in (search.bad, search.good) if value is not None]
         return
     far: fmpq = search.good
     gaps = list(_GAPS)
     search.narrow()
-    yield at(search.bad, Hints(witness=search.witness()))
+    yield at_the_bad_end()
     while gaps:
         value: fmpq = search.after(search.bad, gaps[0]) if gaps[0] > 1 else search.good
         verdict = at(value if search.allows(value) else far)
@@ -207,7 +214,7 @@ def _attempts(statement: Statement, constant: str, digits: int, seconds_each: fl
         if verdict.status == "refuted":
             far = far if (far - value) * search.direction > 0 else value + search.direction * (1 + abs(value))
             search.learn(value, verdict._point or {}, far)
-            yield at(search.bad, Hints(witness=search.witness()))
+            yield at_the_bad_end()
         else:
             gaps.pop(0)
     for options in _monotonicity(statement, constant, search.direction):

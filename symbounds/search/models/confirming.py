@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,6 +35,7 @@ from symbounds.search.models.brackets import by_brackets
 from symbounds.search.models.evolution import as_fraction
 from symbounds.search.models.floats import Array, Floats
 from symbounds.search.models.problems import Problem
+from symbounds.search.models.shapes import Shape
 from symbounds.search.models.sketches import is_unknown
 from symbounds.search.prove.hints import Guide, Hints
 from symbounds.search.prove.partial_proof import Stuck
@@ -45,26 +47,32 @@ _BUDGETS = (2, 4, 6)
 _PATIENCE = 3.0  # seconds that may be lost on series and integrals, whose proofs are slow but likely
 
 
-def exact_model(problem: Problem, point: Array) -> Model:
+def exact_values(problem: Problem, point: Array) -> dict[str, Term]:
+    """The unknowns as fractions, but for those that the equations determine."""
     values = {
         name: num(fmpq(*as_fraction(x).as_integer_ratio())) for name, x in zip(problem.names, point.tolist())
     }
+    for name, root in reversed(problem.solved.items()):
+        if value_at(value := _simplest(root, values), {}).is_finite():
+            values[name] = min(value, Form(value, Context()).term, key=lambda term: term.size)
+    return values
 
+
+def exact_model(problem: Problem, values: Mapping[str, Term]) -> Model:
+    model = problem.sketch.filled(lambda term: _simplest(term, values))
+    return replace(model, point=tuple([(name, values[name]) for name in problem.points]))
+
+
+def _simplest(term: Term, values: Mapping[str, Term]) -> Term:
     def fill(term: Term) -> Term:
         if term.op == "var":
             return values.get(term.data, ZERO) if is_unknown(term.data) else term
         return folded(term.op, *map(fill, term.args)) if term.args and term.op not in BINDERS else term
 
-    def simplest(term: Term) -> Term:
-        term = fill(term)
-        if term.args and not term.variables and (rational := exact_value(term)) is not None:
-            return num(rational)
-        return term
-
-    for name, root in reversed(problem.solved.items()):
-        if value_at(value := simplest(root), {}).is_finite():
-            values[name] = min(value, Form(value, Context()).term, key=lambda term: term.size)
-    return replace(problem.sketch.filled(simplest), point=tuple([(n, values[n]) for n in problem.points]))
+    term = fill(term)
+    if term.args and not term.variables and (rational := exact_value(term)) is not None:
+        return num(rational)
+    return term
 
 
 class Confirmer:
@@ -76,12 +84,17 @@ class Confirmer:
         self.proofs: dict[Statement, tuple[Proof, ...]] = {}
         self.failures: dict[Statement, float] = {}  # the seconds that were not enough
         self.patience = _PATIENCE
+        self.latest: tuple[Shape, dict[str, Term]] | None = (
+            None  # the shape and unknowns of a confirmed model
+        )
 
     def confirmed(self, problem: Problem, point: Array, seconds: float) -> Model | None:
         """The model, if the kernel accepts it."""
         with suppress(Undefined, *DEAD_ENDS):
-            model = self._with_proofs(problem, exact_model(problem, point), seconds)
+            values = exact_values(problem, point)
+            model = self._with_proofs(problem, exact_model(problem, values), seconds)
             (check_counterexample if self.refuting else check_example)(self.statement, model)
+            self.latest = problem.sketch.shape, values
             return model
         return None
 

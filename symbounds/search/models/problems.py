@@ -107,6 +107,30 @@ class Problem:
             name, root = min(options, key=reluctance)
             self.solved[name] = root
 
+    def as_statement(self) -> Statement | None:
+        """The problem in its free unknowns, if no quantifier or binder is left in it."""
+        cases = [*self.goals, *[case for case, _ in self.needs]]
+        if any(bound_in(case) or case.given for case in cases):
+            return None
+
+        def reduced(link: Relation) -> Relation:
+            for name, root in self.solved.items():
+                link = Relation(
+                    substitute(link.left, {name: root}), link.op, substitute(link.right, {name: root})
+                )
+            return link
+
+        links = [reduced(case.conclusions[0]) for case in cases]
+        if any(part.op in BINDERS for part in subterms(*sides(links))):
+            return None
+        conclusions, given = links[: len(self.goals)], links[len(self.goals) :]
+        given = [
+            link
+            for link in given
+            if link.op != "=" or Form(link.left - link.right, Context()).term is not ZERO
+        ]
+        return Statement(tuple(conclusions), tuple(given), frozenset(self.integers))
+
     def floats(self, points: Array, nodes: int = NODES) -> Floats:
         """The solved unknowns keep their drawn values only where their equations say nothing."""
         floats = Floats(dict(zip(self.names, points)), nodes)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
+from symbounds.kernel.expansion import Model
 from symbounds.kernel.parameters import is_allowed, limits_of, with_value
 from symbounds.kernel.statements import Statement
 from symbounds.kernel.terms import Term, num, var
@@ -145,6 +146,10 @@ class Threshold:
             fails = failing or (self._exact is not None and hunt.witnesses.confirms(self._exact))
             bad, limit = (middle, limit) if fails else (bad, middle)
         return bad
+
+    def model(self) -> Model | None:
+        """A counterexample at `bad`, where a point would not be one."""
+        return None
 
     def witness(self) -> Witness:
         """An exact counterexample at `bad`, or nothing."""

@@ -135,8 +135,10 @@ def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) 
         tight, loose = tighter[0].term.args[0], state.goal.term.args[0]
         gap = Fact(loose.args[0] - tight.args[0])
         return state.have(gap).adding_up(tighter[0].term, tight * (exp(gap.term) - 1))
-    with suppress(*DEAD_ENDS):
-        return state.within(-1).prove()
+    stated = subterms(*[fact.term for fact in state.facts if fact.term.op in ("all", "all_integers")])
+    if any(p.op == "mean" and p.args[0].op == "exp" for p in stated):
+        with suppress(*DEAD_ENDS):
+            return state.within(-1).prove()
     state = state.within(_MEMBER_BUDGET).having(premises(state, z, outcome))
     state = instantiated(state).defining(state.goal.term)
     for move in by_an_estimate(state):

@@ -10,10 +10,10 @@ from symbounds.kernel.calculus_rules import Swap, swapped
 from symbounds.kernel.ranges import enter, is_finite, with_body
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import COMPARISONS
-from symbounds.kernel.statements import Fact
+from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, renamed, var
 from symbounds.search.binders.expansion import linear_binders
-from symbounds.search.binders.independence import groups
+from symbounds.search.binders.independence import groups, newest
 from symbounds.search.binders.pointwise import slope
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.signs import at_least_a_term
@@ -146,12 +146,35 @@ def _replacing(probability: Term, side: int, parts: Combination, constant: Term,
     """Put for a probability a combination of others, which is below it if the side is 1, and else above."""
     value = combined([(constant, ONE), *parts])
     terms = ((num(side), probability), *[(num(-side) * c, other) for c, other in parts])
-    state = state.within(state.budget + 1).termwise(terms, num(-side) * constant).within(state.budget)
+    method = partial(_on_either_side, probability, state) if side < 0 else BinderProof.prove
+    state = (
+        state.within(state.budget + 1)
+        .termwise(terms, num(-side) * constant, method=method)
+        .within(state.budget)
+    )
     gain, weight = state.facts[-1].term, _weights(state)[0][probability]
     goal = replace(state.goal.term, {probability: value})
     return state.suffices(
         Fact(goal, state.goal.strict), lambda last: last.adding_up(goal, side * weight * gain)
     ).prove()
+
+
+def _on_either_side(probability: Term, outside: BinderProof, state: BinderProof) -> Proof:
+    """Where |z| passes a level, z or -z does. Any other union is left to the search."""
+    event = enter(probability, newest(state, outside))[0]
+    if event.op not in _MIRRORED or (large := _sides(event)[0]).op != "abs":
+        return state.prove()
+    (passing,), parts = facts_of(event), alternatives(event, newest(state, outside).data)
+
+    def by(part: Term, inner: BinderProof) -> Proof:
+        return inner.have_as(facts_of(part)[0], passing.term).close()
+
+    def happening(inner: BinderProof) -> Proof:
+        return inner.split(large.args[0], *[partial(by, part) for part in parts])
+
+    if passing.strict:
+        return state.split(-passing.term, BinderProof.close, happening)
+    return state.split(passing.term, happening, BinderProof.close)
 
 
 def _over_a_range(probability: Term, state: BinderProof) -> Proof:

@@ -19,7 +19,16 @@ from symbounds.search.prove.prover import DEAD_ENDS
 a, b, h, m, p, s, x = map(var, "abhmpsx")
 
 TANGENT = Lemma(exp(x) - 1 - x)
-_CHORD = Lemma(1 - p + p * exp(h) - exp(h * p), p, 1 - p)
+
+
+def _chord(state: PartialProof) -> Proof:
+    """Both ends lie above the tangent at h*p."""
+    left, right = -h * p, h * (1 - p)
+    state = TANGENT.use(TANGENT.use(state, x=left), x=right)
+    return state.ring(exp(h * p) * ((1 - p) * TANGENT.at(x=left) + p * TANGENT.at(x=right))).close()
+
+
+_CHORD = Lemma(1 - p + p * exp(h) - exp(h * p), p, 1 - p, by=_chord)
 _COIN_IN_LOGS = Lemma(p * h + h**2 / 8 - ln(1 - p + p * exp(h)), positive(p), positive(1 - p))
 _UNDO_LOG = Lemma(exp(x) - a, positive(a), x - ln(a))
 
@@ -50,7 +59,17 @@ _HOEFFDING = Lemma(
     *(x - a, b - x, m - a, b - m, positive(b - a)),
     by=_hoeffding,
 )
-_CONSTANT = Lemma(exp(s * m + s**2 * (b - a) ** 2 / 8) - exp(s * x), x - a, b - x, m - a, b - m, a - b)
+
+
+def _constant(state: PartialProof) -> Proof:
+    state = state.have_as(Fact(x - m), (x - a) + (a - b) + (b - m))
+    state = state.have_as(Fact(m - x), (m - a) + (a - b) + (b - x))
+    return state.equal(x.data, m).ring(exp(s * m) * (exp(s**2 * (b - a) ** 2 / 8) - 1)).close()
+
+
+_CONSTANT = Lemma(
+    exp(s * m + s**2 * (b - a) ** 2 / 8) - exp(s * x), x - a, b - x, m - a, b - m, a - b, by=_constant
+)
 
 _PARABOLA = Lemma(1 + x + x**2 * (exp(b) - 1 - b) / b**2 - exp(x), b - x, positive(b))
 _THIRDS = Lemma(1 + x + x**2 / (2 * (1 - b / 3)) - exp(x), b - x, b, positive(3 - b))
