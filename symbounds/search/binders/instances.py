@@ -156,7 +156,7 @@ def _about_integers(state: BinderProof, fact: Fact) -> Sequent:
 
 
 def among_integers(state: BinderProof, fact: Fact) -> Proof | None:
-    """A proof of a fact that is a sum of multiples of others about integers, as most bounds on an index are."""
+    """Prove a sum of multiples of facts about integers, as most bounds on an index are."""
     lemma, ranges = _about_integers(state, fact), _memory(state).ranges
     if lemma not in ranges:
         ranges[lemma] = None

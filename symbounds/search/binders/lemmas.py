@@ -1,4 +1,4 @@
-"""Results that the tactics rest on, about numbers or about any finite sum. Each is proved once in a process."""
+"""Results that the tactics rest on, about numbers or about any finite sum. Each is proved only once."""
 
 from __future__ import annotations
 

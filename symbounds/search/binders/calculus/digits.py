@@ -12,10 +12,11 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.limits import TooLarge, precision
 from symbounds.kernel.points import Undefined, Value, evaluate
 from symbounds.kernel.ranges import is_finite
+from symbounds.kernel.rules import size
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import ONE, ZERO, Term, num, substitute, subterms, var
 from symbounds.search.binders.calculus.extrema import attained, supremum_estimate
-from symbounds.search.binders.calculus.steps import Estimate, proof_of, size, size_below
+from symbounds.search.binders.calculus.steps import Estimate, proof_of, size_below
 from symbounds.search.binders.calculus.values import KINDS, closed_estimate, is_explicit, valued
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reasoner import Reasoner

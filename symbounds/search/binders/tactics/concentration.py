@@ -10,7 +10,6 @@ from symbounds.kernel.function_rules import mean
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.ranges import extent, is_finite, with_body
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import (
     INFINITY,
@@ -19,6 +18,7 @@ from symbounds.kernel.terms import (
     Term,
     add,
     call,
+    fresh_name,
     mul,
     renamed,
     substitute,
@@ -27,7 +27,6 @@ from symbounds.kernel.terms import (
 )
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.cumulants import THETA, Cumulant, affine, cumulants, limits, premises
-from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Estimate
 from symbounds.search.binders.independence import (
     dominated,
@@ -42,7 +41,7 @@ from symbounds.search.binders.independence import (
 from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.lemmas import Lemma, positive
 from symbounds.search.binders.proof import BinderProof, Method
-from symbounds.search.binders.tactics.events import alternatives, probabilities
+from symbounds.search.binders.tactics.events import is_about_a_sum, is_one_sided
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.binders.tactics.multipliers import by_an_estimate, settled
 from symbounds.search.forms import replace
@@ -100,19 +99,30 @@ class RandomSum:
         weights = [substitute(weight, {THETA.data: rate * self.scale}) for weight, _ in cumulant.parts]
         return rate * self.offset + combined(zip(weights, self.totals(cumulant)))
 
+    def for_every_theta(self, cumulant: Cumulant) -> Term:
+        """The claim that E[exp(theta*span)] is at most the exponential of the sum of psi, for all theta."""
+        theta = var(fresh_name("theta", self._state.context.variables | self.term.variables))
+        bound = exp(with_body(self.span, _psi(cumulant, theta)))
+        claim = call("<=", mean(exp(theta * self.span), self.outcome), bound)
+        return Term("all", (claim, INFINITY, INFINITY), theta.data)
+
+    def with_moment(self, state: BinderProof, cumulant: Cumulant, theta: Term) -> BinderProof:
+        """Add that claim for one theta."""
+        if Fact(every := self.for_every_theta(cumulant), True) in state.facts:
+            return state.instance(every, theta)
+        span, one = self.span, mean(exp(theta * self.span.args[0]), self.outcome)
+        each = Term("all_integers", (call("<=", one, exp(_psi(cumulant, theta))), *span.args[1:]), span.data)
+        tighter = [Fact(exp(substitute(t, {THETA.data: theta})) - one) for t in cumulant.tighter]
+        state = state.general(each, partial(_one_moment, span.args[0], self.outcome, tighter))
+        return mgf_of_sum(state, span, self.outcome, theta, each)
+
     def with_mgf(self, state: BinderProof, cumulant: Cumulant, rate: Term) -> BinderProof:
         """Add that E[exp(rate*term)] <= exp(exponent)."""
         span, theta = self.span, state.form(rate * self.scale).term
         parts = [(substitute(weight, {THETA.data: theta}), statistic) for weight, statistic in cumulant.parts]
-        psi, one = (
-            combined([(w, s) for w, s in parts if s is not ZERO]),
-            mean(exp(theta * span.args[0]), self.outcome),
-        )
-        each = Term("all_integers", (call("<=", one, exp(psi)), *span.args[1:]), span.data)
-        tighter = [Fact(exp(substitute(t, {THETA.data: theta})) - one) for t in cumulant.tighter]
-        state = state.general(each, partial(_one_moment, span.args[0], self.outcome, tighter))
-        state = mgf_of_sum(state, span, self.outcome, theta, each)
-        psis, moment = with_body(span, psi), mean(exp(theta * span), self.outcome)
+        psis, moment = with_body(span, _psi(cumulant, theta)), mean(exp(theta * span), self.outcome)
+        bounded = Fact(exp(psis) - moment)
+        state = state.have(bounded, self.with_moment(state.towards(bounded), cumulant, theta).close())
         moving = [
             (w * c, total) for w, s in parts if span.data in s.variables for c, total in [self._summed(s)]
         ]
@@ -126,6 +136,10 @@ class RandomSum:
         state, split = exp_of_sum(state, self.exponent(cumulant, rate), factor.args[0], psis, slack)
         claim = Fact(exp(self.exponent(cumulant, rate)) - whole)
         return state.have(claim, state.towards(claim).adding_up(split, *gaps))
+
+
+def _psi(cumulant: Cumulant, theta: Term) -> Term:
+    return combined([(substitute(w, {THETA.data: theta}), s) for w, s in cumulant.parts if s is not ZERO])
 
 
 def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) -> Proof:
@@ -189,30 +203,43 @@ def _by_mgf(atom: Term, total: RandomSum, cumulant: Cumulant, state: BinderProof
 
 
 def chernoff(state: BinderProof) -> Iterator[Move]:
-    """P(S >= level) <= exp(psi(theta) - theta*level), for a sum S and the best theta."""
-    tails = [
-        p for p in probabilities(state.goal.term) if any(b.op == "sum" for b in linear_binders(p.args[0]))
+    """P(S >= level) <= exp(psi(theta) - theta*level), for each one-sided tail of a sum, at the best theta."""
+    chances = {atom: side for atom, side in _means(state) if is_about_a_sum(atom)} if groups(state) else {}
+    if chances and all(side < 0 and is_one_sided(chance) for chance, side in chances.items()):
+        sums = [RandomSum(state, facts_of(chance.args[0])[0].term, chance.data) for chance in chances]
+        signs = [state.context.enclose(total.scale).sign(strict=True) for total in sums]
+        for chosen in zip(*[total.cumulants(state, sign > 0) for total, sign in zip(sums, signs)]):
+            yield Move(1, partial(_by_chernoff, list(zip(chances, sums, chosen))))
+
+
+def _by_chernoff(tails: list[tuple[Term, RandomSum, Cumulant]], state: BinderProof) -> Proof:
+    """That the bounds would give the goal is seen first, as their proofs are long."""
+    rates = [_best_rate(state, total, cumulant) for _, total, cumulant in tails]
+    bounds = [Fact(exp(total.exponent(c, rate)) - chance) for (chance, total, c), rate in zip(tails, rates)]
+    state = state.defining(*[bound.term for bound in bounds])
+    rest = by_numbers(state.at_context(state.context.assume(*bounds)))
+    _, first, shared = tails[0]
+    every = first.for_every_theta(shared)
+    if not shared.conditions and [total.for_every_theta(c) for _, total, c in tails[1:]] == [every]:
+        state = state.general(
+            every, lambda inner: first.with_moment(inner, shared, newest(inner, state)).close()
+        )
+    proofs = [
+        _at_a_rate(state.towards(bound), *tail, rate) for bound, tail, rate in zip(bounds, tails, rates)
     ]
-    for atom, side in _means(state) if groups(state) and len(tails) == 1 else ():
-        event, outcome = atom.args[0], atom.data
-        if side < 0 and event.op in COMPARISONS[:4] and alternatives(event, outcome) == [event]:
-            total = RandomSum(state, facts_of(event)[0].term, outcome)
-            for cumulant in total.cumulants(state, state.context.enclose(total.scale).sign(strict=True) > 0):
-                yield Move(1, partial(_by_chernoff, atom, total, cumulant))
+    for bound, proof in zip(bounds, proofs):
+        state = state.have(bound, proof)
+    return state.close(rest)
 
 
-def _by_chernoff(chance: Term, total: RandomSum, cumulant: Cumulant, state: BinderProof) -> Proof:
-    rate, name = _best_rate(state, total, cumulant), state.fresh("lambda", chance)
-    bound = exp(total.exponent(cumulant, rate))
-
-    def for_the_best_rate(inner: BinderProof) -> Proof:
-        claim = call("<=", chance, exp(total.exponent(cumulant, var(name))))
-        guards = _guards(cumulant, inner.form(var(name) * total.scale).term)
-        method = partial(_by_markov, total, cumulant, var(name), chance)
-        inner, every = _for_every_rate(inner, name, claim, guards, method)
-        return inner.instance(every, rate).close()
-
-    return settled(state.defining(bound), Estimate(bound - chance, for_the_best_rate))
+def _at_a_rate(state: BinderProof, chance: Term, total: RandomSum, cumulant: Cumulant, rate: Term) -> Proof:
+    name = state.fresh("lambda", chance)
+    claim = call("<=", chance, exp(total.exponent(cumulant, var(name))))
+    guards = _guards(cumulant, state.form(var(name) * total.scale).term)
+    state, every = _for_every_rate(
+        state, name, claim, guards, partial(_by_markov, total, cumulant, var(name), chance)
+    )
+    return state.instance(every, rate).close()
 
 
 def _best_rate(state: BinderProof, total: RandomSum, cumulant: Cumulant) -> Term:

@@ -104,8 +104,18 @@ def by_events(state: BinderProof) -> Iterator[Move]:
 
 
 def _is_about_sums(state: BinderProof) -> bool:
-    events = [probability.args[0] for probability in probabilities(state.goal.term)]
-    return bool(groups(state)) and any(total.op == "sum" for total in linear_binders(*events))
+    return bool(groups(state)) and any(map(is_about_a_sum, probabilities(state.goal.term)))
+
+
+def is_about_a_sum(mean: Term) -> bool:
+    """Whether this is the probability of an event with a random sum."""
+    sums = [total for total in linear_binders(mean.args[0]) if total.op == "sum"]
+    return mean.args[0].op in _OPPOSITES and any(mean.data in total.variables for total in sums)
+
+
+def is_one_sided(probability: Term) -> bool:
+    event = probability.args[0]
+    return event.op in _MIRRORED and alternatives(event, probability.data) == [event]
 
 
 def _simpler_events(state: BinderProof) -> Iterator[Move]:
@@ -147,16 +157,13 @@ def _replacing(probability: Term, side: int, parts: Combination, constant: Term,
     value = combined([(constant, ONE), *parts])
     terms = ((num(side), probability), *[(num(-side) * c, other) for c, other in parts])
     method = partial(_on_either_side, probability, state) if side < 0 else BinderProof.prove
-    state = (
-        state.within(state.budget + 1)
-        .termwise(terms, num(-side) * constant, method=method)
-        .within(state.budget)
-    )
-    gain, weight = state.facts[-1].term, _weights(state)[0][probability]
-    goal = replace(state.goal.term, {probability: value})
-    return state.suffices(
-        Fact(goal, state.goal.strict), lambda last: last.adding_up(goal, side * weight * gain)
-    ).prove()
+    goal, weight = replace(state.goal.term, {probability: value}), _weights(state)[0][probability]
+
+    def from_the_parts(last: BinderProof) -> Proof:
+        last = last.spending(-1).termwise(terms, num(-side) * constant, method=method)
+        return last.adding_up(goal, side * weight * last.facts[-1].term)
+
+    return state.defining(value).suffices(Fact(goal, state.goal.strict), from_the_parts).prove()
 
 
 def _on_either_side(probability: Term, outside: BinderProof, state: BinderProof) -> Proof:

@@ -18,7 +18,7 @@ from symbounds.search.binders.tactics.moves import Move
 
 
 def in_the_usual_order(state: BinderProof) -> Iterator[Move]:
-    """Means go inside finite sums, where the hypotheses speak of them; but outside, if sums are surely bounded."""
+    """Means go inside finite sums, unless the comparison has to be made outcome by outcome."""
     for binder, found in _nestings(state):
         if _is_usual(state, found):
             yield Move(0, partial(_exchanging, binder, found))

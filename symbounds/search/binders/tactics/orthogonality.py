@@ -40,7 +40,7 @@ _MEMBER_BUDGET = 2  # for what is said of one term of the sum
 
 
 class _Deviation:
-    """A term that is scale*span + offset. Its mean is to be 0, so it is a multiple of a sum of centred terms."""
+    """A term scale*span + offset whose mean is to be 0, so that it is a multiple of a centred sum."""
 
     def __init__(self, state: BinderProof, term: Term, outcome: str) -> None:
         spans = [p for p in subterms(term, bodies=False) if p.op == "sum" and outcome in p.variables]
