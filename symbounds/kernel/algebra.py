@@ -40,7 +40,7 @@ from symbounds.kernel.terms import (
 T = TypeVar("T")
 
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47)
-_MAX_ROOT = 24  # the finest root that is related to the other powers of its base
+MAX_ROOT = 24  # the finest root that is related to the other powers of its base
 _MAX_UNROLLED = 40
 _MAX_MULTIPLE = 8  # of an angle, in the addition formulas
 _PEELED = {"sum": "add", "prod": "mul", "sup_integers": "max"}
@@ -197,7 +197,7 @@ class Algebra:
         """The root of `base` that all its powers are built from, or 0 if this power is left alone."""
         degree = self._choices.get(base, 1)
         wanted = lcm(degree, int(exponent.q))
-        if wanted > _MAX_ROOT or abs(exponent) * wanted > MAX_DEGREE // 4:
+        if wanted > MAX_ROOT or abs(exponent) * wanted > MAX_DEGREE // 4:
             return 0
         if wanted != degree:
             self._choices[base] = wanted

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly_ctx
 
-from symbounds.kernel.algebra import Algebra, with_algebra
+from symbounds.kernel.algebra import MAX_ROOT, Algebra, with_algebra
 from symbounds.kernel.fractions import Field, Polynomial, Ratio
 from symbounds.kernel.limits import check_time
 from symbounds.kernel.rules import Proof, Ring
@@ -59,7 +59,7 @@ class System:
 
         algebra, (goal, *ratios), insides = with_algebra(state.context, read)
         field = algebra.field
-        if len(field.atoms) > _MAX_ATOMS or any(not is_root(a) and a.op != "abs" for a in insides):
+        if len(field.atoms) > _MAX_ATOMS or not all(map(_is_related, insides)):
             raise Stuck
         self._choose_ring(field, insides)
         state = state.defining(*insides)  # the root of a product is a product of roots
@@ -131,6 +131,11 @@ class System:
     def closed_as(self, term: Term) -> Proof:
         """A proof of the open goal, from a term of plain sign that equals the polynomial."""
         return Ring(quotient(term, self.denominator), BOUND)
+
+
+def _is_related(atom: Term) -> bool:
+    """Whether the normal form knows a power of the atom by its inside."""
+    return atom.op == "abs" or is_root(atom) and atom.args[1].data.q <= MAX_ROOT
 
 
 def written(polynomial: Polynomial, meanings: Sequence[Term]) -> Term:
