@@ -25,7 +25,9 @@ def test_a_generated_page_has_not_drifted(name):
 
 def test_the_improved_theorems_list_each_step_under_its_true_mark():
     claims = tomllib.loads(read(ROOT / "proofs_checks/improved/claims.toml"))["claim"]
-    marks = {(next((key for key in ("tested", "cited") if key in c), "proved"), c["id"]) for c in claims}
+    marks = {
+        ("cited" if "cited" in c else "proved" if "text" not in c else "tested", c["id"]) for c in claims
+    }
     rows = re.findall(r"(?m)^\| (proved|tested|cited) \| (`.*)", read(ROOT / "docs/improved.md"))
     assert {(mark, name) for mark, names in rows for name in re.findall("`(.*?)`", names)} == marks
 
