@@ -27,7 +27,7 @@ def derivation_options() -> Callable[[F], F]:
     return together(
         claim_options(),
         unknown_options(),
-        timeout_option(30),
+        timeout_option(20),
         explain_option(),
         output_option("--certificate", "path", help="Save the proof of the result, for `verify`."),
     )

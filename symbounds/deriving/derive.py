@@ -35,7 +35,7 @@ def optimize(
     maximize: bool = False,
     at: Mapping[Any, Formula] = {},
     digits: int = 10,
-    timeout: float = 30,
+    timeout: float = 20,
     **options: Any,
 ) -> Optimum:
     """Choose variables to make a formula least, and prove how good the choice is.
@@ -69,7 +69,7 @@ def invert(
     target: Formula,
     elementary: bool = False,
     at: Mapping[Any, Formula] = {},
-    timeout: float = 30,
+    timeout: float = 20,
     **options: Any,
 ) -> Inverse:
     """Find, as a formula, the threshold beyond which a bound meets a target.
@@ -104,7 +104,7 @@ def rate(
     *,
     to: Formula = "oo",
     at: Mapping[Any, Formula] = {},
-    timeout: float = 30,
+    timeout: float = 20,
     **options: Any,
 ) -> Rate:
     """Find the leading term of a formula, and from where on the formula is within a factor of it.

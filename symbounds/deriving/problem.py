@@ -17,7 +17,7 @@ from symbounds.search.regions import Region
 from symbounds.search.samples import Point, Samples
 
 _SAMPLES, _MAX_DRAWS = 64, 4
-_REACH = 3.0  # of a random coordinate, which then stands for a distance of up to 10^4 from an edge
+_REACH = 3.7  # of a random coordinate, which then stands for a distance of up to 10^9 from an edge
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Problem:
         region, random, points = self.region, Random(0), list[Point]()
         for _ in range(_MAX_DRAWS if len(region.names) > 1 else 0):
             rows = [region.draw(random, _REACH) for _ in range(region.batch(_SAMPLES))]
+            rows[::2] = [[random.uniform(-_REACH, _REACH) for _ in row] for row in rows[::2]]
             points += filter(None, region.place(rows))
             if 3 * len(points) >= 2 * _SAMPLES:
                 return Samples(points)

@@ -17,7 +17,7 @@ from symbounds.deriving.problem import Problem
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import exact_value
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterms
-from symbounds.search.forms import Form, summands
+from symbounds.search.forms import Form, replace, summands
 from symbounds.syntax import show, tidy
 
 _MAX_GROWTH = 3  # in size, of a normal form that is still worth tidying
@@ -34,6 +34,9 @@ _UNSIGHTLY_LENGTH = 4
 class Product(NamedTuple):
     scale: fmpq
     powers: dict[Term, fmpq]
+
+    def times(self, base: Term, n: fmpq) -> Product:
+        return self if base is ONE else self.over(Product(fmpq(1), {base: -n}))
 
     def over(self, other: Product) -> Product:
         powers = {
@@ -83,26 +86,46 @@ class Tidier:
     def shortest(self, term: Term) -> Term:
         if term not in self._shortest:
             self._shortest[term] = term  # the normal form of an atom is that atom
-            self._shortest[term] = _least(self._forms(term))
+            forms = list(self._forms(term))
+            self._shortest[term] = _least([form for form in forms if self._has_no_pole(form)] or forms)
         return self._shortest[term]
+
+    def _has_no_pole(self, term: Term) -> bool:
+        """Clearing a root can put a difference below the line, which vanishes where the value does not."""
+        divisors = [part.args[0] for part in subterms(term) if part.op == "inv" and _has(part, "add")]
+        return all(self.problem.samples.sign(divisor) for divisor in divisors)
 
     def _forms(self, term: Term) -> Iterator[Term]:
         if not term.args or term.data is not None:
-            yield term
+            yield _plain(term.data, {}) if term.op == "num" else term
             return
         if not _has(term, "add", "exp", "abs", "min", "max") and not has_general_power(term):
             yield self.arranged(term)
             return
-        form = None if _has(term, "min", "max") else Form(term, self.problem.context)
-        if form and form.term.size <= _MAX_GROWTH * term.size + _MAX_GROWTH**2:
-            scale, factors = form.factors
-            yield (factored := self.arranged(mul(num(scale), *[factor**n for factor, n in factors])))
-            if not _has(factored, "add", "exp"):
-                return
-            yield from self._collected(form)
+        for form in () if _has(term, "min", "max") else self._normal_forms(term):
+            if form.term.size <= _MAX_GROWTH * term.size + _MAX_GROWTH**2:
+                scale, factors = form.factors
+                yield (factored := self.arranged(mul(num(scale), *[factor**n for factor, n in factors])))
+                if not _has(factored, "add", "exp"):
+                    return
+                yield from self._collected(form)
         if has_general_power(term) and self.problem.sign(term) > 0:
             yield self._from_logarithm(term)
         yield self.arranged(Term(term.op, tuple(map(self.shortest, term.args))))
+
+    def _normal_forms(self, term: Term) -> Iterator[Form]:
+        """Also with a square root cleared from below the line, and from above it."""
+        context = self.problem.context
+        yield (form := Form(term, context))
+        top, bottom = form.term_of(form.ratio.top), form.term_of(form.ratio.bottom)
+        for side in (bottom, top) if bottom.op == "add" else ():
+            roots = [p for p in subterms(side) if _exponent(p) == fmpq(1, 2) and p.variables]
+            if roots and side.op == "add":
+                conjugate = replace(side, {roots[-1]: -roots[-1]})
+                with suppress(Undecided, ZeroDivisionError):
+                    yield Form(
+                        Form(top * conjugate, context).term / Form(bottom * conjugate, context).term, context
+                    )
 
     def _collected(self, form: Form) -> Iterator[Term]:
         """As a sum of functions and roots, each with its coefficient in lowest terms."""
@@ -174,6 +197,8 @@ class Tidier:
                 pending += [(arg, n) for arg in reversed(part.args)]
             elif (p := _exponent(part)) is not None and (is_whole or self._is_nonnegative(part.args[0])):
                 pending.append((part.args[0], n * p))
+            elif part.op == "exp" and (power := self._as_power(part.args[0])):
+                pending.append((power, n))
             elif part.op == "add":
                 content, base = self._primitive(part, may_flip=is_whole)
                 pending += [(num(content), n)] * (content != 1)
@@ -181,7 +206,7 @@ class Tidier:
                     powers[base] += n
                 else:
                     pending.append((base, n))
-            elif part.op == "ln" and is_whole and self.problem.sign(part) < 0:
+            elif part.op == "ln" and is_whole and self.problem.samples.sign(part) < 0:
                 scale *= fmpq(-1) ** int(n)
                 powers[call("ln", self.arranged(1 / part.args[0]))] += n
             elif part.op in ("mul", "neg") and self.arranged(part) is not part:  # its signs may cancel
@@ -190,12 +215,18 @@ class Tidier:
                 powers[self._inside(part)] += n
         return Product(scale, {base: n for base, n in powers.items() if n and base is not ONE})
 
+    def _as_power(self, exponent: Term) -> Term | None:
+        """exp(2*ln(u)/5) is u^(2/5)."""
+        scale, powers = self._product_of(exponent) if _has(exponent, "ln") else Product(fmpq(1), {})
+        logs = [base for base, n in powers.items() if base.op == "ln" and n == 1]
+        return logs[0].args[0] ** num(scale) if len(logs) == len(powers) == 1 else None
+
     def _primitive(self, total: Term, may_flip: bool) -> tuple[fmpq, Term]:
         """A sum as a number times a sum that has whole coefficients, and is positive if it has a sign."""
         parts = [self._product_of(part) for part in summands(total)]
         content = reduce(fmpq.gcd, [part.scale for part in parts]) or fmpq(1)
         is_content_small = max(content.q, *[abs(part.scale / content) for part in parts]) <= _MAX_CONTENT
-        side = self.problem.sign(total, strict=False) if may_flip else 1
+        side = self.problem.samples.sign(total) if may_flip else 1
         options = {
             _least(self._sums([part.over(Product(unit, {})) for part in parts])): unit
             for size in dict.fromkeys([content if is_content_small else fmpq(1), fmpq(1)])
@@ -210,9 +241,10 @@ class Tidier:
         if exponents and (exponent := self.arranged(add(*exponents))) is not ZERO:
             powers[call("exp", exponent)] = fmpq(1)
         for base in [base for base in powers if base.op == "ln" and base is not _LN2]:
-            if powers[base] == -powers.get(_LN2, 0):
+            if _LN2 in powers and powers[base] == -powers[_LN2]:
                 del powers[_LN2]
-                powers[call("log2", *base.args)] = powers.pop(base)
+                n = powers.pop(base)
+                powers = Product(product.scale, powers).times(call("log2", *base.args), n).powers
         return _least(self._with_roots(product.scale, powers))
 
     def _with_roots(self, scale: fmpq, powers: dict[Term, fmpq]) -> Iterator[Term]:
@@ -235,9 +267,7 @@ class Tidier:
             side = -1 if under and all(n < 0 for n in under.values()) else 1
             for moved in dict.fromkeys([fmpq(1), abs(scale), fmpq(1, scale.q), fmpq(abs(scale.p))]):
                 root = _plain((number * moved**common) ** side, {base: side * n for base, n in under.items()})
-                yield _plain(
-                    scale / moved, others | {root: fmpq(side, common)} if root is not ONE else others
-                )
+                yield _plain(*Product(scale / moved, others).times(root, fmpq(side, common)))
 
     def _sums(self, parts: list[Product]) -> Iterator[Term]:
         """As it is, and with logarithms gathered; each also with the common factor taken out."""
@@ -246,7 +276,7 @@ class Tidier:
             yield tidy(add(*map(self._written, variant)))
             if len(variant) > 1 and (common := _common_factor(variant)).powers:
                 rest = tidy(add(*[self._written(part.over(common)) for part in variant]))
-                yield self._written(Product(common.scale, common.powers | {rest: fmpq(1)}))
+                yield self._written(common.times(rest, fmpq(1)))
 
     def _with_logarithms_gathered(self, parts: list[Product]) -> Iterator[list[Product]]:
         others, groups = [], defaultdict[Term, list[tuple[fmpq, Term]]](list)
@@ -309,5 +339,5 @@ def _plain(scale: fmpq, powers: dict[Term, fmpq]) -> Term:
     bases = sorted(powers, key=rank)
     above = [power(base, powers[base]) for base in bases if powers[base] > 0]
     below = [power(base, -powers[base]) for base in bases if powers[base] < 0]
-    size = tidy(mul(num(abs(scale)), *above, *[call("inv", mul(*below))] * bool(below)))
+    size = tidy(mul(num(abs(scale)), ONE, *above, *[call("inv", mul(*below))] * bool(below)))
     return ZERO if not scale else -size if scale < 0 else size

@@ -119,7 +119,7 @@ def by_slope(
         for fact in limits:
             ways = [partial(_from_end, fact.at(end)) for end in (renaming, {name: anchor})]
             with suppress(*DEAD_ENDS):
-                between = knowing(between, fact, any_of(*ways, PartialProof.prove))
+                between = knowing(between, fact, any_of(*ways))
         return between
 
     continuous = continuous_on(on_the_way(False, continuity(goal.term, name)))

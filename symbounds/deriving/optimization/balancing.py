@@ -14,10 +14,11 @@ from symbounds.deriving.optimization.termwise import by_pairs
 from symbounds.deriving.optimization.values import value_at
 from symbounds.deriving.tidying import Tidier, length, tidied
 from symbounds.kernel.terms import Term, call
+from symbounds.search.forms import has
 from symbounds.search.prove.prover import DEAD_ENDS
 
-# A choice is scored by its mean and worst regret, and by the characters of its formula.
-_WORST_WEIGHT, _CHARACTER_WEIGHT = 0.3, 0.0012
+# A choice is scored by its mean and worst regret, and by the characters of its value.
+_WORST_WEIGHT, _CHARACTER_WEIGHT = 0.3, 0.0006
 _KEPT = 4  # guesses that go on to the next round
 _USELESS = 0.7  # a typical regret, in natural logarithms
 _PRINTABLE = 130  # characters of a value, beyond which a shorter and weaker one is preferred
@@ -41,8 +42,9 @@ def good_points(objective: Objective) -> Iterator[Term]:
     """The best first."""
     contest = _Contest(objective.core)
     contest.enter(guesses.first_guesses(objective.core))
-    for guess in contest.leaders():
-        contest.enter(guesses.refinements(objective.core, guess))
+    for count in (_KEPT, 2):
+        for guess in contest.leaders()[:count]:
+            contest.enter(guesses.refinements(objective.core, objective.unclamped(guess)))
     contest.enter(scaled for guess in contest.leaders() for scaled in (2 * guess, guess / 2))
     for _ in range(2):
         contest.enter(contest.combinations())
@@ -64,7 +66,8 @@ class _Contest:
         for guess in points:
             # Guesses that are equal are known by their digits.
             digits = " ".join(x.str(10, radius=False) for x in objective.samples.values(guess))
-            if digits not in self._seen and objective.name not in guess.variables:
+            is_plain = objective.name not in guess.variables and not has(guess, frozenset(["abs"]))
+            if is_plain and digits not in self._seen:
                 self._seen.add(digits)
                 with suppress(*DEAD_ENDS):
                     self._score(guess)
@@ -74,9 +77,9 @@ class _Contest:
         for point in filter(
             objective.seems_feasible, guesses.safeguarded(objective, self.tidier.arranged(guess))
         ):
-            regret = self.landscape.regret(objective.at(point))
+            regret = self.landscape.regret(value := objective.at(point))
             self.scores[point] = (
-                regret.mean + _WORST_WEIGHT * regret.worst + _CHARACTER_WEIGHT * length(point)
+                regret.mean + _WORST_WEIGHT * regret.worst + _CHARACTER_WEIGHT * length(value)
             )
 
     def leaders(self) -> list[Term]:

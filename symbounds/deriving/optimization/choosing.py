@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice
 
 from symbounds.deriving.optimization.balancing import balanced
 from symbounds.deriving.optimization.choices import Choice
 from symbounds.deriving.optimization.elimination import composed, remaining
-from symbounds.deriving.optimization.exact import exact
+from symbounds.deriving.optimization.exact import exact, optimal_points, proved_optimal
 from symbounds.deriving.optimization.factors import with_factor
 from symbounds.deriving.optimization.integers import rounded
 from symbounds.deriving.optimization.limits import infimum
@@ -39,7 +40,7 @@ def good(problem: Problem, sense: int, digits: int) -> Choice | None:
     objectives = [Objective(problem, name, sense) for name in problem.names]
     if len(objectives) == 1:
         return _good(objectives[0], digits)
-    steps = _exact_steps(objectives) or _inexact_steps(objectives, digits)
+    steps = chain(_exact_steps(objectives), _inexact_steps(objectives, digits))
     for objective, first in steps:
         with suppress(*DEAD_ENDS):
             left = remaining(objective, first)
@@ -59,10 +60,12 @@ def _good(objective: Objective, digits: int) -> Choice | None:
     return None
 
 
-def _exact_steps(objectives: list[Objective]) -> list[tuple[Objective, Choice]]:
-    """The variables that have an optimum in closed form, first those that leave the shortest formula."""
-    steps = [(objective, choice) for objective in objectives if (choice := exact(objective))]
-    return sorted(steps, key=lambda step: length(step[1].value))
+def _exact_steps(objectives: list[Objective]) -> Iterator[tuple[Objective, Choice]]:
+    """The variables that have an optimum in closed form, first those whose formula is shortest."""
+    guesses = [(objective, point) for objective in objectives for point in islice(optimal_points(objective), 1)]
+    for objective, point in sorted(guesses, key=lambda guess: length(guess[1])):
+        with suppress(*DEAD_ENDS):
+            yield objective, proved_optimal(objective, point)
 
 
 def _inexact_steps(objectives: list[Objective], digits: int) -> Iterator[tuple[Objective, Choice]]:

@@ -9,14 +9,14 @@ from flint import arb
 
 from symbounds.deriving.optimization.arguments import Tactic, any_of, as_sum, by_factoring, thoroughly
 from symbounds.deriving.optimization.choices import Argument, Choice
-from symbounds.deriving.optimization.objective import Objective
+from symbounds.deriving.optimization.objective import Objective, corners
 from symbounds.deriving.optimization.roots import roots
 from symbounds.deriving.optimization.unimodal import Unimodal
 from symbounds.deriving.optimization.values import value_at
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import as_condition
-from symbounds.kernel.terms import ONE, Term, call, num, subterms
+from symbounds.kernel.terms import ONE, Term, call, num
 from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -42,11 +42,11 @@ def optimal_points(objective: Objective) -> Iterator[Term]:
 
 def turning_points(objective: Objective) -> Iterator[Term]:
     """Where the formula has a corner or no slope, whether in its range or not."""
-    slopes = [objective.slope(branch) for branch in _branches(objective.formula, objective.name)]
-    for term in filter(None, [*slopes, *[pivot for pivot, _ in _corners(objective.formula, objective.name)]]):
-        for root in roots(term, objective.name, objective.problem):
-            if objective.seems_defined(root):
-                yield root
+    name, formula = objective.name, objective.formula
+    slopes = [objective.slope(branch) for branch in _branches(formula, name)]
+    pivots = [pivot for a, b in corners(formula, name).values() for pivot in _branches(a - b, name)]
+    found = (root for term in filter(None, slopes + pivots) for root in roots(term, name, objective.problem))
+    return filter(objective.seems_defined, found)
 
 
 def _candidates(objective: Objective) -> Iterator[Term]:
@@ -59,7 +59,7 @@ def _candidates(objective: Objective) -> Iterator[Term]:
         yield objective.clamped(root)
     # With corners, the optimum passes from one turning point to another as the parameters move.
     for place, first in enumerate(turns):
-        for second in turns[:place]:
+        for second in turns[:place] if corners(objective.formula, objective.name) else ():
             yield from [objective.clamped(call(op, second, first)) for op in ("min", "max")]
     if len(ends) == 2:
         low, high = ends
@@ -67,21 +67,11 @@ def _candidates(objective: Objective) -> Iterator[Term]:
         yield low + (high - low) * is_high
 
 
-def _corners(formula: Term, name: str) -> list[tuple[Term, dict[Term, tuple[Term, Term]]]]:
-    """For each abs, min and max: a term that vanishes at its corner, and its two branches."""
-    found = []
-    for part in subterms(formula):
-        if part.op in ("abs", "min", "max") and name in part.variables:
-            a, b = (part.args[0], -part.args[0]) if part.op == "abs" else part.args
-            found.append((a - b, {part: (a, b)}))
-    return found
-
-
 def _branches(formula: Term, name: str) -> list[Term]:
-    corners = _corners(formula, name)
+    corners = corners(formula, name)
     if not corners or 2 ** len(corners) > _MAX_BRANCHES:
         return [formula]
-    ((corner, sides),) = corners[-1][1].items()
+    corner, sides = corners.popitem()
     return [branch for side in sides for branch in _branches(replace(formula, {corner: side}), name)]
 
 

@@ -14,6 +14,7 @@ from symbounds.deriving.obligations import as_printed
 from symbounds.deriving.optimization.arguments import (
     Filler,
     Tactic,
+    any_of,
     as_sum,
     by_cases,
     by_factoring,
@@ -25,9 +26,11 @@ from symbounds.deriving.optimization.exact import exact
 from symbounds.deriving.optimization.guesses import parts_of
 from symbounds.deriving.optimization.landscape import Landscape
 from symbounds.deriving.optimization.limits import infimum
-from symbounds.deriving.optimization.objective import LEAST, Objective, within_factor
+from symbounds.deriving.optimization.objective import LEAST, Objective, placeholders, within_factor
 from symbounds.deriving.optimization.roots import roots
-from symbounds.deriving.optimization.termwise import on_half_line, placeholders
+from symbounds.deriving.optimization.scaling import by_scaling
+from symbounds.deriving.optimization.termwise import on_half_line
+from symbounds.deriving.tidying import Tidier
 from symbounds.kernel.limits import OutOfTime, seconds_left, time_limit
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
@@ -37,8 +40,11 @@ from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS
 
 _FACTORS = (fmpq(5, 4), fmpq(3, 2), *map(fmpq, (2, 3, 4, 6, 10)))
-_MAX_ATTEMPTS = 6
+_MAX_ATTEMPTS = 4
+_MAX_STEPS = 3  # up those factors; a floor that needs more is most likely of the wrong order
 _SHARE_OF_TIME = 0.6  # of what is left; the choice stands without a factor
+_MAX_SECONDS = 8
+_in_any_way = any_of(by_factoring, by_scaling, by_cases)
 
 
 class Floor(NamedTuple):
@@ -52,7 +58,7 @@ def with_factor(objective: Objective, choice: Choice) -> Choice:
     """The choice with the least factor that is proved, if any is."""
     if choice.factor is not None or not objective.seems_to_be_positive(choice.value):
         return choice
-    with suppress(OutOfTime), time_limit(_SHARE_OF_TIME * seconds_left()):
+    with suppress(OutOfTime), time_limit(min(_MAX_SECONDS, _SHARE_OF_TIME * seconds_left())):
         for _, (factor, tactic) in zip(range(_MAX_ATTEMPTS), _attempts(objective, choice)):
             relation = within_factor(objective.formula, choice.value, factor, objective.sense)
             with suppress(*DEAD_ENDS):
@@ -76,12 +82,13 @@ def _attempts(objective: Objective, choice: Choice) -> Iterator[tuple[Term, Tact
                 yield factors[k], partial(_by_floors, objective, group)
         yield from _splits(objective, choice, parts, factors)
     for factor in factors[1:2] or factors:
-        yield factor, by_cases
+        yield factor, _in_any_way
 
 
 def _least(objective: Objective, choice: Choice, floors: list[Floor], factors: list[Term]) -> list[int]:
     """The place of the least factor that seems to do, if there is one."""
     mean = add(*[floor.term for floor in floors]) / len(floors)
+    factors = factors[: _MAX_STEPS + len(floors)]
     return [k for k, factor in enumerate(factors) if objective.seems(factor * mean - choice.value)][:1]
 
 
@@ -140,8 +147,8 @@ def _by_sum(parts: list[Term], floors: dict[Term, Floor], state: PartialProof) -
 def _by_floors(objective: Objective, floors: list[Floor], state: PartialProof) -> Proof:
     gaps = [Fact(objective.formula - floor.term) for floor in floors]
     share = num(1, len(floors))
-    rest = Fact(state.form(state.goal.term - share * add(*[gap.term for gap in gaps])).term)
-    rest_proof = by_cases(state.towards(rest))
+    rest = Fact(add(*[floor.term for floor in floors]) * share + state.goal.term.args[1])
+    rest_proof = _in_any_way(state.towards(rest))
     for gap, floor in zip(gaps, floors):
         state = state.have(gap, floor.tactic(state.towards(gap)))
     return as_sum(state.have(rest, rest_proof), [rest.term, *[share * gap.term for gap in gaps]])
@@ -151,30 +158,15 @@ def _splits(
     objective: Objective, choice: Choice, parts: list[Term], factors: list[Term]
 ) -> Iterator[tuple[Term, Tactic]]:
     """Above some cut the rising parts alone are large enough, and below it the falling parts are."""
-    sides = {
-        side: add(
-            *[
-                p
-                for p in parts
-                if objective.direction(p) in (side, 0)
-                and (objective.direction(p) or objective.name not in p.variables)
-            ]
-        )
-        for side in (1, -1)
-    }
-    if not all(map(objective.seems, parts)):
-        return
-    point = choice.point[objective.name]
-    for factor in factors:
+    fixed = [part for part in parts if objective.name not in part.variables]
+    sides = {side: add(*fixed, *[p for p in parts if objective.direction(p) == side]) for side in (1, -1)}
+    point, tidier = choice.point[objective.name], Tidier(objective.problem)
+    for factor in factors if all(map(objective.seems, parts)) else ():
         level = choice.value / factor
-        levels = [
-            r
-            for side in sides.values()
-            for r in roots(side - level, objective.name, objective.problem, by_sympy=False)
-        ]
-        for cut in (point, 2 * point, point / 2, call("sqrt", point), *levels):
+        crossings = roots(sides[1] - level, objective.name, objective.problem, by_sympy=False)
+        for cut in map(tidier.arranged, (point, 2 * point, point / 2, call("sqrt", point), *crossings)):
             gaps = [objective.at(cut, side) - level for side in sides.values()]
-            if all(objective.seems_defined(gap) and objective.seems(gap) for gap in gaps):
+            if objective.seems_feasible(cut) and all(map(objective.seems_to_hold, map(Fact, gaps))):
                 yield factor, partial(_by_split, objective, sides, cut, level)
                 break
 
@@ -187,15 +179,11 @@ def _by_split(
     def on(side: int, inner: PartialProof) -> Proof:
         part = sides[side]
         enough, rest = Fact(objective.at(cut, part) - level), Fact(objective.formula - part)
-        inner = inner.have(enough, by_cases(state.towards(enough))).have(rest)
-        at_z = [
-            fact.at({objective.name: z})
-            for fact in objective.limits
-            if objective.seems_to_hold(fact.at({objective.name: cut}))
-        ]
+        inner = inner.have(enough, _in_any_way(state.towards(enough))).have(rest, state.towards(rest).prove())
+        at_z = [fact.at({objective.name: z}) for fact in objective.limits]
         premises = (*objective.problem.facts, *at_z, Fact(signed(x - z, side)))
         lemma = Sequent(premises, objective.problem.integers, Fact(part - objective.at(z, part)))
-        inner = by_lemma(inner, lemma, Filler().start(lemma).prove(), {z.data: cut}, by_cases)
+        inner = by_lemma(inner, lemma, Filler().start(lemma).prove(), {z.data: cut}, _in_any_way)
         return as_sum(inner, [enough.term, rest.term, lemma.goal.at({z.data: cut}).term])
 
     return state.split(x - cut, partial(on, 1), partial(on, -1))

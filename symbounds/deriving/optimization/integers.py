@@ -10,8 +10,8 @@ from symbounds.deriving.optimization.choices import Argument, Choice
 from symbounds.deriving.optimization.exact import optimal_points, proved_optimal, seems_optimal
 from symbounds.deriving.optimization.guesses import parts_of
 from symbounds.deriving.optimization.landscape import Landscape
-from symbounds.deriving.optimization.objective import LEAST, Objective
-from symbounds.deriving.optimization.termwise import on_half_line, part_by_part, placeholders
+from symbounds.deriving.optimization.objective import LEAST, Objective, placeholders
+from symbounds.deriving.optimization.termwise import on_half_line, part_by_part
 from symbounds.deriving.optimization.values import value_at
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.terms import Term, add, call, num, substitute

@@ -61,11 +61,11 @@ class Approach:
             paths = [near + signed(s, side) if far is None else near + (far - near) * s]
         else:
             steps = [call("ln", 1 / s) / rate for rate in _rates(objective)] + [
-                1 / s - 1,
-                call("exp", 1 / s - 1) - 1,
+                1 / s,
+                call("exp", 1 / s),
             ]
-            paths = [(far or ZERO) + signed(step, -side) for step in steps]
-        for path in paths:
+            paths = [start + signed(step, -side) for step in steps for start in (ZERO, far) if start]
+        for path in dict.fromkeys(paths):
             approach = Approach(extended, s, side, tidied(path, problem))
             if extended.seems_feasible(approach.path) and approach.seems_best():
                 yield approach
@@ -90,23 +90,26 @@ class Approach:
                 if objective.seems_defined(substitute(envelope, {s.data: ZERO})):
                     yield envelope
                     return
-        for limit in self._limits():
+        for limit in self._limits(along):
             size = tidied(call("abs", substitute(along, {s.data: num(1, 2)}) - limit), objective.problem)
-            for weight in (ONE, size, size + 1):
-                for scale in _ENVELOPE_SCALES:
-                    envelope = tidy(limit + signed(scale * weight * call("sqrt", s), objective.sense))
-                    if objective.seems(objective.gap(envelope, along).term):
-                        yield envelope
-                        break
+            gains = [
+                tidied(call("abs", slope), objective.problem) * s
+                for slope in self._limits((along - limit) / s)
+            ]
+            for gain in [*gains, *[weight * call("sqrt", s) for weight in (ONE, size, size + 1)]]:
+                envelopes = [
+                    tidy(limit + signed(scale * gain, objective.sense)) for scale in _ENVELOPE_SCALES
+                ]
+                yield from [e for e in envelopes if objective.seems(objective.gap(e, along).term)][:1]
 
-    def _limits(self) -> list[Term]:
+    def _limits(self, term: Term) -> list[Term]:
         import sympy
 
         from symbounds.deriving.symbolic import Symbolic
 
         symbolic = Symbolic(self.objective.problem)
-        along, s = self.objective.at(self.path), symbolic.symbols[self.s.data]
-        return symbolic.terms(lambda: [sympy.limit(symbolic.expr(along), s, 0, "+")], _SYMPY_SECONDS)
+        s = symbolic.symbols[self.s.data]
+        return symbolic.terms(lambda: [sympy.limit(symbolic.expr(term), s, 0, "+")], _SYMPY_SECONDS)
 
     def proved(self, envelope: Term) -> Choice:
         objective, at_zero = self.objective, {self.s.data: ZERO}

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 from flint import arb
 
 from symbounds.deriving.optimization.roots import roots
 from symbounds.deriving.problem import Problem
+from symbounds.kernel.context import domain
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.limits import Undecided, cached_property
 from symbounds.kernel.statements import Fact, Relation, Statement
-from symbounds.kernel.terms import ONE, Term, add, call, fresh_name, num, substitute, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, fresh_name, num, substitute, subterms, var
 from symbounds.search.forms import signed
 from symbounds.search.samples import Samples
 
@@ -63,9 +65,21 @@ class Objective:
 
     @cached_property
     def ambient(self) -> Problem:
-        """The hypotheses that do not name the variable."""
-        given = [link for link in self.problem.given if self.name not in Statement((link,)).variables]
-        return replace(self.problem, given=tuple(given))
+        """The problem without this variable, over the values of the others at which its range is not empty."""
+        problem = self.problem
+        given = tuple(link for link in problem.given if self.name not in Statement((link,)).variables)
+        lower, upper = [[end for end in self.all_ends if end.side == side] for side in (1, -1)]
+        links = [
+            Relation(low.value, "<" if low.is_open or high.is_open else "<=", high.value)
+            for low, high in product(lower, upper)
+            if low.value is not high.value
+        ]
+        # The ends must also have values, as with x <= sqrt(1 - y^2).
+        parts = [part for part in subterms(*[end.value for end in self.all_ends]) if part.args]
+        links += [Relation(f.term, ">" if f.strict else ">=", ZERO) for part in parts for f in domain(part)]
+        without = replace(problem, given=given, integers=problem.integers - {self.name})
+        new = [link for link in dict.fromkeys(links) if not all(map(without.context.shows, link.facts()))]
+        return without.assuming(*new)
 
     @cached_property
     def core(self) -> Objective:
@@ -104,8 +118,7 @@ class Objective:
         return tuple(fact for fact in self.problem.facts if self.name in fact.term.variables)
 
     @cached_property
-    def ends(self) -> list[End]:
-        """The ends of the range, less those that others hide."""
+    def all_ends(self) -> list[End]:
         edges = self.problem.region.edges(self.name)
         found = [End(edge.value, edge.side, edge.fact.strict) for edge in edges]
         for fact in self.limits:
@@ -113,7 +126,12 @@ class Objective:
                 for root in roots(fact.term, self.name, self.problem, by_sympy=False):
                     sides = [side for side in (1, -1) if self.seems(signed(self.x - root, side))]
                     found += [End(root, side, fact.strict) for side in sides if self.seems_defined(root)]
-        kept = list(dict.fromkeys(found))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def ends(self) -> list[End]:
+        """The ends of the range, less those that others hide."""
+        kept = list(self.all_ends)
         for end in sorted(kept, key=lambda end: (end.is_open, -end.value.size)):
             rivals = [other for other in kept if other.side == end.side and other != end]
             if any(self.seems(signed(other.value - end.value, end.side)) for other in rivals):
@@ -169,6 +187,14 @@ class Objective:
                 point = end.value if self.seems(-gap) else call(_EXTREMES[end.side], point, end.value)
         return point
 
+    def unclamped(self, point: Term) -> Term:
+        """Undoes `clamped`, even after tidying."""
+        if point.op in ("min", "max") and any(
+            self.samples.vanishes(point.args[1] - e.value) for e in self.ends
+        ):
+            return self.unclamped(point.args[0])
+        return point
+
 
 _EXTREMES = {1: "max", -1: "min"}
 
@@ -178,6 +204,20 @@ def extreme(terms: list[Term], side: int) -> Term | None:
     if len(terms) < 2:
         return terms[0] if terms else None
     return call(_EXTREMES[side], extreme(terms[:-1], side) or terms[0], terms[-1])
+
+
+def corners(formula: Term, name: str) -> dict[Term, tuple[Term, ...]]:
+    """Each abs, min and max that holds the variable, with its two branches."""
+    parts = [
+        part for part in subterms(formula) if part.op in ("abs", "min", "max") and name in part.variables
+    ]
+    return {part: (part.args[0], -part.args[0]) if part.op == "abs" else part.args for part in parts}
+
+
+def placeholders(objective: Objective, count: int) -> list[Term]:
+    return [
+        var(fresh_name(f"{objective.name}_{k}", objective.problem.variables)) for k in range(1, count + 1)
+    ]
 
 
 def no_better(left: Term, right: Term, sense: int) -> Relation:

@@ -11,11 +11,11 @@ from symbounds.deriving.optimization.arguments import Filler, as_sum, by_cases, 
 from symbounds.deriving.optimization.choices import Argument, Choice
 from symbounds.deriving.optimization.exact import optimal_points
 from symbounds.deriving.optimization.guesses import parts_of
-from symbounds.deriving.optimization.objective import LEAST, Objective, extreme
+from symbounds.deriving.optimization.objective import LEAST, Objective, extreme, placeholders
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Relation, Sequent
-from symbounds.kernel.terms import ZERO, Term, add, fresh_name, substitute, var
+from symbounds.kernel.terms import ZERO, Term, add, substitute, var
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.syntax import tidy
@@ -23,14 +23,7 @@ from symbounds.syntax import tidy
 
 def on_half_line(objective: Objective) -> Objective:
     """The same formula, over all positive values of the variable."""
-    problem = objective.ambient.assuming(Relation(objective.x, ">", ZERO))
-    return replace(objective, problem=replace(problem, integers=problem.integers - {objective.name}))
-
-
-def placeholders(objective: Objective, count: int) -> list[Term]:
-    return [
-        var(fresh_name(f"{objective.name}_{k}", objective.problem.variables)) for k in range(1, count + 1)
-    ]
+    return replace(objective, problem=objective.ambient.assuming(Relation(objective.x, ">", ZERO)))
 
 
 def by_pairs(objective: Objective) -> Choice | None:
@@ -81,9 +74,7 @@ def part_by_part(
     def by_bounds(state: PartialProof) -> Proof:
         gaps = []
         for part, bound in bounds.items():
-            lemma = Sequent(
-                premises, ambient.integers - {objective.name}, Fact(bound - objective.at(shape, part))
-            )
+            lemma = Sequent(premises, ambient.integers, Fact(bound - objective.at(shape, part)))
             state = by_lemma(state, lemma, by_cases(Filler().start(lemma)), values, by_cases)
             gaps.append(lemma.goal.at(values).term)
         return as_sum(state, gaps)

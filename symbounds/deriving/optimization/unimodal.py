@@ -12,6 +12,7 @@ from functools import partial
 from symbounds.deriving.optimization.arguments import (
     Filler,
     any_of,
+    as_sum,
     by_cases,
     by_contradiction,
     by_factoring,
@@ -20,12 +21,13 @@ from symbounds.deriving.optimization.arguments import (
     knowing,
     oriented,
 )
-from symbounds.deriving.optimization.objective import Objective
-from symbounds.deriving.optimization.roots import moving_factors, two_sides
+from symbounds.deriving.optimization.objective import Objective, corners
+from symbounds.deriving.optimization.roots import two_sides
+from symbounds.deriving.tidying import has_general_power
 from symbounds.kernel.limits import cached_property
 from symbounds.kernel.rules import Proof, distance
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import Term, call, fresh_name, mul, num, var
+from symbounds.kernel.terms import ONE, Term, call, fresh_name, mul, num, var
 from symbounds.search.forms import Form, signed
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -53,30 +55,30 @@ class Unimodal:
     def indicator(self) -> tuple[Term, Term]:
         """(h, w), with h rising and w >= 0, such that the formula worsens at the rate w*h."""
         objective = self.objective
-        if (slope := objective.slope()) is None:
+        if corners(objective.formula, objective.name) or (slope := objective.slope()) is None:
             raise Stuck
         slope = signed(slope, objective.sense)
         if side := objective.sign(slope):
             return num(side), signed(slope, side)
-        for term, equal in self._indicators(slope):
+        for term, weight in self._indicators(slope):
             side = objective.direction(term)
-            weight = Form(slope / signed(equal, side), objective.problem.context).term
-            if side and objective.seems(weight):
-                return signed(term, side), weight
+            if side and objective.seems(signed(weight, side)):
+                return signed(term, side), signed(weight, side)
         raise Stuck
 
     def _indicators(self, slope: Term) -> Iterator[tuple[Term, Term]]:
-        """Terms that vanish with the slope, each also in a form that cancels against it."""
+        """Ways to write the slope as a product of two terms."""
         objective, name, problem = self.objective, self.objective.name, self.objective.problem
-        factor = mul(*[f for f in moving_factors(slope, name, problem) if not objective.sign(f)])
-        form = Form(factor, problem.context)
-        atoms = [atom for atom in form.slots if name in atom.variables]
-        if any(atom.op == "exp" for atom in atoms) and (sides := two_sides(factor, name, problem)):
+        scale, factors = Form(slope, problem.context).factors
+        factor = mul(*[f**n if n != 1 else f for f, n in factors if not objective.sign(f**n)])
+        rest = mul(num(scale), *[f**n for f, n in factors if objective.sign(f**n)])
+        groups = Form(factor, problem.context).grouped(lambda atom: name in atom.variables)
+        if has_general_power(factor) and (sides := two_sides(factor, name, problem)):
             # The normal form knows that x^a*x^b = x^(a + b) in logarithms, but not always outside them.
-            yield call("exp", call("ln", sides[0]) - call("ln", sides[1])) - 1, factor / sides[1]
-        divisors = [moving for moving, _ in form.grouped(lambda atom: atom in atoms) if moving.variables]
-        for term in (factor, slope, *[factor / divisor for divisor in divisors], slope * objective.x):
-            yield term, term
+            yield call("exp", call("ln", sides[0]) - call("ln", sides[1])) - 1, rest * sides[1]
+        yield from [(factor, rest), (slope, ONE)]
+        yield from [(factor / moving, rest * moving) for moving, _ in groups if moving.variables]
+        yield slope * objective.x, 1 / objective.x
 
     def beyond(self, state: PartialProof, point: Term, side: int) -> PartialProof:
         """With the variable known to be on that side of the point, have that it is no better there."""
@@ -85,7 +87,29 @@ class Unimodal:
             self._lemmas[side] = self._lemma(side)
         if (found := self._lemmas[side]) is None:
             raise Stuck
+        if (root := self.objective.unclamped(point)) is not point:
+            with suppress(*DEAD_ENDS):
+                state = self._turned(state, point, root, side)
         return by_lemma(state, *found, {self.z.data: point}, by_cases)
+
+    def _turned(self, state: PartialProof, point: Term, root: Term, side: int) -> PartialProof:
+        """Have the sign of h at a point that was moved from its root into the range."""
+        objective, z, name, h = self.objective, self.z, self.objective.name, self.indicator[0]
+        domain = [*self.limits, Fact(objective.x, strict=True)]
+        domain = [f for f in domain if all(objective.seems_to_hold(f.at({name: p})) for p in (root, point))]
+        premises = (
+            *objective.ambient.facts,
+            *domain,
+            *[f.at({name: z}) for f in domain],
+            Fact(distance(name, z, side)),
+        )
+        lemma = Sequent(premises, objective.problem.integers, oriented(h, objective.at(z, h), side))
+        from_z = partial(by_slope, name=name, anchor=z, side=side, limits=domain, rising=PartialProof.prove)
+        values = {name: point, z.data: root}
+        state = by_lemma(state, lemma, any_of(by_factoring, from_z)(Filler().start(lemma)), values, by_cases)
+        turned, at_root = [Fact(signed(objective.at(p, h), side)) for p in (point, root)]
+        state = state.have(at_root, by_factoring(state.towards(at_root)))
+        return state.have(turned, as_sum(state.towards(turned), [lemma.goal.at(values).term, at_root.term]))
 
     def _lemma(self, side: int) -> tuple[Sequent, Proof]:
         objective, z, name = self.objective, self.z, self.objective.name

@@ -5,14 +5,23 @@ from __future__ import annotations
 from contextlib import suppress
 
 from symbounds.deriving.obligations import as_printed
-from symbounds.deriving.optimization.arguments import Tactic, any_of, as_sum, by_cases, by_factoring
-from symbounds.deriving.optimization.objective import Objective
+from symbounds.deriving.optimization.arguments import (
+    Filler,
+    Tactic,
+    any_of,
+    as_sum,
+    by_cases,
+    by_factoring,
+    by_lemma,
+)
+from symbounds.deriving.optimization.objective import Objective, placeholders
+from symbounds.deriving.problem import Problem
 from symbounds.deriving.tidying import has_general_power, tidied
 from symbounds.kernel.limits import Undecided
-from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, add, call
-from symbounds.search.forms import Form, signed, summands
+from symbounds.kernel.rules import Proof, definedness, equation
+from symbounds.kernel.statements import Fact, Sequent
+from symbounds.kernel.terms import Term, add, call, subterms
+from symbounds.search.forms import Form, replace, signed, summands
 from symbounds.search.prove.lemmas import from_logarithms
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.syntax import tidy
@@ -21,13 +30,38 @@ from symbounds.syntax import tidy
 def value_at(objective: Objective, point: Term) -> tuple[Term, Tactic]:
     """The value, and a tactic that proves it at least, or at most, the formula at the point."""
     with suppress(Undecided):
-        if has_general_power(point) and (found := _by_like_terms(objective, point)):
+        if (
+            has_general_power(point)
+            and point.op not in ("min", "max")
+            and (found := _by_like_terms(objective, point))
+        ):
             return found
-    raw = objective.at(point)
-    value = tidied(raw, objective.problem)
-    return value if Form(value - raw, objective.problem.context).ratio.top.is_zero() else as_printed(
-        raw
-    ), any_of(by_factoring, by_cases)
+    problem, raw = objective.problem, objective.at(point)
+    if _is_same(value := tidied(raw, problem), raw, problem):
+        return value, any_of(by_factoring, by_cases)
+    exponents = [part.args[0] for part in subterms(raw) if part.op == "exp"]
+    for exponent in exponents[-1:]:
+        if _is_same(short := tidied(exponent, problem), exponent, problem):
+            return _with_exponent(objective, raw, exponent, short)
+    return as_printed(raw), by_factoring
+
+
+def _is_same(left: Term, right: Term, problem: Problem) -> bool:
+    return Form(left - right, problem.context).ratio.top.is_zero()
+
+
+def _with_exponent(objective: Objective, raw: Term, long: Term, short: Term) -> tuple[Term, Tactic]:
+    """With roots below the line, equal exponents can have different normal forms, and so different atoms."""
+    value = as_printed(replace(raw, {long: short}))
+    u, v = placeholders(objective, 2)
+
+    def by_congruence(state: PartialProof) -> Proof:
+        goal = Fact(replace(state.goal.term, {long: u, short: v}))
+        lemma = Sequent((*equation(u, v), definedness(goal.term)), state.context.integers, goal)
+        proof = by_factoring(Filler().start(lemma).equal(u.data, v))
+        return by_lemma(state, lemma, proof, {u.data: long, v.data: short}, PartialProof.prove).close()
+
+    return value, by_congruence
 
 
 def _by_like_terms(objective: Objective, point: Term) -> tuple[Term, Tactic] | None:
