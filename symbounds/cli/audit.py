@@ -95,7 +95,7 @@ def _blocks(result: Audit, *, in_full: bool, explain: bool, quiet: bool) -> Iter
 
 def _write_report(result: Audit, report: str) -> None:
     from symbounds.ledger.manuscripts.results import ManuscriptAudit
-    from symbounds.render.documents import write_report
+    from symbounds.render.documents import report_format, write_report
     from symbounds.render.views.audit_report import audit_document
     from symbounds.render.views.manuscripts import manuscript_document
 
@@ -109,4 +109,4 @@ def _write_report(result: Audit, report: str) -> None:
                 pass
         except InputError:
             raise InputError(f"Cannot write '{report}': it is a source of the manuscript.") from None
-    return write_report(manuscript_document(result), report)
+    return write_report(manuscript_document(result, report_format(report)), report)

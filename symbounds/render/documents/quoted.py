@@ -25,10 +25,15 @@ def mathml(latex: str, *, displayed: bool) -> str | None:
     if len(latex) > _LONGEST:
         return None
     try:
-        root = convert_to_element(latex, display="block" if displayed else "inline")
+        root = convert_to_element(_respelt(latex), display="block" if displayed else "inline")
     except Exception:  # the converter has no one error for bad input
         return None
     return tostring(root, encoding="unicode") if all(map(_cleaned, root.iter())) else None
+
+
+def _respelt(latex: str) -> str:
+    """In the spellings that the converter knows."""
+    return re.sub(r"\\mathbbm\b|\\mathds\b", r"\\mathbb", latex).replace(":=", r"\coloneq ")
 
 
 def _cleaned(element: Element) -> bool:

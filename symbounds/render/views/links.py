@@ -1,5 +1,7 @@
 """One link of a manuscript: its source beside how it was read, and what became of it."""
 
+from dataclasses import replace
+
 from symbounds.ledger.manuscripts.results import LinkFinding
 from symbounds.proving import Verdict
 from symbounds.render.documents import math
@@ -27,11 +29,16 @@ def link_blocks(link: LinkFinding) -> list[Block]:
     return [*typeset(link, link.where), Fields([("add", Code(link.suggestion))]), *shown]
 
 
-def typeset(link: LinkFinding, place: Line) -> list[Block]:
-    """For a document, where the link itself can be set."""
-    formula = Quoted(link.written) if link.relation else Code(link.source)
-    rows: Rows = [("at", place), ("read as", reading(link)), *assumptions(link), *outcome(link)]
-    return [Display([Status(link.status), " ", formula]), Fields(rows)]
+def typeset(link: LinkFinding, place: Line, *, can_quote: bool = True) -> list[Block]:
+    """For a document. In a format that cannot set the author's LaTeX, the reading takes its place."""
+    formula: Line = Quoted(link.written) if link.relation else Code(link.source)
+    rows: Rows = [("at", place)]
+    if link._statement is not None and link.status != "cited":
+        rows += [("read as", reading(link)) if can_quote else ("written", formula)]
+        formula = formula if can_quote else math.conclusion(link._statement)
+        # The notes of a link with no verdict are about the run.
+        rows += assumptions(link if link.verdict is not None else replace(link, notes=()))
+    return [Display([Status(link.status), "\xa0", formula]), Fields(rows + outcome(link))]
 
 
 def reading(link: LinkFinding) -> Line:

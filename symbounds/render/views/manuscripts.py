@@ -1,6 +1,7 @@
 """The audit of a manuscript, in the terminal and as a document. Both start with what fails."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from symbounds.errors import counted
@@ -25,6 +26,8 @@ from symbounds.render.documents.model import (
 from symbounds.render.views import links
 from symbounds.render.views.audits import last_line
 from symbounds.render.views.findings import evidence
+
+Typesetter = Callable[[LinkFinding, Line], list[Block]]  # of a link and its place
 
 _MOST_SHOWN = 20  # links of one status; the rest are only counted
 _LONGEST_REPEATED = 80  # characters of hypotheses that the link before has too
@@ -121,23 +124,23 @@ def manuscript_blocks(audit: ManuscriptAudit) -> Iterator[Block]:
     yield from last_line(audit, audit.summary)
 
 
-def manuscript_document(audit: ManuscriptAudit) -> Document:
+def manuscript_document(audit: ManuscriptAudit, report_format: str) -> Document:
     """Places are named from the root, so that the report tells nothing of the machine."""
     title = "Audit of " + " and ".join(paper.title for paper in audit.papers)
-    return Document(title, list(_report(audit)))
+    return Document(title, list(_report(audit, partial(links.typeset, can_quote=report_format == "html"))))
 
 
-def _report(audit: ManuscriptAudit) -> Iterator[Block]:
+def _report(audit: ManuscriptAudit, typeset: Typesetter) -> Iterator[Block]:
     yield Paragraph(Strong(audit.summary))
     yield Paragraph(_SCOPE)
     used = {link.status for link in audit}
     yield Bullets([[Status(status), " ", _MEANINGS[status]] for status in STATUSES if status in used])
-    yield from _failures(audit, lambda link: _failure(audit, link))
+    yield from _failures(audit, lambda link: _failure(audit, link, typeset))
     proofs = {id(link): f"proof-{number}" for number, link in enumerate(audit, 1) if link.checked and link.ok}
     for (paper, file), in_file in groupby(audit, lambda link: (link.paper, link.file)):
         yield Heading(f"{paper}: {file}" if len(audit.papers) > 1 else file)
         for _, in_display in groupby(in_file, lambda link: link._display):
-            yield from _display(list(in_display), proofs)
+            yield from _display(list(in_display), proofs, typeset)
     if proofs:
         yield Heading("Proofs of the links marked check")
     for link in audit:
@@ -146,9 +149,9 @@ def _report(audit: ManuscriptAudit) -> Iterator[Block]:
             yield from (Paragraph(links.reading(link)), *evidence(link))
 
 
-def _failure(audit: ManuscriptAudit, link: LinkFinding) -> list[Block]:
+def _failure(audit: ManuscriptAudit, link: LinkFinding, typeset: Typesetter) -> list[Block]:
     heading = Heading(joined([audit._name(link), link.label]), 2)
-    return [heading, *links.typeset(link, ""), *(evidence(link) if link.status == "refuted" else ())]
+    return [heading, *typeset(link, ""), *(evidence(link) if link.status == "refuted" else ())]
 
 
 def _failures(audit: ManuscriptAudit, account: Callable[[LinkFinding], list[Block]]) -> Iterator[Block]:
@@ -159,9 +162,9 @@ def _failures(audit: ManuscriptAudit, account: Callable[[LinkFinding], list[Bloc
         yield from (Heading("Problems in the source"), Bullets(list(map(str, audit.problems))))
 
 
-def _display(found: Sequence[LinkFinding], proofs: dict[int, str]) -> Iterator[Block]:
+def _display(found: Sequence[LinkFinding], proofs: dict[int, str], typeset: Typesetter) -> Iterator[Block]:
     start = found[0]._display or found[0]
     yield Heading(joined([f"Display at line {start.line}", found[0].label]), 2)
     for link in found:
         proof = Link("proof", proofs[id(link)]) if id(link) in proofs else ""
-        yield from links.typeset(link, joined([f"line {link.line}", proof]))
+        yield from typeset(link, joined([f"line {link.line}", proof]))
