@@ -38,6 +38,7 @@ _LONGEST_UNBROKEN = 16
 
 def escaped(text: str) -> str:
     """A character with no glyph is shown by its code, and a long word may be broken."""
+    text = text.replace("\xa0 ", " \xa0")  # TeX never breaks at a space that follows a tie
     return "".join(map(_word, re.split(r"(\s)", unicodedata.normalize("NFC", printable(text)))))
 
 

@@ -17,6 +17,14 @@ _ATTRIBUTE = re.compile(
     "display|displaystyle|scriptlevel|mathvariant|stretchy|fence|form|accent|largeop|movablelimits"
     "|columnalign|linethickness|width|minsize|maxsize|lspace|rspace"
 )
+# What the converter would set wrongly, or not at all.
+_RESPELLINGS = (
+    (r"\\operatorname\s*\*?\s*(?=\{\s*\\)", ""),
+    (r"\\operatorname\s*\*", r"\\operatorname"),
+    (r"\\mathbbm\b|\\mathds\b", r"\\mathbb"),
+    (r"\\[bB]igg?[lrm]?(?=\s*\\(?:[lr]?[vV]ert|[lr]angle)\b)", ""),
+    (":=", r"\\coloneq "),
+)
 _SMALL_VALUE = re.compile(r"[a-z -]+|-?[0-9](\.[0-9]+)?(em|pt|px|ex)?")
 
 
@@ -32,8 +40,9 @@ def mathml(latex: str, *, displayed: bool) -> str | None:
 
 
 def _respelt(latex: str) -> str:
-    """In the spellings that the converter knows."""
-    return re.sub(r"\\mathbbm\b|\\mathds\b", r"\\mathbb", latex).replace(":=", r"\coloneq ")
+    for pattern, replacement in _RESPELLINGS:
+        latex = re.sub(pattern, replacement, latex)
+    return latex
 
 
 def _cleaned(element: Element) -> bool:

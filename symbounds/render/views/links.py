@@ -93,7 +93,9 @@ def outcome(link: LinkFinding) -> Rows:
         rows += [("fails at", _point(verdict)), ("reason", "" if is_evident else link.reason)]
     elif link.status != "proved":
         rows.append(("from" if link.status == "cited" else "reason", reason(link)))
-        rows += [("hint", ["as read, it fails at ", _point(verdict)])] if verdict is not None else []
+        # That two unknown parts can differ tells nobody anything.
+        if verdict is not None and (link.checked or not link.unknown_parts):
+            rows.append(("hint", ["as read, it fails at ", _point(verdict)]))
     return rows
 
 
