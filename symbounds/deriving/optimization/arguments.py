@@ -16,7 +16,7 @@ from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import ZERO, Term, add, mul, num, subterms
 from symbounds.search.forms import replace as swapped
 from symbounds.search.forms import signed
-from symbounds.search.prove.partial_proof import ABSURD, PartialProof, Stuck
+from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.prove.strategies.slopes import continuous_on, running
 from symbounds.search.prove.subgoals import restated
@@ -84,10 +84,6 @@ def any_of(*tactics: Tactic) -> Tactic:
 
 def thoroughly(state: PartialProof) -> Proof:
     return replace(state, solver=Filler(THOROUGH)).prove()
-
-
-def by_contradiction(state: PartialProof) -> Proof:
-    return state.close() if state.context.is_empty() else state.have(ABSURD).close()
 
 
 def by_factoring(state: PartialProof) -> Proof:

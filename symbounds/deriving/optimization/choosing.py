@@ -62,7 +62,9 @@ def _good(objective: Objective, digits: int) -> Choice | None:
 
 def _exact_steps(objectives: list[Objective]) -> Iterator[tuple[Objective, Choice]]:
     """The variables that have an optimum in closed form, first those whose formula is shortest."""
-    guesses = [(objective, point) for objective in objectives for point in islice(optimal_points(objective), 1)]
+    guesses = [
+        (objective, point) for objective in objectives for point in islice(optimal_points(objective), 1)
+    ]
     for objective, point in sorted(guesses, key=lambda guess: length(guess[1])):
         with suppress(*DEAD_ENDS):
             yield objective, proved_optimal(objective, point)

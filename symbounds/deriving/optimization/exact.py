@@ -68,10 +68,10 @@ def _candidates(objective: Objective) -> Iterator[Term]:
 
 
 def _branches(formula: Term, name: str) -> list[Term]:
-    corners = corners(formula, name)
-    if not corners or 2 ** len(corners) > _MAX_BRANCHES:
+    found = corners(formula, name)
+    if not found or 2 ** len(found) > _MAX_BRANCHES:
         return [formula]
-    corner, sides = corners.popitem()
+    corner, sides = found.popitem()
     return [branch for side in sides for branch in _branches(replace(formula, {corner: side}), name)]
 
 

@@ -14,7 +14,6 @@ from symbounds.deriving.optimization.arguments import (
     any_of,
     as_sum,
     by_cases,
-    by_contradiction,
     by_factoring,
     by_lemma,
     by_slope,
@@ -141,18 +140,16 @@ class Unimodal:
         """Prove that the formula is nowhere better than at the point, which is known to be in the range."""
         objective, name = self.objective, self.objective.name
 
+        for gap in (objective.x - point, point - objective.x):
+            state = state.have(Fact(gap)) if objective.seems(gap) else state  # the point is an end
+
         def on(side: int, inner: PartialProof) -> Proof:
-            if inner.context.is_empty() or objective.seems(signed(point - objective.x, side)):
-                return by_contradiction(inner)
-            return self.beyond(inner, point, side).close()
+            return inner.close() if inner.context.is_empty() else self.beyond(inner, point, side).close()
 
         def at_or_above(inner: PartialProof) -> Proof:
             """At an upper end the slope has the wrong sign, but there the variable is the point itself."""
-            with suppress(*DEAD_ENDS):
-                if objective.seems(objective.at(point, self.indicator[0])) and not objective.seems(
-                    point - objective.x
-                ):
-                    return on(1, inner)
+            if objective.seems(objective.at(point, self.indicator[0])):
+                return on(1, inner)
             return inner.split(
                 point - objective.x, lambda same: same.equal(name, point).prove(), partial(on, 1)
             )
