@@ -34,6 +34,13 @@ TRUE = {
     "a cube root named by an equation": ("exp(y) < 1", ["y < 0", "y^3 = -2"]),
     "a circle": ("3*s + 4*c <= 4.5 + exp(t)", ["s^2 + c^2 = 1", "0 <= t <= 1"]),
     "corners": ("abs(x - y) + abs(y - z) >= max(x, z) - min(x, z)", []),
+    "independent parts, each linear in a variable": (
+        "a*(x^2 - x^3) + x^4 + b*(y^3 - y) + y^2 > -1.52",
+        ["-1 <= a <= 1", "-1 <= b <= 2", "-1 <= x <= 1.5", "-1 <= y <= 1"],
+    ),
+    "a maximum on a line": ("max(sin(x), cos(2*x)) > 0.4", ["-0.5 <= x <= 2.5"]),
+    "nested roots": ("sqrt(3 + sqrt(5)) - sqrt(3 - sqrt(5)) >= sqrt(2)", []),
+    "a variable in one function": ("(x + y)*exp(-t^2) < 5 + y", ["0 <= x < 5", "y >= 0"]),
     "a mirror image": ("sin(pi*x) <= 4*x*(1 - x)", ["0 <= x <= 1"]),
     "poles that cancel": ("1/sin(x)^2 - 1/x^2 > 1/3 + x^2/15", ["0 < x", "x <= 3/2"]),
 }

@@ -20,6 +20,7 @@ from symbounds.search.prove.strategies import (
     pieces,
     polynomials,
     radicals,
+    separation,
     sides,
     slopes,
     structure,
@@ -31,6 +32,7 @@ Strategy = Callable[[Goal], Iterable[Move]]
 
 STRATEGIES: list[tuple[int, Strategy]] = [
     (0, factoring.identity),
+    (0, bisection.across_corners),
     (0, cases.corners),
     (0, abstraction.sequences),
     (0, equations.solving),
@@ -39,6 +41,8 @@ STRATEGIES: list[tuple[int, Strategy]] = [
     (0, hypotheses.narrowing),
     (0, integers.relaxing),
     (0, structure.by_parts),
+    (0, separation.independent_parts),
+    (0, separation.at_both_ends),
     (0, bisection.bounded),
     (0, algebra.substituting_differences),
     (0, radicals.by_tangents),
@@ -59,6 +63,7 @@ STRATEGIES: list[tuple[int, Strategy]] = [
     (0, pieces.at_zeros),
     (0, vanishing.to_high_order),
     (0, abstraction.lone_atoms),
+    (0, sides.squares_of_numbers),
     (0, change_of_variable.clearing_roots),
     (0, change_of_variable.ordering),
     (1, algebra.squares),

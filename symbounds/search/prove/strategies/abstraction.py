@@ -10,7 +10,7 @@ from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import ZERO, Term, add, call, fresh_name, num, substitute, subterms, var
-from symbounds.search.forms import Form, difference, replace, signed
+from symbounds.search.forms import Form, difference, is_transcendental, replace, signed
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 
@@ -47,17 +47,24 @@ def sequences(goal: Goal) -> Iterator[Move]:
 
 
 def lone_atoms(goal: Goal) -> Iterator[Move]:
-    """A free variable that occurs only in one sine or cosine, or only squared, gives way to that term."""
+    """A variable that occurs only in one function, or only squared, gives way to that term."""
     for name in goal.names if goal.is_normal and not goal.linked and not goal.region.integers else ():
         holders = [atom for atom in goal.form.slots if name in atom.variables]
-        if len(holders) == 1 and not any(name in fact.term.variables for fact in goal.state.facts):
+        if len(holders) == 1:
             atom, odd = holders[0], goal.form.coefficients(holders[0])[1::2]
-            if atom.op in ("sin", "cos"):
+            is_free = not any(name in fact.term.variables for fact in goal.state.facts)
+            is_alone = len(goal.names) > 1 and atom.variables == {name} and is_transcendental(atom)
+            if is_free and atom.op in ("sin", "cos") or is_alone and _has_a_plain_range(goal, atom):
                 yield Move(0, partial(generalised, atoms=[atom]))
-            elif atom.op == "var" and len(goal.names) > 1 and all(c is ZERO for c in odd):
+            elif is_free and atom.op == "var" and len(goal.names) > 1 and all(c is ZERO for c in odd):
                 even = goal.form.coefficients(atom)[::2]
                 in_squares = add(*[c * (atom**2) ** n for n, c in enumerate(even)])
                 yield Move(0, partial(_in_terms_of, in_squares, atom**2))
+
+
+def _has_a_plain_range(goal: Goal, atom: Term) -> bool:
+    known = goal.context.enclose(atom)
+    return known.bounded and all(end.height_bits() < _MAX_END_BITS for end in (known.lo, known.hi))
 
 
 def exponentials(goal: Goal) -> Iterator[Move]:

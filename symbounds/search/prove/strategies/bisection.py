@@ -42,6 +42,12 @@ def bounded(goal: Goal) -> Iterator[Move]:
         yield Move(0, _Bisection(goal, depth, _BOXES_ON_A_LINE if len(box) == 1 else _BOXES_IN_SPACE).run)
 
 
+def across_corners(goal: Goal) -> Iterator[Move]:
+    """On a line, cutting around a maximum or a minimum is easier than finding where its arguments cross."""
+    if len(goal.region.names) == 1 and has(goal.term, frozenset(("min", "max"))):
+        yield from bounded(goal)
+
+
 def unbounded(goal: Goal) -> Iterator[Move]:
     """A last resort: a few cuts, in case intervals settle the unbounded piece."""
     if (

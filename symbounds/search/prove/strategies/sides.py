@@ -113,6 +113,12 @@ def _in_logarithms(fact: Fact, a: Term, b: Term, state: PartialProof) -> Proof:
     return state.keeping([lemma.goal.at(values) if other == fact else other for other in state.facts]).prove()
 
 
+def squares_of_numbers(goal: Goal) -> Iterator[Move]:
+    """An equation between nested roots has no other proof."""
+    if not goal.names:
+        yield from [move._replace(cost=0) for move in squares(goal)]
+
+
 def squares(goal: Goal) -> Iterator[Move]:
     """Isolate a square root or a sine, and square; unless that would square a logarithm."""
     atoms = goal.form.slots if goal.is_normal else {}
@@ -124,7 +130,7 @@ def squares(goal: Goal) -> Iterator[Move]:
             suits = others <= {"cos"} and all(other.op != "var" for other in atoms)
         else:
             suits = is_square_root and others <= {"exp", "erfc"}
-        if suits and atom.variables and len(parts) == 2:
+        if suits and (atom.variables or not goal.names) and len(parts) == 2:
             rest, rooted = parts[0], parts[1] * atom
             for a, b in ((rooted, negated(rest)), (rest, negated(rooted))):
                 if goal.samples.allow(a) and goal.samples.allow(a**2 - b**2):
