@@ -101,6 +101,30 @@ def test_contradictory_hypotheses_are_reported_and_prove_nothing(paper, comments
     assert "contradict" in problem.message
 
 
+@pytest.mark.parametrize(
+    ("latex", "given"),
+    [
+        (r"x \in (0, 1]", "0 < x <= 1"),
+        (r"x \in \left[-\frac12, \infty\right)", "-1/2 <= x"),
+        (r"x, y \ge 2", "x >= 2 and y >= 2"),
+        (r"x, y \in (-\infty, 3)", "x < 3 and y < 3"),
+    ],
+)
+def test_a_hypothesis_may_be_an_interval_or_be_about_several_names(audit, latex, given):
+    [found] = audit(f"% symbounds: given ${latex}$; cited nobody\n\\[ x \\le y \\]")
+    assert found.statement == f"x <= y, given {given}"
+
+
+@pytest.mark.parametrize(
+    ("link", "comment"),
+    [(r"\log 2 = \ln 2", "log_base e"), (r"\mathbb{E}[2 X] = 2 \mathbb{E}[X]", "random X")],
+)
+def test_a_link_that_is_read_in_part_suggests_the_comment_that_completes_it(audit, link, comment):
+    [found] = audit(f"% symbounds: check\n\\[ {link} \\]")
+    assert (found.status, found.suggestion) == ("unknown", f"% symbounds: {comment}")
+    assert audit(f"{found.suggestion}; check\n\\[ {link} \\]").ok
+
+
 def test_a_defined_integer_stays_an_integer(audit):
     [found] = audit("% symbounds: integers m; let m = T/2; check\n\\[ \\lfloor m \\rfloor = m \\]")
     assert found.status == "proved"

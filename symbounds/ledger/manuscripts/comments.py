@@ -31,6 +31,11 @@ _EXAMPLES = {
     "given": "n >= 1",
 }
 _LATEX = re.compile(r"\$([^$]+)\$(\s+for\s[^$]+)?")
+_NAME = r"\s*(?:\\[A-Za-z]+|[A-Za-z])(?:_\w|_\{\w+\})?\s*"
+_SEVERAL = re.compile(rf"({_NAME}(?:,{_NAME})+)((?:[<>]|\\(?:[lg]eq?|in)(?![A-Za-z])).+)")
+_INTERVAL = re.compile(
+    r"((?:(?!\\not)[^,<>=])+?)\\in\s*(?:\\left)?([(\[])([^,\[\]]+),([^,\[\]]+?)(?:\\right)?([)\]])\s*"
+)
 _DEFINITION = re.compile(r"(.+?)(?::?=|\\coloneqq|\\triangleq)(.+)")
 _HEAD = re.compile(r"([^()]+)(?:\(([^()]+)\))?")
 # The reader's advice names flags or keywords, which a manuscript does not have.
@@ -85,7 +90,7 @@ def in_force(comments: Sequence[Comment]) -> Hypotheses:
                 declared = read_declarations(
                     **{key: [names] if key == "independent" else names}, base=declared
                 )
-    given = {comment.value: _hypothesis(comment) for comment in by_key["given"]}
+    given = {(v.latex, v.text): v for comment in by_key["given"] for v in _hypotheses(comment)}
     if len(given) > MAX_HYPOTHESES:
         raise InputError(f"{by_key['given'][-1].place}: At most {MAX_HYPOTHESES} hypotheses may be in force.")
     return Hypotheses(
@@ -111,7 +116,7 @@ def check_form(comment: Comment) -> None:
         if not value:
             raise InputError(f"'{key}' needs a value, as in `{key} {_EXAMPLES[key]}`.")
         if key in ("given", "let"):
-            tokenize((_hypothesis if key == "given" else _definition)(comment).text)
+            tokenize((_hypotheses(comment)[0] if key == "given" else _definition(comment)).text)
         elif key == "log_base":
             vocabulary(log_base=_log_base(value))
         else:
@@ -139,8 +144,23 @@ def reworded(message: str) -> str:
     return message
 
 
-def _hypothesis(comment: Comment) -> Value:
-    return Value(comment.place, comment.text, *_split(comment.value))
+def chains(latex: str) -> list[str]:
+    r"""A condition as plain chains: `x, y > 0` is two, and `x \in (0, 1]` is `0 < x \le 1`."""
+    several = _SEVERAL.fullmatch(latex.strip())
+    conditions = [name + several[2] for name in several[1].split(",")] if several else [latex]
+    return [_interval(parts) if (parts := _INTERVAL.fullmatch(one)) else one for one in conditions]
+
+
+def _interval(parts: re.Match[str]) -> str:
+    subject, opening, low, high, closing = (part.strip() for part in parts.groups())
+    below = "" if low.replace(" ", "") == r"-\infty" else low + (" < " if opening == "(" else r" \le ")
+    above = "" if high.lstrip("+ ") == r"\infty" else (" < " if closing == ")" else r" \le ") + high
+    return below + subject + above
+
+
+def _hypotheses(comment: Comment) -> list[Value]:
+    latex, text = _split(comment.value)
+    return [Value(comment.place, comment.text, chain, text) for chain in chains(latex)]
 
 
 def _definition(comment: Comment) -> Value:

@@ -107,7 +107,13 @@ def _failed(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
         reason = job.reason.replace("step proved first as a lemma", "further row in the display")
         return replace(found, status="unknown", reason=reason, notes=tuple(job.notes))
     if not read.is_exact:
-        return replace(found, status="unknown", reason=_LOOSE, verdict=job.verdict)
+        return replace(
+            found,
+            status="unknown",
+            reason=_LOOSE,
+            verdict=job.verdict,
+            suggestion=suggestions.for_reading(read),
+        )
     return replace(found, status="refuted", reason=job.reason, verdict=job.verdict, erratum=Erratum())
 
 

@@ -32,7 +32,7 @@ class LinkFinding(Finding):
         unknown_parts: The LaTeX that each unknown quantity stands for.
         held_constant: The names taken not to be random under an expectation.
         conventions: What else the reading assumes.
-        suggestion: The comment to add, if it is open or conditional.
+        suggestion: A comment that would take it further, if one is known.
     """
 
     file: str

@@ -14,7 +14,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.sorts import REAL, unmarked
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ONE, ZERO, Term, call, subterms
-from symbounds.ledger.manuscripts.comments import Hypotheses, Value, blamed, reworded
+from symbounds.ledger.manuscripts.comments import Hypotheses, Value, blamed, chains, reworded
 from symbounds.syntax import Vocabulary, as_relations, show, vocabulary
 from symbounds.syntax.declarations import KINDS, check_conclusions, completed, independence, read_declarations
 from symbounds.syntax.latex_links import Reading, Scope, Unread, read_formulas, read_link
@@ -73,9 +73,9 @@ def read(link: Link, hypotheses: Hypotheses) -> ReadLink | Problem:
     proviso = _PROVISO.fullmatch(link.proviso.strip())
     is_unconditional = not link.proviso or bool(proviso and _BARE_NAMES.fullmatch(proviso[1]))
     if proviso and not is_unconditional:
-        stated = Value(link.place, f"${proviso[1].strip()}$", proviso[1], "")
+        stated = [Value(link.place, f"${proviso[1].strip()}$", chain, "") for chain in chains(proviso[1])]
         with suppress(InputError):
-            return _read(link, replace(hypotheses, given=(*hypotheses.given, stated)))
+            return _read(link, replace(hypotheses, given=(*hypotheses.given, *stated)))
     try:
         found = _read(link, hypotheses)
     except Unread as error:
@@ -140,7 +140,7 @@ def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
     if not reading.is_exact and sum(bool(value.latex) for value in bearing.values) < len(beside):
         return _read(link, bearing)
     statement = _statement(conclusions, premises, words.declared)
-    return ReadLink(statement, reading, bearing, tuple(p.written for p in premises))
+    return ReadLink(statement, reading, bearing, tuple(dict.fromkeys(p.written for p in premises)))
 
 
 def _scope(hypotheses: Hypotheses) -> Scope:

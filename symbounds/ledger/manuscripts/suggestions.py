@@ -49,13 +49,24 @@ def for_definition(link: ReadLink, latex: tuple[str, str], is_reversed: bool = F
     return _comment(*_declarations(link), f"let {name.data} = {value}")
 
 
+def for_reading(link: ReadLink) -> str:
+    """What would let the reading say all that the source does, if a comment can."""
+    entries, hypotheses = list(_declarations(link)), link.hypotheses
+    means = [part.latex for part in link.reading.unknowns if _EXPECTATION.search(part.latex)]
+    if means and not hypotheses.declared.random:
+        letters = re.findall("[WXYZ]", _COMMAND.sub("", " ".join(means)))
+        entries = [f"random {', '.join(sorted(set(letters))) or '...'}"]
+    bases = [term.args[1] for term in subterms(*sides(link.statement.conclusions)) if term.op == "log"]
+    if hypotheses.log_base is None and any(base.variables for base in bases):
+        entries.append("log_base e")
+    return _comment(*entries) if entries else ""
+
+
 def for_open(link: ReadLink, *, has_counterexample: bool) -> str:
     """Dots stand for what only the prose can say."""
     statement, declared = link.statement, link.hypotheses.declared
-    means = [part.latex for part in link.reading.unknowns if _EXPECTATION.search(part.latex)]
-    if means and not declared.random:
-        letters = re.findall("[WXYZ]", _COMMAND.sub("", " ".join(means)))
-        return _comment(f"random {', '.join(sorted(set(letters))) or '...'}")
+    if (first := for_reading(link)) and first != _comment(*_declarations(link)):
+        return first
     if not has_counterexample:
         return _comment(*_declarations(link), "check")
     entries = [term for term in subterms(*sides(statement.conclusions)) if term.op == "entry"]
