@@ -40,6 +40,10 @@ _HOMES = {
     "Audit": "ledger",
     "Finding": "ledger",
     "audit": "ledger",
+    "Rate": "deriving.asymptotics.rates",
+    "rate": "deriving.derive",
+    "ImprovedProof": "ledger.improving",
+    "improve": "ledger.improving",
 }
 
 __all__ = sorted(_HOMES)
@@ -53,7 +57,9 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from symbounds.catalogue import Solution as Solution
     from symbounds.catalogue import bound as bound
     from symbounds.catalogue import constants as constants
+    from symbounds.deriving.asymptotics.rates import Rate as Rate
     from symbounds.deriving.derive import optimize as optimize
+    from symbounds.deriving.derive import rate as rate
     from symbounds.deriving.optimization import Optimum as Optimum
     from symbounds.errors import InputError as InputError
     from symbounds.gram.spectrum import Spectrum as Spectrum
@@ -65,6 +71,8 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from symbounds.ledger import Audit as Audit
     from symbounds.ledger import Finding as Finding
     from symbounds.ledger import audit as audit
+    from symbounds.ledger.improving import ImprovedProof as ImprovedProof
+    from symbounds.ledger.improving import improve as improve
     from symbounds.numeric import Enclosure as Enclosure
     from symbounds.proving import Certificate as Certificate
     from symbounds.proving import Claim as Claim

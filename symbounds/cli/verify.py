@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from symbounds.cli.check import fixed_option
 from symbounds.cli.framework import Answer, answer, subcommand
 from symbounds.cli.options import claim_options, explain_option, timeout_option, unknown_options
 from symbounds.cli.progress import progress
@@ -19,6 +20,7 @@ from symbounds.kernel.limits import OutOfTime, time_limit
 @click.option("--claim", metavar="CLAIM", help="Accept the certificate only if it is about this claim.")
 @claim_options()
 @unknown_options()
+@fixed_option
 @timeout_option(120, "Reject a certificate whose replay takes longer.")
 @explain_option()
 def command(file: str, claim: str | None, timeout: float, explain: bool, **options: Any) -> Answer:

@@ -20,6 +20,7 @@ from symbounds.ledger.bundled import PAPERS, ledgers
 from symbounds.ledger.claims.model import ClaimsFile
 from symbounds.ledger.claims.read import MAX_TIMEOUT, read_claims
 from symbounds.ledger.jobs import Job, SharpestJob, VerdictJob
+from symbounds.ledger.orders import OrderJob
 from symbounds.ledger.results import Audit, Erratum, Finding, Sharpest
 from symbounds.ledger.starter import file_in
 from symbounds.ledger.store import CertificateStore
@@ -188,7 +189,7 @@ def _jobs_of(
     for name, entry in file.entries.items():
         if name in ids:
             seconds = timeout or entry.timeout
-            earlier[name] = VerdictJob(entry, file, store, seconds, earlier)
+            earlier[name] = (OrderJob if entry.order else VerdictJob)(entry, file, store, seconds, earlier)
             asked = entry.sharpening
             yield earlier[name], SharpestJob(entry, asked, store, seconds) if asked else None
 
@@ -233,6 +234,8 @@ def _answer(jobs: Sequence[Job], search: bool, cores: int | None, progress: Prog
 
 def _finding(job: VerdictJob, sharpest: SharpestJob | None) -> Finding:
     entry, verdict, statement = job.entry, job.verdict, job.entry.statement
+    if entry.order and verdict is not None:
+        statement = verdict._statement  # with the constant, if there is one
     notes = job.notes + (sharpest.notes if sharpest else [])
     if sharpest and sharpest.best is not None and sharpest.best.status == "unknown":
         notes.append(sharpest.best.reason)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from contextlib import suppress
 from typing import Any
 
 from symbounds.errors import InputError
@@ -9,8 +11,10 @@ from symbounds.files import PathLike, decode, read_bytes, write_whole
 from symbounds.kernel import encoding
 from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.rules import Rejected
+from symbounds.proving.orders import Settled
 
 MAX_CERTIFICATE_BYTES = 50 * 10**6
+_ORDER = "order"  # the key of the claim A <~ B that the proof settles, if there is one
 
 
 class DamagedCertificate(InputError):
@@ -27,12 +31,15 @@ class Certificate:
     'exp(x) >= 1 + x'
     """
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
+    def __init__(self, evidence: Evidence, settled: Settled | None = None) -> None:
+        self._evidence, self._settled = evidence, settled
 
     def dumps(self) -> str:
         """The certificate as JSON text."""
-        return encoding.dumps(self._evidence)
+        text = encoding.dumps(self._evidence)
+        if self._settled is None:
+            return text
+        return f'{{"{_ORDER}":{encoding.dumps(self._settled.packed()).strip()},\n{text[1:]}'
 
     def save(self, path: PathLike) -> None:
         """Write the certificate to the file at `path`, whole or not at all."""
@@ -46,7 +53,7 @@ class Certificate:
                 f"The certificate is larger than the limit of {MAX_CERTIFICATE_BYTES // 10**6} MB."
             )
         try:
-            return Certificate(encoding.loads(text))
+            return _read(text)
         except encoding.NewerFormat as error:
             raise InputError(f"The certificate cannot be read: {error}. Upgrade symbounds.") from None
         except Rejected as error:
@@ -62,3 +69,14 @@ class Certificate:
 
     def __repr__(self) -> str:
         return f"<Certificate of a {'counterexample' if self._evidence.refutes else 'proof'}>"
+
+
+def _read(text: str) -> Certificate:
+    document = None
+    if f'"{_ORDER}"' in text:
+        with suppress(ValueError, RecursionError):  # the kernel's reader says what is wrong
+            document = json.loads(text)
+    if not isinstance(document, dict) or _ORDER not in document:
+        return Certificate(encoding.loads(text))
+    settled = Settled.unpacked(encoding.loads(json.dumps(document.pop(_ORDER))))
+    return Certificate(encoding.loads(json.dumps(document)), settled)

@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from symbounds.display import Displayed
-from symbounds.errors import InputError, check_timeout, several
+from symbounds.errors import InputError, check_timeout, option_name, several
 from symbounds.files import PathLike
-from symbounds.kernel.statements import Statement, sides
+from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.proving.certificates import Certificate, DamagedCertificate
 from symbounds.proving.decide import decide, replay
+from symbounds.proving.orders import Order
+from symbounds.proving.settling import decide_order, replay_order
 from symbounds.proving.verdicts import Verdict
 from symbounds.syntax import Formula, as_relations, declared_by, show, show_quantified, vocabulary
 from symbounds.syntax.declarations import (
@@ -22,6 +24,7 @@ from symbounds.syntax.declarations import (
     read_declarations,
     require_used,
 )
+from symbounds.syntax.parser import parse_order
 from symbounds.syntax.sympy_domains import as_sympy_means
 
 MAX_HYPOTHESES = 200
@@ -34,6 +37,7 @@ class Claim(Displayed):
 
     Args:
         statement: The conclusion, a relation or a chain such as "0 <= x < 1", as text or SymPy.
+            Or "A <~ B", which says that abs(A) is at most a constant times B.
         given: A hypothesis, or several.
         integers: The variables that are integers. The others are real.
         let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
@@ -42,6 +46,7 @@ class Claim(Displayed):
         vectors: The names of vectors in a real inner product space, or of functions with such values.
         random: The names of random variables, or of families such as `X(i)`.
         independent: Groups of mutually independent random variables or families, such as `[["X", "Y"]]`.
+        fixed: The variables on which the constant of "A <~ B" may depend.
 
     >>> sb.Claim("f(n) >= n", given="n >= 0", integers="n", let={"f(x)": "x^2"})
     <Claim n^2 >= n, given n >= 0 and integer n>
@@ -59,12 +64,14 @@ class Claim(Displayed):
         vectors: Names = (),
         random: Names = (),
         independent: Iterable[Names] = (),
+        fixed: Names = (),
     ) -> None:
         kinds = read_declarations(functions, vectors, random, integers, independent)
         words, given = vocabulary(let or {}, log_base, declared=kinds), several(given)
         if len(given) > MAX_HYPOTHESES:
             raise InputError(f"A claim may have at most {MAX_HYPOTHESES} hypotheses.")
-        conclusions = as_relations(statement, words)
+        order = parse_order(statement, words) if isinstance(statement, str) else None
+        conclusions = (Relation(order[0], "<=", order[1]),) if order else as_relations(statement, words)
         check_conclusions(conclusions)
         hypotheses = tuple([relation for text in given for relation in as_relations(text, words)])
         assumed, more_integers = declared_by(words, Statement(conclusions, hypotheses).variables)
@@ -76,10 +83,20 @@ class Claim(Displayed):
         read = replace(read, integers=(kinds.integers | more_integers) & read.variables)
         if words.spellings and words.spellings.has_sympy:
             read = as_sympy_means(read)
-        self._statement = completed(read)
+        self._claimed: Statement | Order = (
+            Order.read(read, several(fixed), str(statement)) if order else completed(read)
+        )
+        if several(fixed) and not order:
+            raise InputError(f"{option_name('fixed')} belongs to a claim of the form A <~ B.")
+
+    @property
+    def _statement(self) -> Statement:
+        if isinstance(self._claimed, Order):
+            raise InputError("A claim with <~ or O(...) has no constant yet, so it can only be checked.")
+        return self._claimed
 
     def __str__(self) -> str:
-        return show(self._statement)
+        return str(self._claimed) if isinstance(self._claimed, Order) else show(self._claimed)
 
     def __repr__(self) -> str:
         return f"<Claim {self}>"
@@ -93,8 +110,19 @@ def statement_of(
     log_base: Formula | None,
     **unknowns: Any,
 ) -> Statement:
+    return _claim_of(claim, given, integers, let, log_base, **unknowns)._statement
+
+
+def _claim_of(
+    claim: Claim | Formula,
+    given: Formula | Iterable[Formula],
+    integers: str | Iterable[str],
+    let: Mapping[str, Formula] | None,
+    log_base: Formula | None,
+    **unknowns: Any,
+) -> Claim:
     if not isinstance(claim, Claim):
-        return Claim(claim, given=given, integers=integers, let=let, log_base=log_base, **unknowns)._statement
+        return Claim(claim, given=given, integers=integers, let=let, log_base=log_base, **unknowns)
     if (
         several(given)
         or several(integers)
@@ -103,7 +131,7 @@ def statement_of(
         or any(map(several, unknowns.values()))
     ):
         raise InputError("A Claim already holds its hypotheses and definitions: pass them to Claim(...).")
-    return claim._statement
+    return claim
 
 
 def prove(
@@ -117,12 +145,13 @@ def prove(
     vectors: Names = (),
     random: Names = (),
     independent: Iterable[Names] = (),
+    fixed: Names = (),
     timeout: float = 10,
 ) -> Verdict:
     """Prove a claim, or refute it at an exact point.
 
     Args:
-        claim: A relation or a chain, as text or SymPy. Or a `Claim`, which holds the next eight itself.
+        claim: A relation or a chain, as text or SymPy, or "A <~ B". Or a `Claim`, which holds the next nine.
         given: A hypothesis, or several.
         integers: The variables that are integers. The others are real.
         let: Definitions, such as {"c": 2, "f(x)": "x^2"}.
@@ -131,6 +160,7 @@ def prove(
         vectors: The names of vectors in a real inner product space, or of functions with such values.
         random: The names of random variables, or of families such as `X(i)`.
         independent: Groups of mutually independent random variables or families, such as `[["X", "Y"]]`.
+        fixed: The variables on which the constant of "A <~ B" may depend.
         timeout: The seconds after which the answer is "unknown".
 
     Returns:
@@ -145,9 +175,10 @@ def prove(
     {'n': '3'}
     """
     unknowns = {"functions": functions, "vectors": vectors, "random": random, "independent": independent}
-    return decide(
-        statement_of(claim, given, integers, let, log_base, **unknowns), timeout=check_timeout(timeout)
-    )
+    claimed = _claim_of(claim, given, integers, let, log_base, fixed=fixed, **unknowns)._claimed
+    if isinstance(claimed, Order):
+        return decide_order(claimed, timeout=check_timeout(timeout))
+    return decide(claimed, timeout=check_timeout(timeout))
 
 
 def verify(
@@ -162,6 +193,7 @@ def verify(
     vectors: Names = (),
     random: Names = (),
     independent: Iterable[Names] = (),
+    fixed: Names = (),
 ) -> Verdict:
     """Replay a certificate, with no search.
 
@@ -176,6 +208,7 @@ def verify(
         vectors: Its vectors.
         random: Its random variables.
         independent: Its groups of independent variables.
+        fixed: The variables on which its constant may depend.
 
     Returns:
         A `Verdict`: "proved", "refuted", or "rejected" if the certificate is damaged, does not hold or is
@@ -188,7 +221,11 @@ def verify(
     'rejected'
     """
     unknowns = {"functions": functions, "vectors": vectors, "random": random, "independent": independent}
-    statement = None if claim is None else statement_of(claim, given, integers, let, log_base, **unknowns)
+    claimed = (
+        None
+        if claim is None
+        else _claim_of(claim, given, integers, let, log_base, fixed=fixed, **unknowns)._claimed
+    )
     if not isinstance(certificate, Certificate):
         if not isinstance(certificate, str) and not hasattr(certificate, "__fspath__"):
             raise InputError(f"Expected a Certificate or the path of one, not {type(certificate).__name__}.")
@@ -196,7 +233,14 @@ def verify(
             certificate = Certificate.load(certificate)
         except DamagedCertificate as error:
             return Verdict(status="rejected", statement="", reason=str(error))
-    verdict = replay(certificate, statement)
+    if isinstance(claimed, Order):
+        verdict = replay_order(certificate, claimed, {})
+    else:
+        verdict = (
+            replay_order(certificate)
+            if certificate._settled and not claimed
+            else replay(certificate, claimed)
+        )
     # The names are the file's own words, so what they stand for is shown too.
     assumed = [
         f"{name} is assumed without proof: {show_quantified(text)}" for name, text in verdict._assumed.items()

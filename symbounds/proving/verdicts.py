@@ -11,6 +11,8 @@ from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.counterexamples import Description
+from symbounds.proving.orders import Order
+from symbounds.syntax import show
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +25,8 @@ class Verdict(Displayed):
         reason: The outcome in a sentence.
         witness: If refuted, the counterexample as text: the exact value of each variable, and of each
             function where it is read, as in {"T": "2", "g(1)": "1", "g(2)": "0"}.
+            For A <~ B, each value is a formula in `parameter`, which takes every value from `start` on.
+        constant: If A <~ B is proved, the constant in `statement`.
         sides: If refuted, the values of the left and right sides there.
         assumes: The names of the cited claims that the proof rests on.
         notes: Warnings, such as of hypotheses that contradict each other.
@@ -39,6 +43,9 @@ class Verdict(Displayed):
     reason: str
     witness: dict[str, str] | None = None
     sides: tuple[str, str] | None = None
+    constant: str | None = None
+    parameter: str | None = None
+    start: str | None = None
     assumes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     seconds: float = field(default=0.0, compare=False)
@@ -47,6 +54,7 @@ class Verdict(Displayed):
     _point: Mapping[str, Term] | None = field(default=None, repr=False)
     _model: Description | None = field(default=None, repr=False, compare=False)
     _failed: Relation | None = field(default=None, repr=False)
+    _order: Order | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         raise TypeError("A verdict is proved, refuted or unknown, not true or false: compare its .status.")
@@ -67,18 +75,23 @@ class Verdict(Displayed):
         if table := self._model and self._model.distribution:
             lines += [f"Take {table.caption}:", *[f"  {line}" for line in table.lines()]]
         lines.append(self.reason)
+        if self.parameter and self.certificate is not None:
+            evidence = self.certificate._evidence
+            lines += [f"Claim: {show(evidence.statement)}.", explanation(evidence)]
         if self.sides:
             lines.append(f"The left side is {self.sides[0]}, and the right side is {self.sides[1]}.")
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `symbounds check --json` prints."""
+        order = {"constant": self.constant, "parameter": self.parameter, "from": self.start}
         return {
             "status": self.status,
             "statement": self.statement,
             "reason": self.reason,
             "witness": self.witness,
             "sides": self.sides and list(self.sides),
+            **(order if self._order else {}),
             "assumes": list(self.assumes),
             "notes": list(self.notes),
             "seconds": round(self.seconds, 6),

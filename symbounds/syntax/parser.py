@@ -13,7 +13,7 @@ from itertools import pairwise
 from symbounds.errors import InputError, suggestion
 from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.sorts import VECTOR, IllSorted, unmarked
-from symbounds.kernel.statements import Relation, asserted, sides
+from symbounds.kernel.statements import RELATIONS, Relation, asserted, sides
 from symbounds.kernel.terms import Term, call, mul, var
 from symbounds.syntax import advice
 from symbounds.syntax.advice import declare
@@ -33,11 +33,13 @@ from symbounds.syntax.names import (
 from symbounds.syntax.notation import OPERATOR_WORDS, RANDOM_WORDS
 from symbounds.syntax.numerals import read_decimal
 from symbounds.syntax.spellings import Spellings
-from symbounds.syntax.tokens import Token, ambiguity, tokenize
+from symbounds.syntax.tokens import ORDERS, Token, ambiguity, tokenize
 
 _OPERAND_STARTS = {"name", "number", "fraction", "√", *CLOSERS}
 # Read as factors, these would silently change a claim's meaning.
 _PROSE = {"or", "not", "if", "iff", "then", "for", "given", "where", "when", "implies", "in", "is", "mod"}
+_ONE_ORDER = "A claim with <~ compares two formulas, and is no hypothesis and no part of a chain."
+_BIG_O = "O(...) ends an equation, as in A = O(B) or A = G + O(B). For a product, write O*(...)."
 _OPERATORS = re.compile(r"(?:[EP𝔼ℙ𝐄𝐏𝖤𝖯𝕍]|Pr|Prob|Var|Cov)(?:_\w+)?")
 
 
@@ -56,6 +58,20 @@ def parse_relations(text: str, vocabulary: Vocabulary) -> tuple[Relation, ...]:
     if vocabulary.definitions:
         check_printable(*sides(links))
     return links
+
+
+def parse_order(text: str, vocabulary: Vocabulary) -> tuple[Term, Term] | None:
+    """The sides of A <~ B, B >~ A or A = O(B); None for other text. A = G + O(B) is about A - G."""
+    if "O" not in text and not any(sign in text for sign in ORDERS):
+        return None
+    parser = _Parser(text, vocabulary, ())
+    parser.spell_out_big_o()
+    if not any(token.kind in ORDERS for token in parser.tokens):
+        return None
+    left, right = parser.whole(parser.order)
+    if vocabulary.definitions:
+        check_printable(left, right)
+    return left, right
 
 
 def _advice(name: str, vocabulary: Vocabulary) -> str:
@@ -86,6 +102,38 @@ class _Parser(BinderGrammar):
         self.standing_alone = {
             token.text for token, following in pairwise(self.tokens) if not _is_applied(token, following)
         }
+
+    def spell_out_big_o(self) -> None:
+        """Make a closing `= O(B)` read as `<~ (B)`, unless O is the user's own variable or function."""
+        marks = [token for token, _ in self.outermost(0)]
+        kinds = [token.text if token.text == "O" else token.kind for token in marks]
+        if "O" in self.standing_alone or self.vocabulary.has("O") or "O" not in kinds:
+            return
+        place = self.tokens.index(marks[kinds.index("O")])
+        before, opener = self.tokens[place - 1], self.tokens[place + 1]
+        if opener.kind != "(":
+            return
+        relations = [kind for kind in kinds if kind in (*RELATIONS, *ORDERS)]
+        is_last = [
+            kind for kind in kinds[kinds.index("O") + 1 :] if kind not in ("(", ")", "end")
+        ] == [] and kinds[kinds.index("O") :].count("(") <= 1
+        if relations != ["="] or before.kind not in ("=", "+", "-") or not is_last:
+            raise self.error(_BIG_O, self.tokens[place])
+        self.tokens[place - 1 : place + 1] = [before._replace(kind="<~", text="O")]
+
+    def order(self) -> tuple[Term, Term]:
+        start, left = self.next, self.sum()
+        if self.next.kind == "=" and any(token.kind == "<~" and token.text == "O" for token in self.tokens):
+            self.take("=")
+            with self.sorts_checked(start, advice.ADDED):
+                left = left - self.sum()
+        sign = self.take(*ORDERS)
+        right = self.sum() if sign else left
+        if sign is None or self.next.kind in (*RELATIONS, "and"):
+            raise self.error(_ONE_ORDER) if self.next.kind in (*RELATIONS, "and") else self.unexpected()
+        if VECTOR in (left.sort, right.sort):
+            raise self.error(advice.takes_numbers("<~"), start)
+        return (left, right) if sign.kind == "<~" else (right, left)
 
     def product(self) -> Term:
         first = self.next
@@ -122,6 +170,8 @@ class _Parser(BinderGrammar):
         return token.kind in _OPERAND_STARTS and token.text not in _PROSE
 
     def unexpected(self) -> InputError:
+        if self.next.kind in ORDERS:
+            return self.error(_ONE_ORDER)
         if self.next.text in _PROSE:
             return self.error(
                 f"'{self.next.text}' is not part of a formula here. Hypotheses are given separately."

@@ -28,6 +28,8 @@ SYMBOLS = {
     **{symbol: symbol for symbol in ("<=", ">=", "!=", "..", *"+-*/^<>=!|,()[]{}⌊⌋⌈⌉√")},
     **{spelling: symbol for symbol, spellings in _SPELLINGS.items() for spelling in spellings},
 }
+# These compare orders of growth. LaTeX's reader shares SYMBOLS, and does not read them.
+ORDERS = {"<~": "<~", "≲": "<~", ">~": ">~", "≳": ">~"}
 _ADVICE = {
     "\\": "For LaTeX, convert it first with `symbounds latex`.",
     "%": "Write a percentage as a number, such as 0.05.",
@@ -58,6 +60,7 @@ _TOKEN = re.compile(
     |(?P<raised>[{_RAISED}]+)
     |(?P<fraction>[{_FRACTIONS}])
     |(?P<mistake>{"|".join(map(re.escape, _ADVICE))})
+    |(?P<order>{"|".join(ORDERS)})
     |(?P<symbol>{"|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))})""",
     re.VERBOSE,
 )
@@ -92,6 +95,8 @@ def tokenize(text: str) -> list[Token]:
 def _plain(kind: str, text: str) -> tuple[str, str]:
     if kind == "symbol":
         return SYMBOLS[text], SYMBOLS[text]
+    if kind == "order":
+        return ORDERS[text], ORDERS[text]
     if kind == "number":
         return kind, text.replace("−", "-").replace("_", "")
     if kind != "name":

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symbounds.kernel.statements import Statement
+from symbounds.kernel.terms import Term
 from symbounds.ledger.results import Erratum, Paper
 from symbounds.proving.decide import Hints
+from symbounds.proving.orders import Order
 
 # Yields whether each case holds. Only the bundled ledgers have these.
 Check = Callable[[], Iterable[bool]]
@@ -22,6 +24,15 @@ class Sharpening:
     digits: int
 
 
+@dataclass(frozen=True)
+class Objective:
+    written: str
+    formula: Term  # with the constants left free
+    maximize: bool
+    constants: Mapping[str, Term]  # those that may move, with their values in [let]
+    integers: frozenset[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Entry:
     id: str
@@ -30,6 +41,7 @@ class Entry:
     given: tuple[str, ...]
     definitions: tuple[str, ...]  # the claim's own `let`, each as `name = formula`
     statement: Statement | None  # None outside the formula language
+    order: Order | None = None  # in the place of a statement, for A <~ B
     expected: str
     basis: str  # the source if cited, the range if tested
     check: Check | None
@@ -46,6 +58,7 @@ class ClaimsFile:
     path: Path
     paper: Paper
     entries: Mapping[str, Entry]
+    objective: Objective | None = None
 
     def needed_by(self, ids: Iterable[str]) -> set[str]:
         """These claims and all that they use, directly or not."""

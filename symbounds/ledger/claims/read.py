@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from symbounds import files
@@ -12,13 +13,16 @@ from symbounds.errors import suggestion
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
 from symbounds.ledger.bundled import find_check, ledger_at
+from symbounds.ledger.claims.definitions import places_in
 from symbounds.ledger.claims.errata import ERRATUM_KEYS, read_erratum, read_slips
 from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
+from symbounds.ledger.claims.objective import numbers_in_let, read_objective
 from symbounds.ledger.claims.scopes import DECLARATION_KEYS, Scope, Shared
 from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_point, read_term, read_variable
 from symbounds.ledger.claims.tables import Table
 from symbounds.ledger.results import Paper
 from symbounds.proving.decide import Hints
+from symbounds.proving.orders import Order
 from symbounds.proving.sharpening import MAX_DIGITS
 from symbounds.syntax import as_name
 
@@ -40,7 +44,7 @@ _SETTINGS = (
     *DECLARATION_KEYS,
 )
 _SEARCH_KEYS = ("expect", "uses", "hints", "sharpen", "timeout")
-_STATEMENT_KEYS = ("given", "let", "sequences", "laws", "shared", *DECLARATION_KEYS)
+_STATEMENT_KEYS = ("given", "let", "sequences", "laws", "shared", "fixed", *DECLARATION_KEYS)
 _CLAIM_KEYS = (
     *("id", "where", "note", "text", "cited", "tested", "range", "transcription"),
     *CONCLUSION_KEYS + _STATEMENT_KEYS + _SEARCH_KEYS + ERRATUM_KEYS,
@@ -48,9 +52,43 @@ _CLAIM_KEYS = (
 
 
 def read_claims(path: Path) -> ClaimsFile:
-    text = re.sub(r"\r\n?", "\n", files.decode(files.read_bytes(path, limit=MAX_FILE_BYTES)))
-    top = Table.parse(text, str(path))
-    _check_top(top)
+    return ClaimsText(path).read()
+
+
+class ClaimsText:
+    """A claims file as it is written. It can be read with other values for the numbers in its [let]."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._text = re.sub(r"\r\n?", "\n", files.decode(files.read_bytes(path, limit=MAX_FILE_BYTES)))
+        self._top = Table.parse(self._text, str(path))
+        _check_top(self._top)
+
+    def read(self, values: Mapping[str, str] = {}) -> ClaimsFile:
+        return _read_file(self.path, self._with(values), self._text)
+
+    def numbers(self, names: Collection[str]) -> dict[str, Term]:
+        return numbers_in_let(Shared(self._top, self._text), names)
+
+    def freed(self, constants: Collection[str], values: Mapping[str, str]) -> dict[str, Statement | Order]:
+        """Each claim's statement, with a variable for each constant that the claim does not define itself."""
+        top = self._with(values)
+        shared = Shared(top, self._text)
+        return {
+            name: Scope(shared, claim, set(constants) - places_in(claim).keys()).statement()[0]
+            for name, claim in _claims_by_id(top).items()
+            if "text" not in claim
+        }
+
+    def _with(self, values: Mapping[str, str]) -> Table:
+        if not values:
+            return self._top
+        places = places_in(self._top)
+        let = {**self._top.values["let"], **{places[name].key: value for name, value in values.items()}}
+        return replace(self._top, values={**self._top.values, "let": let})
+
+
+def _read_file(path: Path, top: Table, text: str) -> ClaimsFile:
     ledger = ledger_at(path)
     shared = Shared(top, text)
     claims = _claims_by_id(top)
@@ -68,7 +106,7 @@ def read_claims(path: Path) -> ClaimsFile:
         slips=read_slips(top, entries),
         transcriptions=frozenset(name for name in claims if claims[name].flag("transcription", False)),
     )
-    return ClaimsFile(path, paper, entries)
+    return ClaimsFile(path, paper, entries, read_objective(shared))
 
 
 def _check_top(top: Table) -> None:
@@ -78,7 +116,7 @@ def _check_top(top: Table) -> None:
     if version > FORMAT:
         message = f"This file has a newer format than {FORMAT}, the last that this release reads."
         raise top.error("format", f"{message} Upgrade symbounds.")
-    top.allow((*_SETTINGS, "let", "claim", "slip"))
+    top.allow((*_SETTINGS, "let", "claim", "slip", "improve"))
     let = top.table("let")
     for key in let.values:
         # A name such as `random` may be defined, but a list under it is the setting.
@@ -115,6 +153,8 @@ def _check_references(claim: Table, claims: Mapping[str, Table], earlier: Mappin
     for name in claim.texts("uses"):
         if name not in earlier:
             raise claim.error("uses", f"A claim can use only earlier claims, and '{name}' is not one.")
+        if earlier[name].order:
+            raise claim.error("uses", f"'{name}' names no constant, so it cannot be used. State it with one.")
         if earlier[name].statement is None or earlier[name].expected not in ("proved", "cited"):
             raise claim.error(
                 "uses", f"'{name}' is neither proved nor a cited formula, so it cannot be used."
@@ -126,7 +166,11 @@ def _read_entry(
 ) -> Entry:
     form = _form(claim)
     scope = Scope(shared, claim)
-    statement, written, given = (None, claim.require(form), ()) if form == "text" else scope.statement()
+    claimed, written, given = (None, claim.require(form), ()) if form == "text" else scope.statement()
+    statement, order = (None, claimed) if isinstance(claimed, Order) else (claimed, None)
+    for key in ("hints", "sharpen") if order else ():
+        if key in claim:
+            raise claim.error(key, f"A claim with <~ cannot have '{key}'.")
     # Beside a statement, `tested` is a second opinion, and the verdict is the kernel's.
     expected = "cited" if "cited" in claim else "tested" if form == "text" else ""
     expected = expected or claim.choice("expect", ("proved", "refuted", "unknown"), "proved")
@@ -139,6 +183,7 @@ def _read_entry(
         given=given,
         definitions=tuple(f"{key} = {let.text(key)}" for key in let.values),
         statement=statement,
+        order=order,
         expected=expected,
         check=_check(claim, ledger),
         basis=claim.require("range") if "tested" in claim else claim.text("cited"),

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from symbounds.errors import InputError
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
 from symbounds.kernel.sorts import unmarked
@@ -15,6 +16,7 @@ from symbounds.ledger.claims.catalogued import definitions_for, respelt, without
 from symbounds.ledger.claims.definitions import ClaimDefinitions, FileDefinitions, Place, places_in
 from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_conclusion, read_variable, relations_at
 from symbounds.ledger.claims.tables import Table
+from symbounds.proving.orders import Order
 from symbounds.syntax import Vocabulary, as_relations, show, vocabulary
 from symbounds.syntax.declarations import (
     completed,
@@ -30,6 +32,11 @@ DECLARATION_KEYS = ("integers", "functions", "vectors", "random", "independent")
 
 Hypotheses = dict[str, tuple[Relation, ...]]  # by their text
 Laws = list[tuple[str, Statement]]  # each with its text
+
+
+def freed_name(constant: str) -> str:
+    """The variable for a constant. Nobody can write it, so no parameter or index captures it."""
+    return f"{constant} "
 
 
 class Shared:
@@ -57,13 +64,12 @@ class Shared:
 class Scope:
     """What one claim's formulas mean. Its own definitions win over the file's."""
 
-    def __init__(self, shared: Shared, claim: Table, freed: str = "") -> None:
+    def __init__(self, shared: Shared, claim: Table, freed: Collection[str] = ()) -> None:
         self.top, self._shared, self._claim = shared.top, shared, claim
         file, self._own, sequences = shared.definitions, places_in(claim), _declared(claim, "sequences")
         self.definitions: Mapping[str, Place] = ChainMap(self._own, file.places)
-        # A freed constant gets a name that nobody can write, so that no parameter or index captures it.
-        self._free = f"{freed} " if freed else ""
-        values = {freed: var(self._free)} if freed else {}
+        self._free = frozenset(map(freed_name, freed))
+        values = {name: var(freed_name(name)) for name in freed}
         self._own = {**self._own, **{name: self.definitions[name] for name in values}}
         inherited = shared.declared
         if not claim.flag("shared", True):
@@ -78,7 +84,7 @@ class Scope:
     def relations(self, table: Table, key: str) -> Hypotheses:
         return _hypotheses(table, key, table.texts(key), self.vocabulary)
 
-    def statement(self) -> tuple[Statement, str, tuple[str, ...]]:
+    def statement(self) -> tuple[Statement | Order, str, tuple[str, ...]]:
         """The claim's statement, with its conclusion and hypotheses as they are written."""
         claim = self._claim
         key = next(key for key in CONCLUSION_KEYS if key in claim)
@@ -102,13 +108,26 @@ class Scope:
             given |= self._still_integers(frame, names)
             frame = replace(frame, given=_joined(given))
         with claim.blame(key):
-            statement = completed(without_roots(conclusion.complete(frame)))
+            whole = conclusion.complete(frame)
+            statement = (
+                self._order(whole, conclusion.written)
+                if conclusion.is_order
+                else completed(without_roots(whole))
+            )
+        if "fixed" in claim and not conclusion.is_order:
+            raise claim.error("fixed", "'fixed' belongs to a claim of the form A <~ B.")
         return statement, conclusion.written, (*[text for text, _ in laws], *given)
+
+    def _order(self, shape: Statement, written: str) -> Order:
+        if without_roots(shape) != shape:
+            raise InputError("A bound with no closed form cannot be a side of <~.")
+        return Order.read(shape, self._claim.texts("fixed"), written)
 
     def statement_in(self, constant: str) -> Statement:
         """The claim's statement with a defined constant turned into a variable."""
-        scope = Scope(self._shared, self._claim, constant)
-        statement, named = scope.statement()[0], {scope._free: var(constant)}
+        scope = Scope(self._shared, self._claim, [constant])
+        statement, named = scope.statement()[0], {freed_name(constant): var(constant)}
+        assert isinstance(statement, Statement)
         if constant in statement.variables:
             raise self._claim.error("sharpen", f"This check has a variable '{constant}' of its own.")
         is_integer = constant in self._shared.integers and self._claim.flag("shared", True)
@@ -156,15 +175,17 @@ class Scope:
 
         # A freed constant links nothing: hypotheses that its value did not bring could exclude other values.
         found: Hypotheses = {}
-        reached, waiting = {self._free, *names}, list(names - {self._free})
+        reached, waiting = {*self._free, *names}, list(names - self._free)
         while waiting:
             new = {text: chain for text, chain in hypotheses_on(waiting.pop()).items() if text not in found}
             found |= new
             further = _names(sides(_joined(new))) - reached
             reached |= further
             waiting += further
-        for text, chain in hypotheses_on(self._free).items() if self._free else ():
-            found[text] = tuple(link for link in chain if _names(sides([link])) == {self._free})
+        for free in sorted(self._free):
+            for text, chain in hypotheses_on(free).items():
+                linked = [(link, _names(sides([link]))) for link in chain]
+                found[text] = tuple(link for link, names in linked if names and names <= self._free)
         return {text: found[text] for text in sorted(found, key=shared.order.__getitem__)}
 
     def _still_integers(self, frame: Statement, names: frozenset[str]) -> Hypotheses:
@@ -172,7 +193,7 @@ class Scope:
         found: Hypotheses = {}
         for name in sorted(self._shared.integers.intersection(self._own)):
             parameters, body, _ = self.vocabulary.definitions[name]
-            applies = not parameters and body.variables - {self._free} and body.variables <= names
+            applies = not parameters and body.variables - self._free and body.variables <= names
             if applies and not Context(frame.integers, frame.premises()).is_integer(body):
                 found[f"{name} = floor({name})"] = (Relation(body, "=", call("floor", body)),)
         return found

@@ -15,16 +15,23 @@ from symbounds.ledger.claims.tables import Table
 from symbounds.syntax import Vocabulary, as_name, as_relations, as_term, show
 from symbounds.syntax.advice import COMPARED
 from symbounds.syntax.names import as_vector
+from symbounds.syntax.parser import parse_order
 
 
 class Conclusion(NamedTuple):
     written: str
     mentions: tuple[Term, ...]  # these decide which shared hypotheses apply
     complete: Callable[[Statement], Statement]  # from the hypotheses alone to the whole statement
+    is_order: bool = False  # then the conclusion A <= B only holds the sides of A <~ B
 
 
 def read_conclusion(claim: Table, key: str, vocabulary: Vocabulary) -> Conclusion:
     if key == "statement":
+        text = claim.require(key)
+        with claim.blame(key):
+            order = parse_order(respelt(text, vocabulary), vocabulary)
+        if order:
+            return _plain(text, (Relation(order[0], "<=", order[1]),))._replace(is_order=True)
         return _plain(claim.require(key), _relations(claim, key, vocabulary))
     if vocabulary.declared.vectors and key != "invariant":
         for part in ("formula", "from", "to"):

@@ -21,6 +21,7 @@ _VIEWS = {
     "Evaluation": "bounds.evaluation_blocks",
     "Solution": "bounds.solution_blocks",
     "Improvement": "bounds.improvement_blocks",
+    "ImprovedProof": "improved_proofs.improved_blocks",
     "Constants": "bounds.constants_blocks",
     "Spectrum": "spectra.spectrum_blocks",
     "Certification": "certifications.certification_blocks",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from symbounds.kernel.statements import Statement
 from symbounds.render.documents import math
 from symbounds.render.documents.model import (
     BLANK,
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 
 
 def claim_blocks(claim: Claim) -> Iterator[Block]:
-    yield Display(math.statement(claim._statement))
+    claimed = claim._claimed
+    yield Display(math.statement(claimed) if isinstance(claimed, Statement) else Code(str(claimed)))
 
 
 def verdict_blocks(verdict: Verdict, explanation: str = "", saved_to: str | None = None) -> Iterator[Block]:
@@ -36,9 +38,11 @@ def verdict_blocks(verdict: Verdict, explanation: str = "", saved_to: str | None
     claim = Formula(verdict.statement, lambda: math.statement(statement) if statement else verdict.statement)
     yield Display([Status(verdict.status), "  ", claim])
     is_explained = bool(explanation) and verdict.status != "proved"  # the argument then says all of these
-    finding = [("at", witness(verdict, whole=False)), *sides(verdict), ("reason", verdict.reason)]
+    place = "along" if verdict.parameter else "at"
+    finding = [(place, witness(verdict, whole=False)), *sides(verdict), ("reason", verdict.reason)]
     yield Fields(
         [
+            ("constant", verdict.constant and Code(verdict.constant)),
             *([] if is_explained else finding),
             ("assumes", lines(verdict.assumes)),
             ("note", lines(verdict.notes)),

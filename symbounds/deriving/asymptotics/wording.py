@@ -1,0 +1,42 @@
+"""Formulas that were found in logarithms, written with powers and roots again."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from symbounds.deriving.obligations import as_printed
+from symbounds.deriving.problem import Problem
+from symbounds.deriving.tidying import length, tidied
+from symbounds.kernel.terms import ZERO, Term, call, mul, num, subterms
+from symbounds.search.forms import Form, quotient
+from symbounds.syntax import tidy
+
+
+def readable(term: Term, problem: Problem) -> Term:
+    """The same value in a short form, which reads back as it is."""
+    short = tidied(term, problem)
+    done: dict[Term, Term] = {}
+    for part in subterms(short):
+        node = Term(part.op, tuple([done[arg] for arg in part.args]), part.data)
+        if node.op == "pow" and node.args[1] is num(fmpq(1, 2)):
+            node = call("sqrt", node.args[0])
+        elif node.op == "exp":
+            node = min([node, *_as_powers(node.args[0], problem)], key=length)
+        done[part] = node
+    is_known_equal = Form(done[short] - term, problem.context).term is ZERO
+    return as_printed(tidy(done[short] if is_known_equal else term))
+
+
+def _as_powers(exponent: Term, problem: Problem) -> list[Term]:
+    """exp(a*ln(b)) as b^a, with a whole factor of a taken into b if that is a number."""
+    found = []
+    for log in [part for part in subterms(exponent, bodies=False) if part.op == "ln"]:
+        rest = Form(quotient(exponent, log), problem.context)
+        if not any(part.op == "ln" for part in subterms(rest.term)):
+            base, (scale, factors) = log.args[0], rest.factors
+            found.append(base ** tidied(rest.term, problem))
+            if base.op == "num" and scale.q == 1 and 1 < scale <= 8:
+                found.append(
+                    num(base.data ** int(scale)) ** tidied(mul(*[f**n for f, n in factors]), problem)
+                )
+    return found
