@@ -1,1 +1,5 @@
-"""Where a bound meets a target, as a formula."""
+"""Solving FORMULA <= target for one variable. `solver` finds the steps, and each step carries its proof."""
+
+from symbounds.deriving.inversion.inverse import Inverse, inverse
+
+__all__ = ["Inverse", "inverse"]

@@ -1,0 +1,204 @@
+"""Steps that give something up, as papers do: bounding a function, absorbing a term, sharing the target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, partial, reduce
+
+from flint import fmpq
+
+from symbounds.deriving.inversion.arguments import Argument, at_most
+from symbounds.deriving.inversion.isolating import matched
+from symbounds.deriving.inversion.products import UNIT, Polynomial, Product, bases, polynomial, summand, written
+from symbounds.deriving.inversion.rounding import rounded
+from symbounds.deriving.inversion.rules import Rule, Step, Way
+from symbounds.deriving.inversion.scope import Scope
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ZERO, Term, add, num, substitute
+from symbounds.search.forms import replace, signed
+from symbounds.search.numbers import exact
+from symbounds.syntax import as_term
+
+_MAX_RATIO = 20  # of a term to the one that absorbs it
+_MAX_GROWTH = 1.2  # of that ratio from ordinary points to extreme ones, if it is to count as bounded
+_SLACK, _TIGHT = fmpq(103, 100), 1e-4  # added to a ratio, unless it is this close to a short number
+_MAX_UNEVEN, _LARGE_SHARE = 3, fmpq(2, 3)  # terms among which one may get a larger share, and that share
+_MAX_ROOTS = 3
+
+
+def _bound(given: str, function: str, sign: str, bound: str, via: str = "") -> tuple[str, str, Rule]:
+    return function, bound, Rule(given, "", f"{function} {sign} {bound}", via=via)
+
+
+BOUNDS = [
+    _bound("0 <= a <= 1/2", "exp(a)", "<=", "1 + 1.3*a"),
+    _bound("0 <= a <= 1", "exp(a)", "<=", "1 + 1.72*a"),
+    _bound("a <= 1", "exp(a)", "<=", "1 + a + 0.72*a^2"),
+    _bound("a <= 0", "exp(a)", "<=", "1/(1 - a)"),
+    _bound("", "exp(a)", ">=", "1 + a"),
+    _bound("a >= 0", "exp(a)", ">=", "1 + a + a^2/2"),
+    _bound("a > 0", "ln(a)", "<=", "a - 1"),
+    _bound("a > 0", "ln(a)", "<=", "3*a/8"),
+    _bound("a > 0", "ln(a)", "<=", "3*sqrt(a)/4"),
+    _bound("a > 0", "ln(a)", "<=", "3*a^(1/4)/2"),
+    _bound("a > 0", "ln(a)", "<=", "3*a^(1/8)"),
+    _bound("a > 0", "ln(a)", ">=", "1 - 1/a"),
+    _bound("a >= 1", "ln(a)", ">=", "2*(a - 1)/(a + 1)"),
+    _bound("a >= 0", "erfc(a)", "<=", "exp(-a^2)"),
+    _bound("a >= 0", "erf(a)", ">=", "1 - exp(-a^2)"),
+    _bound("a >= 0", "Phi(a)", ">=", "1 - exp(-a^2/2)/2"),
+    _bound("a <= 0", "Phi(a)", "<=", "exp(-a^2/2)/2"),
+    _bound("a >= 0", "tanh(a)", "<=", "a"),
+    _bound("", "cosh(a)", "<=", "exp(a^2/2)"),
+    _bound("0 <= p <= 1 and 0 < a < 1", "kl(p, a)", ">=", "2*(a - p)^2"),
+    _bound("0 <= p <= 1 and 0 < a < 1 and p <= a", "kl(p, a)", ">=", "(a - p)^2/(2*a)"),
+    _bound("0 <= p <= 1 and a >= 0", "kl_inv(p, a)", "<=", "p + sqrt(a/2)"),
+    _bound("", "floor(a)", "<=", "a"),
+    _bound("", "floor(a)", ">=", "a - 1"),
+    _bound("", "ceil(a)", "<=", "a + 1"),
+    _bound("", "ceil(a)", ">=", "a"),
+]
+MEANS = Rule("b > 0", "", "a <= (a + b)^2/(4*b)")
+
+
+@cache
+def cauchy_schwarz(count: int) -> Rule:
+    names = "abc"[:count]
+    squares = " + ".join(f"{name}^2" for name in names)
+    given = " and ".join(f"{name} >= 0" for name in names)
+    return Rule(given, "", f"{' + '.join(names)} <= sqrt({count}*({squares}))")
+
+
+def _replacing(goal: Fact, old: Term, new: Term, needs: tuple[Fact, ...], way: Way, scope: Scope) -> Iterator[Step]:
+    """If the goal seems to get harder with the new term for the old one, which `way` compares with it."""
+    harder = Fact(replace(goal.term, {old: new}))
+    gap, inside = at_most(harder.term, goal.term), reduce(Scope.assuming, needs, scope)
+
+    def forward(argument: Argument) -> Argument:
+        return way(argument).comparing(harder.term, goal.term).adding(goal, gap, harder)
+
+    if harder != goal and inside.holds(gap):
+        yield Step((harder,), forward, needs=needs)
+
+
+def bounding_functions(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    for base in bases(terms):
+        for function, bound, rule in BOUNDS:
+            if values := matched(function, base):
+                step = rule.step(values)
+                yield from _replacing(goal, base, substitute(as_term(bound), values), step.needs, step.forward, scope)
+
+
+def merging_factors(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    """Make a product of two logarithms the square of their mean, or of a multiple of one of them."""
+    for monomial in terms:
+        slow = [base for base in monomial.bases if base.op in ("ln", "add") and monomial.exponent(base) > 0]
+        for a, b in [(a, b) for a in slow for b in slow if a is not b]:
+            if a.digest < b.digest and monomial.exponent(a) == monomial.exponent(b):
+                step = MEANS.step({"a": a, "b": b})
+                yield from _replacing(goal, a, (a + b) ** 2 / (4 * b), step.needs, step.forward, scope)
+            if ratio := _greatest_ratio(a, b, scope):
+                need = at_most(a, num(ratio) * b)
+                yield from _replacing(goal, a, num(ratio) * b, (need,), partial(_having, need), scope)
+
+
+def _having(fact: Fact, argument: Argument) -> Argument:
+    return argument.having(fact)
+
+
+def _greatest_ratio(term: Term, size: Term, scope: Scope) -> fmpq | None:
+    """A short positive number that term/size seems never to exceed."""
+    ratios = [(row, r) for row, r in zip(scope.rows, scope.values(term / size)) if r.is_finite()]
+    near = max([float(ratio) for row, ratio in ratios if row < scope.typical], default=0.0)
+    most = max([ratio.mid() for _, ratio in ratios], default=0)
+    if not 0 < most <= min(_MAX_RATIO, _MAX_GROWTH * near):
+        return None
+    short = rounded(exact(most) * fmpq(10**6 - 1, 10**6), 1, digits=2)
+    ratio = short if short / most - 1 < _TIGHT else rounded(exact(most) * _SLACK, 1, digits=2)
+    return ratio if scope.holds(at_most(term, num(ratio) * size)) else None
+
+
+def _absorbed(terms: Polynomial, side: int, scope: Scope, whole: bool) -> Iterator[tuple[Term, list[Fact]]]:
+    """Shorter sums on that side of the sum, each with facts that add up to the gap.
+
+    Each term in turn takes in those that are at most a multiple of it. In the `whole` goal, the terms that
+    the lead is weighed against stay.
+    """
+    for lead, coefficient in terms.items():
+        if lead == UNIT or not (sign := scope.sign(summand(lead, coefficient), strict=False)):
+            continue
+        size, kept, taken, gaps = signed(summand(lead, coefficient), sign), dict(terms), [], []
+        for monomial in [monomial for monomial in terms if monomial != lead]:
+            term = signed(summand(monomial, terms[monomial]), side)
+            is_harmless = scope.holds(Fact(-term))
+            if whole and (is_harmless if sign == side else monomial == UNIT):
+                continue
+            weight = ZERO if is_harmless else _weight(monomial, lead, terms, side, sign, scope)
+            if weight is None and not whole:  # true from some point on
+                weight = signed(coefficient, sign) * num(1, 1 if sign == side else 2)
+            if weight is not None:
+                del kept[monomial]
+                taken.append(signed(weight, side))
+                gaps.append(at_most(term, summand(lead, weight)))
+        kept[lead] = add(coefficient, *taken)
+        if gaps and scope.holds(Fact(signed(summand(lead, kept[lead]), sign), sign != side)):
+            yield written(kept), gaps
+
+
+def _weight(monomial: Product, lead: Product, terms: Polynomial, side: int, sign: int, scope: Scope) -> Term | None:
+    """The lead's monomial times this is at least the other term: a multiple of either one's coefficient."""
+    coefficient = signed(terms[monomial], side)
+    for unit in (signed(terms[lead], sign), coefficient):
+        if scope.holds(Fact(unit)) and (
+            ratio := _greatest_ratio(summand(monomial, coefficient), summand(lead, unit), scope)
+        ):
+            return num(ratio) * unit
+    return None
+
+
+def absorbing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    """In the goal, or in a sum that is raised to a power or stands in a logarithm."""
+    for new, gaps in _absorbed(terms, -1, scope, whole=True) if len(terms) > 2 else ():
+        yield Step((Fact(new),), partial(_adding, goal, [Fact(new), *gaps]), needs=tuple(gaps))
+    for base in bases(terms):
+        old = base.args[0] if base.op == "ln" else base
+        inner = polynomial(old, scope, sums=True)
+        for side in (1, -1) if len(inner) > 1 else ():
+            for new, gaps in _absorbed(inner, side, scope, whole=False):
+                way = partial(_adding, at_most(*(old, new)[::side]), gaps)
+                yield from _replacing(goal, old, new, tuple(gaps), way, scope)
+
+
+def _adding(fact: Fact, parts: list[Fact], argument: Argument) -> Argument:
+    return argument.having(*parts).adding(fact, *parts)
+
+
+def _costs(terms: Polynomial, scope: Scope) -> tuple[list[Term], Term]:
+    """The terms that are never positive, as positive ones, and the sum of the others."""
+    parts = [summand(*pair) for pair in terms.items()]
+    costs = [part for part in parts if scope.holds(Fact(-part))]
+    return [-part for part in costs], add(*[part for part in parts if part not in costs])
+
+
+def sharing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    """Give each term a share of the target: all the same, or most of it to one."""
+    costs, target = _costs(terms, scope)
+    count = len(costs)
+    if count < 2 or target is ZERO:
+        return
+    small = (1 - _LARGE_SHARE) / (count - 1)
+    uneven = [[_LARGE_SHARE if i == j else small for i in range(count)] for j in range(count)]
+    for shares in [[fmpq(1, count)] * count, *(uneven if count <= _MAX_UNEVEN else ())]:
+        goals = [at_most(cost, num(share) * target) for cost, share in zip(costs, shares)]
+        yield Step(tuple(goals), partial(_adding, goal, goals))
+
+
+def joining_roots(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    """sqrt(a) + sqrt(b) <= sqrt(2*(a + b))."""
+    roots = {m: c for m, c in terms.items() if any(n.q == 2 for _, n in m.powers)}
+    costs, others = _costs(roots, scope)
+    if 2 <= len(costs) <= _MAX_ROOTS and others is ZERO:
+        rule, values = cauchy_schwarz(len(costs)), dict(zip("abc", costs))
+        gap, step = rule.goal.at(values), rule.step(values)
+        new = at_most(gap.term.args[0], written({m: c for m, c in terms.items() if m not in roots}))
+        yield Step((new,), lambda argument: step.forward(argument).adding(goal, new, gap), needs=step.needs)
