@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbounds.deriving.inversion.arguments import Argument, Unproved, at_most, proved
-from symbounds.deriving.inversion.rounding import with_round_constants
+from symbounds.deriving.inversion.finishing import gathered, printable, with_round_constants
 from symbounds.deriving.inversion.rules import Way
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.deriving.inversion.solver import Solution, Solver
@@ -23,7 +23,6 @@ from symbounds.proving.certificates import Certificate
 from symbounds.proving.decide import replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.prove.prover import DEAD_ENDS
-from symbounds.syntax import tidy
 
 
 def certified(problem: Problem, goal: Fact, solution: Solution, solver: Solver) -> tuple[Term, bool, Verdict]:
@@ -79,12 +78,19 @@ def _printed(
     problem: Problem, raw: Term, solver: Solver, defined: Argument, exact: bool
 ) -> Iterator[tuple[Term, Argument, Way]]:
     """Forms of the threshold, best first. With each come the facts that lead from beyond it to beyond `raw`."""
-    side, neat = solver.side, tidied(raw, problem)
-    forms = [(neat, neat), (raw, raw)]
-    if not exact:
-        forms.insert(0, with_round_constants(neat, side, solver.scope))
-    for before, after in forms:
-        threshold = as_printed(tidy(after))
+    side, scope = solver.side, solver.scope
+
+    def forms() -> Iterator[tuple[Term, Term, Term]]:
+        """Equal to `raw`; beyond that, in the same shape; and equal to the second, as it is printed."""
+        if not exact:
+            with suppress(*DEAD_ENDS):
+                before = gathered(raw, scope)
+                after = with_round_constants(before, side, scope)
+                yield before, after, as_printed(printable(after))
+        yield raw, raw, tidied(printable(raw), problem)
+        yield raw, raw, as_printed(printable(raw))
+
+    for before, after, threshold in forms():
         gap, margin = at_most(*(before, after)[::side]), at_most(*(raw, threshold)[::side])
         with suppress(*DEAD_ENDS):
             ready = defined.defining(threshold).comparing(*(before, after)[::side]).adding(margin, gap)

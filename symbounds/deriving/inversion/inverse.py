@@ -90,14 +90,14 @@ def _solver(problem: Problem, scope: Scope, side: int, elementary: bool) -> Solv
     return Solver(scope, side, ends, elementary)
 
 
-def _solutions(solver: Solver, goal: Fact, most: int) -> Iterator[Solution]:
+def _solutions(solver: Solver, goal: Fact, most: int, rough: bool = False) -> Iterator[Solution]:
     """An exact one if there is one. Otherwise the best with the fewest losses, and with one more."""
     start = Step((goal,), lambda same: same, lambda same: same)
     solver.exact = True
     if (found := solver.follow(goal, start, solver.scope, 0)) and found.threshold and found.backward:
         yield found
         return
-    solver.exact, last = False, most
+    solver.exact, solver.rough, last = False, rough, most
     for budget in range(most + 1):
         if budget <= last and (found := solver.follow(goal, start, solver.scope, budget)) and found.threshold:
             last = min(last, budget + 1)
@@ -105,4 +105,8 @@ def _solutions(solver: Solver, goal: Fact, most: int) -> Iterator[Solution]:
 
 
 def best_solution(solver: Solver, goal: Fact) -> Solution | None:
-    return solver.best(list(_solutions(solver, goal, _MAX_BUDGET)))
+    found = list(_solutions(solver, goal, _MAX_BUDGET))
+    if not found:
+        solver._solved.clear()
+        found = list(_solutions(solver, goal, _MAX_BUDGET, rough=True))
+    return solver.best(found)

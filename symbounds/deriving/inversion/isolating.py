@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import permutations
 
 from flint import fmpq
 
+from symbounds.deriving.inversion.arguments import Argument, Lemma
 from symbounds.deriving.inversion.products import (
     UNIT,
     Polynomial,
@@ -24,9 +25,11 @@ from symbounds.deriving.inversion.products import (
 )
 from symbounds.deriving.inversion.rules import Rule, Step, inverse_rules, rearranged
 from symbounds.deriving.inversion.scope import Scope
+from symbounds.kernel.functions.row import ln
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, num, subterms
 from symbounds.search.forms import signed
+from symbounds.search.prove.lemmas import from_logarithms, to_logarithms
 from symbounds.syntax import as_term
 
 
@@ -70,7 +73,6 @@ EITHER = {
     -1: (Rule("", "b <= u", "b <= max(u, v)", "v <= u"), Rule("", "b <= v", "b <= max(u, v)", "u <= v")),
 }
 AT_LEAST_ZERO = Rule("a >= 0", "a >= max(0, b)", "a >= b", "")
-LOGARITHMS = Rule("a > 0 and b > 0", "ln(a) <= ln(b)", "a <= b", "")
 
 _ROOT, _COFACTOR = "b + sqrt(b^2 + c)", "y + (sqrt(b^2 + c) - b)"
 # By the side of 2*b*y + c on which y^2 is to lie.
@@ -164,9 +166,17 @@ def taking_logarithms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[S
     if len(terms) == 2 and any(base.op in ("exp", "pow") for base in bases(terms)):
         for large, small in permutations([summand(*pair) for pair in terms.items()]):
             if not scope.holds(Fact(-large)) and not scope.holds(Fact(small)):
-                step = LOGARITHMS.applied(goal, {"a": -small, "b": large})
+                step = rearranged(goal, Fact(large - -small)).then(_in_logarithms(large, -small))
                 logs = logarithm(factored(large / -small, scope), scope)
                 yield step.then(rearranged(step.goals[0], Fact(logs)))
+
+
+def _in_logarithms(a: Term, b: Term) -> Step:
+    forward, backward = [
+        partial(Argument.using, lemma=Lemma(*way(strict=False)), values={"a": a, "b": b})
+        for way in (from_logarithms, to_logarithms)
+    ]
+    return Step((Fact(ln(a) - ln(b)),), forward, backward, (Fact(a, True), Fact(b, True)))
 
 
 def multiplying_out(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
@@ -188,6 +198,8 @@ def solving_quadratics(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[
         if high / middle == middle / low:
             lead, y = terms[high], (middle / low).term
             b, c = simplified(-terms[middle] / (2 * lead), scope), simplified(-terms[low] / lead, scope)
+            # In 1/x the exact root is the same, and reads worse.
+            repeats = (middle / low).exponent(scope.x) < 0 and scope.sign(terms[low])
             for side in scope.signs(lead):
-                for rule in QUADRATICS[side]:
+                for rule in [rule for rule in QUADRATICS[side] if rule.converse is None or not repeats]:
                     yield rule.applied(goal, {"y": y, "b": b, "c": c}, summand(low, signed(lead, side)))

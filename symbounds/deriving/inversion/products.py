@@ -115,11 +115,21 @@ def factored(term: Term, scope: Scope) -> Product:
         parts = expanded(term, scope)
         if len(parts) <= 1:
             return parts[0] if parts else Product(fmpq(0))
-        if scope.sign(term := total(parts), strict=False) < 0:
-            return Product(fmpq(-1), ((total([Product(-p.scale, p.powers) for p in parts]), fmpq(1)),))
+        common = UNIT if scope.moves(term) else _common_factor(parts, scope)
+        if scope.sign(total(part / common for part in parts), strict=False) < 0:
+            common *= Product(fmpq(-1))
+        return common * Product(fmpq(1), ((total(part / common for part in parts), fmpq(1)),))
     if op == "ln" and scope.sign(term, strict=False) < 0 and not scope.moves(term):
         return Product(fmpq(-1), ((ln((UNIT / factored(args[0], scope)).term), fmpq(1)),))
     return Product(fmpq(1), ((term, fmpq(1)),))
+
+
+def _common_factor(parts: list[Product], scope: Scope) -> Product:
+    """The lowest power of each factor, so that U*(1 + L/U) comes out as U + L."""
+    shared = dict.fromkeys(base for part in parts for base in part.bases if base.variables)
+    lowest = [(base, min(part.exponent(base) for part in parts)) for base in shared]
+    scale = abs(parts[0].scale) if all(abs(part.scale) == abs(parts[0].scale) for part in parts) else fmpq(1)
+    return Product.of(scale, [(base, n) for base, n in lowest if n and scope.holds(Fact(base, True))])
 
 
 def _raised(product: Product, n: fmpq, scope: Scope) -> Product:
@@ -137,19 +147,36 @@ def expanded(term: Term, scope: Scope, *, sums: bool = False, logs: bool = False
 
     With `sums` each of them is, and with `logs` the variable's factors are taken out of logarithms.
     """
+    parts = [part for s in summands(term) for part in _opened(factored(s, scope), scope, sums, logs)]
+    if len(parts) > 1:
+        # Sums of parameters stay whole, unless opening them lets terms cancel.
+        pieces = [piece for part in parts for piece in _distributed(part, scope)]
+        if len(pieces) > len(parts) and len(shorter := _collected(pieces)) <= len(_collected(parts)):
+            return shorter
+    return _collected(parts)
+
+
+def _distributed(product: Product, scope: Scope) -> list[Product]:
+    for base, n in product.powers:
+        if base.op == "add" and n == 1 and not scope.moves(base):
+            rest = product / Product(fmpq(1), ((base, n),))
+            return [part * rest for part in expanded(base, scope)]
+    return [product]
+
+
+def _collected(parts: list[Product]) -> list[Product]:
     collected = defaultdict[Product, fmpq](fmpq)
-    for summand in summands(term):
-        for part in _opened(factored(summand, scope), scope, sums, logs):
-            collected[Product(fmpq(1), part.powers)] += part.scale
+    for part in parts:
+        collected[Product(fmpq(1), part.powers)] += part.scale
     found = [Product(scale, unit.powers) for unit, scale in collected.items() if scale]
     return sorted(found, key=lambda part: (part.scale < 0, [(b.digest, n) for b, n in part.powers]))
 
 
 def _opened(product: Product, scope: Scope, sums: bool, logs: bool) -> list[Product]:
-    moving = product.part(scope.moves)
+    moving = product if len(product.powers) == 1 else product.part(scope.moves)
     for base, n in moving.powers:
         opens = n == 1 and len(moving.powers) == 1 or sums and n.q == 1 and n > 0
-        inside = logarithm(factored(base.args[0], scope), scope) if logs and base.op == "ln" else base
+        inside = logarithm(factored(base.args[0], scope), scope) if logs and _is_moving_log(base, scope) else base
         if opens and (base.op == "add" or inside is not base):
             rest = product / Product(fmpq(1), ((base, fmpq(1)),))
             parts = expanded(inside, scope, sums=sums, logs=logs)
@@ -158,6 +185,10 @@ def _opened(product: Product, scope: Scope, sums: bool, logs: bool) -> list[Prod
                 raise TooLarge("a sum has too many terms")
             return found
     return [product]
+
+
+def _is_moving_log(base: Term, scope: Scope) -> bool:
+    return base.op == "ln" and scope.moves(base)
 
 
 def logarithm(product: Product, scope: Scope) -> Term:

@@ -10,7 +10,7 @@ from flint import fmpq
 from symbounds.deriving.inversion.arguments import Argument, at_most
 from symbounds.deriving.inversion.isolating import matched
 from symbounds.deriving.inversion.products import UNIT, Polynomial, Product, bases, polynomial, summand, written
-from symbounds.deriving.inversion.rounding import rounded
+from symbounds.deriving.inversion.finishing import rounded
 from symbounds.deriving.inversion.rules import Rule, Step, Way
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.statements import Fact
@@ -19,7 +19,7 @@ from symbounds.search.forms import replace, signed
 from symbounds.search.numbers import exact
 from symbounds.syntax import as_term
 
-_MAX_RATIO = 20  # of a term to the one that absorbs it
+_MAX_RATIO, _SMALL = 20, fmpq(1, 2)  # of a term to one that may absorb it, and to one that always does
 _MAX_GROWTH = 1.2  # of that ratio from ordinary points to extreme ones, if it is to count as bounded
 _SLACK, _TIGHT = fmpq(103, 100), 1e-4  # added to a ratio, unless it is this close to a short number
 _MAX_UNEVEN, _LARGE_SHARE = 3, fmpq(2, 3)  # terms among which one may get a larger share, and that share
@@ -38,10 +38,6 @@ BOUNDS = [
     _bound("", "exp(a)", ">=", "1 + a"),
     _bound("a >= 0", "exp(a)", ">=", "1 + a + a^2/2"),
     _bound("a > 0", "ln(a)", "<=", "a - 1"),
-    _bound("a > 0", "ln(a)", "<=", "3*a/8"),
-    _bound("a > 0", "ln(a)", "<=", "3*sqrt(a)/4"),
-    _bound("a > 0", "ln(a)", "<=", "3*a^(1/4)/2"),
-    _bound("a > 0", "ln(a)", "<=", "3*a^(1/8)"),
     _bound("a > 0", "ln(a)", ">=", "1 - 1/a"),
     _bound("a >= 1", "ln(a)", ">=", "2*(a - 1)/(a + 1)"),
     _bound("a >= 0", "erfc(a)", "<=", "exp(-a^2)"),
@@ -58,6 +54,8 @@ BOUNDS = [
     _bound("", "ceil(a)", "<=", "a + 1"),
     _bound("", "ceil(a)", ">=", "a"),
 ]
+# These lose more than a constant, which iterating wins back.
+ROUGH_BOUNDS = [_bound("a > 0", "ln(a)", "<=", bound) for bound in ("3*a/8", "3*sqrt(a)/4", "3*a^(1/4)/2", "3*a^(1/8)")]
 MEANS = Rule("b > 0", "", "a <= (a + b)^2/(4*b)")
 
 
@@ -83,10 +81,22 @@ def _replacing(goal: Fact, old: Term, new: Term, needs: tuple[Fact, ...], way: W
 
 def bounding_functions(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     for base in bases(terms):
-        for function, bound, rule in BOUNDS:
-            if values := matched(function, base):
-                step = rule.step(values)
-                yield from _replacing(goal, base, substitute(as_term(bound), values), step.needs, step.forward, scope)
+        if base.op != "ln" or base.args[0].op == "add":
+            yield from _bounded(goal, base, BOUNDS, scope)
+        elif base.args[0].op == "ln":
+            yield from _bounded(goal, base, ROUGH_BOUNDS[:1], scope)
+
+
+def bounding_logarithms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    for base in bases(terms):
+        yield from _bounded(goal, base, ROUGH_BOUNDS, scope)
+
+
+def _bounded(goal: Fact, base: Term, bounds: list[tuple[str, str, Rule]], scope: Scope) -> Iterator[Step]:
+    for function, bound, rule in bounds:
+        if values := matched(function, base):
+            step = rule.step(values)
+            yield from _replacing(goal, base, substitute(as_term(bound), values), step.needs, step.forward, scope)
 
 
 def merging_factors(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
@@ -156,6 +166,20 @@ def _weight(monomial: Product, lead: Product, terms: Polynomial, side: int, sign
     return None
 
 
+def dropping_small_terms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    """Terms that are never more than a fraction of the leading one go into its constant."""
+    costs = {m: -summand(m, c) for m, c in terms.items() if scope.holds(Fact(-summand(m, c)))}
+    for lead, size in costs.items() if len(costs) > 1 else ():
+        others = {monomial: cost for monomial, cost in costs.items() if monomial != lead}
+        ratios = {m: r for m, cost in others.items() if (r := _greatest_ratio(cost, size, scope)) and r <= _SMALL}
+        if ratios and lead != UNIT:
+            kept = {monomial: coefficient for monomial, coefficient in terms.items() if monomial not in ratios}
+            new = Fact(written({**kept, lead: num(1 + sum(ratios.values())) * terms[lead]}))
+            gaps = [at_most(costs[monomial], num(ratio) * size) for monomial, ratio in ratios.items()]
+            yield Step((new,), partial(_adding, goal, [new, *gaps]), needs=tuple(gaps))
+            return
+
+
 def absorbing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     """In the goal, or in a sum that is raised to a power or stands in a logarithm."""
     for new, gaps in _absorbed(terms, -1, scope, whole=True) if len(terms) > 2 else ():
@@ -163,7 +187,8 @@ def absorbing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     for base in bases(terms):
         old = base.args[0] if base.op == "ln" else base
         inner = polynomial(old, scope, sums=True)
-        for side in (1, -1) if len(inner) > 1 else ():
+        opens = base.op == "add" and all(monomial.exponent(base) in (0, 1) for monomial in terms)
+        for side in (1, -1) if len(inner) > 1 and not opens else ():
             for new, gaps in _absorbed(inner, side, scope, whole=False):
                 way = partial(_adding, at_most(*(old, new)[::side]), gaps)
                 yield from _replacing(goal, old, new, tuple(gaps), way, scope)

@@ -38,8 +38,9 @@ RELAXING: tuple[Strategy, ...] = (
 )
 _MAX_DEPTH, _MAX_GOALS, _MAX_GOAL_SIZE = 14, 400, 600
 _COST_OF_SYMBOL = 0.06  # as the logarithm of a ratio: twelve more symbols must halve the threshold
-_COST_OF_DIVISION = 4  # symbols
-_COST_OF_NO_RATIO = 5.0  # at a point where one threshold is positive and another is not
+_SYMBOLS = {"add": 0, "mul": 0, "neg": 0, "inv": 0, "pow": 0, "max": 3, "min": 3}  # any other node counts 1
+_NESTED_LOGARITHM = 4  # symbols
+_MAX_LOSS = 50.0  # at one point, such as where one threshold is positive and another is not
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class Solver:
     def __init__(self, scope: Scope, side: int, ends: Sequence[Term], elementary: bool) -> None:
         self.scope, self.side, self.elementary = scope, side, elementary
         self.ends = ends  # of the variable's range, short of which all thresholds say the same
-        self.exact = False
+        self.exact = self.rough = False
         self.missing: dict[Fact, None] = {}  # conditions on the parameters that barred a step
         self._steps: dict[tuple[Fact, Scope, Strategy], list[Step]] = {}
         self._solved: dict[tuple[Fact, Scope, int, bool], Solution | None] = {}
@@ -94,8 +95,13 @@ class Solver:
         found = list(self._by(SOLVING, goal, terms, scope, budget))
         for first, second in combinations([solution for solution in found if solution.case], 2):
             found += self._either(goal, first, second, scope)
-        if budget and (not found or len(terms) > 3):
+        lighter = [] if found or self.exact else self._steps_of(relaxing.dropping_small_terms, goal, terms, scope)
+        if lighter:
+            found += self._by([relaxing.dropping_small_terms], goal, terms, scope, budget)
+        elif budget and (not found or len(terms) > 3):
             found += self._by(RELAXING, goal, terms, scope, budget - 1)
+        if self.rough and budget and not found:
+            found += self._by([relaxing.bounding_logarithms], goal, terms, scope, budget - 1)
         found = [replace(solution, backward=None) if solution.case else solution for solution in found]
         if self.exact:
             return self.best([solution for solution in found if solution.backward])
@@ -107,14 +113,17 @@ class Solver:
         self, strategies: Sequence[Strategy], goal: Fact, terms: Polynomial, scope: Scope, budget: int
     ) -> Iterator[Solution]:
         for strategy in strategies:
-            if (goal, scope, strategy) not in self._steps:
-                steps = self._steps[goal, scope, strategy] = []
-                with suppress(*DEAD_ENDS):
-                    steps += strategy(goal, terms, scope)
-            for step in self._steps[goal, scope, strategy]:
+            for step in self._steps_of(strategy, goal, terms, scope):
                 with suppress(*DEAD_ENDS):
                     if (step.backward or not self.exact) and (found := self.follow(goal, step, scope, budget)):
                         yield found
+
+    def _steps_of(self, strategy: Strategy, goal: Fact, terms: Polynomial, scope: Scope) -> list[Step]:
+        if (goal, scope, strategy) not in self._steps:
+            steps = self._steps[goal, scope, strategy] = []
+            with suppress(*DEAD_ENDS):
+                steps += strategy(goal, terms, scope)
+        return [step for step in self._steps[goal, scope, strategy] if (goal, step.goals) not in scope.refused]
 
     def follow(self, goal: Fact, step: Step, scope: Scope, budget: int) -> Solution | None:
         """Solve the step's goals. What it needs of the variable becomes a guard, which is solved as well."""
@@ -254,7 +263,7 @@ class Solver:
         return Solution(threshold, _within(self.scope, lambda argument: argument.by_cases(goal, old.term, *cases)))
 
     def best(self, solutions: list[Solution]) -> Solution | None:
-        """The one that is shortest, and nearest to the best of them at each of the ordinary samples."""
+        """The one that is shortest, and nearest to the best of them at each sample."""
         thresholds = [solution.threshold for solution in solutions if solution.threshold is not None]
         if len(solutions) < 2 or len(thresholds) < len(solutions):
             return min(solutions, key=lambda solution: solution.threshold is not None, default=None)
@@ -262,26 +271,27 @@ class Solver:
         least = [min(row) for row in zip(*columns)]
 
         def cost(place: int) -> float:
-            losses = [0.0 if a == b else a - b if math.isfinite(a - b) else _COST_OF_NO_RATIO for a, b in zip(columns[place], least)]
-            loss = (max(losses) + sum(losses) / len(losses)) / 2 if losses else 0.0
+            losses = [min(a - b, _MAX_LOSS) if a > b else 0.0 for a, b in zip(columns[place], least)]
+            typical = losses[: self.scope.typical]
+            loss = (max(losses) + sum(typical) / len(typical)) / 2 if typical else 0.0
             return loss + _COST_OF_SYMBOL * _symbols(thresholds[place])
 
         return solutions[min(range(len(solutions)), key=cost)]
 
     def _logarithms(self, threshold: Term) -> list[float]:
-        """At each ordinary sample, signed so that less is better."""
+        """At each sample, signed so that less is better."""
         clamped = reduce(lambda a, b: call("max" if self.side > 0 else "min", a, b), self.ends, threshold)
-        values = self.scope.table.values(clamped)[: self.scope.typical]
-        logs = [float(v.log()) if v > 0 else -math.inf if v.is_finite() else self.side * math.inf for v in values]
+        values = self.scope.table.values(clamped)
+        logs = [float(value.log()) if value > 0 else -math.inf if value <= 0 else math.nan for value in values]
         return [self.side * log for log in logs]
 
 
-def _symbols(term: Term) -> int:
-    """The letters and functions that a reader must take in. Division by a sum counts as several."""
+def _symbols(term: Term, logs: int = 0) -> int:
+    """How much a reader must take in. Each enclosing logarithm makes another one harder."""
     if not term.variables:
         return 0
-    own = 0 if term.op in ("add", "mul", "neg", "inv", "pow") else 1
-    return own + _COST_OF_DIVISION * (term.op == "inv" and term.args[0].op == "add") + sum(map(_symbols, term.args))
+    own = _SYMBOLS.get(term.op, 1) + _NESTED_LOGARITHM * logs * (term.op == "ln")
+    return own + sum(_symbols(arg, logs + (term.op == "ln")) for arg in term.args)
 
 
 def _chain(*ways: Way) -> Way:

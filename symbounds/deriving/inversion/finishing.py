@@ -1,0 +1,128 @@
+"""The last touches to a threshold that is not exact: logarithms are gathered, and long constants rounded."""
+
+from __future__ import annotations
+
+from functools import reduce
+from operator import mul as times
+
+from flint import fmpq
+
+from symbounds.deriving.inversion.products import UNIT, Product, expanded, factored, total
+from symbounds.deriving.inversion.scope import Scope
+from symbounds.kernel.functions.row import exp, ln
+from symbounds.kernel.points import exact_value
+from symbounds.kernel.statements import Fact
+from symbounds.kernel.terms import ONE, Term, add, mul, num, subterms, var
+from symbounds.search.forms import is_root, replace, signed, summands
+from symbounds.search.numbers import decade, exact
+from symbounds.syntax import show, tidy
+
+_MAX_KEPT = 5  # characters of a constant that is left as it is, such as 2*e or 1/128
+_MAX_HEIGHT = 60  # of a fraction p/q that is left as it is: p*q
+_DIGITS, _DIGITS_ALONE = 2, 6  # of a constant in a formula, and of a threshold that is a number
+_PLAIN_EXPONENTS = (1, 2, fmpq(1, 2), 3, 4)  # within a logarithm, best first
+
+
+def rounded(value: fmpq, side: int, digits: int = _DIGITS) -> fmpq:
+    """Of a positive number: up if side is 1, and down if it is -1."""
+    unit = fmpq(10) ** (decade(value) + 1 - digits)
+    unit *= 10 if value >= unit * 10**digits else 1
+    return side * (side * value / unit).ceil() * unit
+
+
+def gathered(term: Term, scope: Scope) -> Term:
+    """With one logarithm for a sum of them, and each product written as one constant times the rest."""
+    product = _gathered(term, scope)
+    moving = product.part(lambda base: bool(base.variables))
+    constant = Product(abs(product.scale), (product / moving).powers)
+    powers = sorted([(_apart(base, scope), n) for base, n in moving.powers], key=lambda p: _rank(p[0]))
+    whole = [(base, n) for base, n in powers if n.q != 2]
+    if roots := tuple([(base, 2 * n) for base, n in powers if n.q == 2]):
+        side = 1 if any(n > 0 for _, n in roots) else -1
+        whole.append((Product(fmpq(1), tuple([(base, side * n) for base, n in roots])).term, fmpq(side, 2)))
+    parts = [part.term for part in (constant, Product(fmpq(1), tuple(whole))) if part != UNIT]
+    return signed(mul(*parts), -1 if product.scale < 0 else 1)
+
+
+def _rank(base: Term) -> tuple[int, str]:
+    """Letters come first, then sums, then functions."""
+    return ("var", "add", base.op).index(base.op), show(base)
+
+
+def _apart(base: Term, scope: Scope) -> Term:
+    if base.data is not None or base.op == "mul":
+        return base
+    args = [gathered(arg, scope) for arg in base.args]
+    if base.op == "add":
+        args.sort(key=lambda part: (part.op == "neg", not part.variables, part.depth))
+    return Term(base.op, tuple(args))
+
+
+def _gathered(term: Term, scope: Scope) -> Product:
+    product = factored(term, scope)
+    for base, n in product.powers:
+        if base.variables and base.op in ("add", "ln") and n.q == 1:
+            joined = factored(_joined(expanded(base, scope), scope), scope)
+            product *= (joined / Product(fmpq(1), ((base, fmpq(1)),))) ** n
+    return product
+
+
+def _joined(parts: list[Product], scope: Scope) -> Term:
+    """The sum, with the logarithms that have like coefficients made one."""
+    for first in parts:
+        for log in [base for base, n in first.powers if base.op == "ln" and base.variables and n == 1]:
+            weight = first.part(lambda base: base is not log)  # noqa: B023 - used at once
+            insides = {part: inside for part in parts if (inside := _exponential(part / weight, scope))}
+            inside = reduce(times, insides.values())
+            units = {abs(n) for base, n in inside.powers if base.variables}
+            plain = [unit for unit in sorted(units) if all(n / unit in _PLAIN_EXPONENTS for n in units)]
+            if plain:
+                unit = min(plain, key=lambda u: sum(abs(n) != u for b, n in inside.powers if b.variables))
+                one = mul(num(unit), weight.term, ln((inside ** (1 / unit)).term))
+                return add(one, *summands(_joined([part for part in parts if part not in insides], scope)))
+    return total(parts)
+
+
+def _exponential(part: Product, scope: Scope) -> Product | None:
+    """Of a multiple of the logarithm of a positive product, or of a number."""
+    if not part.powers:
+        return Product(fmpq(1), ((exp(ONE), part.scale),))
+    (base, n), *others = part.powers
+    if others or base.op != "ln" or n != 1:
+        return None
+    inside = factored(base.args[0], scope)
+    return inside**part.scale if all(scope.holds(Fact(factor, True)) for factor in inside.bases) else None
+
+
+def printable(term: Term) -> Term:
+    """Tidy, but with 1.6*a for 8*a/5, and a^(1/4) for a^0.25."""
+    for root in reversed([part for part in subterms(term) if is_root(part) and part.args[1].data.q > 1]):
+        base, exponent = root.args
+        term = replace(term, {root: base ** (num(exponent.data.p) / num(exponent.data.q))})
+    numbers = [part for part in subterms(term) if part.op == "num" and part.data > 1 and part.data.q in (5, 10)]
+    hidden = {number: var(f"?{place}") for place, number in enumerate(numbers)}  # no user's names
+    return replace(tidy(replace(term, hidden)), {name: number for number, name in hidden.items()})
+
+
+def _is_short(constant: Term) -> bool:
+    value = exact_value(constant)
+    is_awkward = value is not None and value.p > 1 and value.q > 1 and value.p * value.q > _MAX_HEIGHT
+    return len(show(tidy(constant))) <= _MAX_KEPT and not is_awkward
+
+
+def with_round_constants(threshold: Term, side: int, scope: Scope) -> Term:
+    """A term of the same shape that is shorter, and seems to lie beyond the threshold."""
+    moving = [part for part in subterms(threshold, bodies=False) if part.variables and part.op != "pow"]
+    constants = [arg for part in moving for arg in part.args if not arg.variables] if moving else [threshold]
+    for constant in dict.fromkeys(constants):
+        value = scope.values(constant)[0]
+        if not _is_short(constant) and (value > 0 or value < 0):
+            sign = 1 if value > 0 else -1
+            for way in (1, -1):
+                short = sign * rounded(exact(abs(value)), way, _DIGITS if moving else _DIGITS_ALONE)
+                trial = replace(threshold, {constant: num(short)})
+                needs = Fact(signed(trial - threshold, side)), *scope.conditions(trial)
+                if all(map(scope.holds, needs)):
+                    threshold = trial
+                    break
+    return threshold
