@@ -92,7 +92,7 @@ class Argument:
         argument = self
         for part in subterms(*terms, bodies=False):
             if part.op in ("sqrt", "pow", "ln", "log2", "log10", "log") and part.variables:
-                for factor, _ in argument.state.form(part.args[0]).factors[1]:
+                for factor in [part.args[0], *[f for f, _ in argument.state.form(part.args[0]).factors[1]]]:
                     with suppress(*DEAD_ENDS):
                         argument = argument._with_sign(factor)
         return argument
@@ -149,6 +149,7 @@ class Argument:
             lemma = searched(sequent)
         except Stuck:
             self.scope.refused.add(sequent)
+            from symbounds.syntax import show; print("      noproof", show(fact.term)[:200])  # DEBUG
             raise
         return replace(self, state=self.state.use(*lemma))
 
@@ -178,6 +179,9 @@ class Argument:
         fact, ready = at_most(small, large), self.defining(small, large)
         if ready.shows(fact):
             return ready
+        if ready.scope.holds(Fact(-fact.term)):
+            with suppress(*DEAD_ENDS):
+                return ready.rewriting(fact, ZERO)
         if small.op != large.op or len(small.args) != len(large.args) or small.data is not None:
             return ready.having(fact)
         gaps = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from symbounds.deriving.inversion.arguments import Argument, Unproved, at_most, proved
 from symbounds.deriving.inversion.finishing import gathered, printable, with_round_constants
@@ -43,8 +44,8 @@ def certified(problem: Problem, goal: Fact, solution: Solution, solver: Solver) 
         return solution.forward(to_raw(argument))
 
     def backward(argument: Argument) -> Argument:
-        assert solution.backward is not None
-        return solution.backward(argument).scaling(past, raw, ONE)
+        assert solution.backward and solution.threshold
+        return solution.backward(argument).adding(past, raw, at_most(*(threshold, solution.threshold)[:: solver.side]))
 
     meets = Relation(problem.formula, "<=", problem.target)
     (met,) = meets.facts()
@@ -91,15 +92,27 @@ def _printed(
         yield raw, raw, as_printed(printable(raw))
 
     for before, after, threshold in forms():
-        gap, margin = at_most(*(before, after)[::side]), at_most(*(raw, threshold)[::side])
-        with suppress(*DEAD_ENDS):
-            ready = defined.defining(threshold).comparing(*(before, after)[::side]).adding(margin, gap)
+        links, margin = [pair[::side] for pair in pairwise((raw, before, after, threshold))], at_most(*(raw, threshold)[::side])
+        with _dbg():
+            ready = defined
+            for link in links:
+                ready = ready.comparing(*link)
+            ready = ready.adding(margin, *[at_most(*link) for link in links])
+            ready = ready.comparing(*(threshold, raw)[::side]) if exact else ready
 
             def to_raw(argument: Argument, threshold: Term = threshold, margin: Fact = margin) -> Argument:
                 return argument.having(margin).adding(solver.beyond(raw), solver.beyond(threshold), margin)
 
             yield threshold, ready, to_raw
     raise Unproved(raw)
+
+
+import contextlib,os
+@contextlib.contextmanager
+def _dbg():
+    try: yield
+    except DEAD_ENDS as e:
+        import traceback; traceback.print_exc(limit=-4)
 
 
 def _implication(ready: Argument, premise: Relation, conclusion: Relation, way: Way) -> tuple[Relation, Proof]:

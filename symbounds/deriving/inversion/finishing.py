@@ -20,7 +20,7 @@ from symbounds.syntax import show, tidy
 _MAX_KEPT = 5  # characters of a constant that is left as it is, such as 2*e or 1/128
 _MAX_HEIGHT = 60  # of a fraction p/q that is left as it is: p*q
 _DIGITS, _DIGITS_ALONE = 2, 6  # of a constant in a formula, and of a threshold that is a number
-_PLAIN_EXPONENTS = (1, 2, fmpq(1, 2), 3, 4)  # within a logarithm, best first
+_PLAIN_EXPONENTS = (1, 2, fmpq(1, 2), 3, 4)  # within a logarithm
 
 
 def rounded(value: fmpq, side: int, digits: int = _DIGITS) -> fmpq:
@@ -54,13 +54,17 @@ def _apart(base: Term, scope: Scope) -> Term:
         return base
     args = [gathered(arg, scope) for arg in base.args]
     if base.op == "add":
-        args.sort(key=lambda part: (part.op == "neg", not part.variables, part.depth))
+        constants = [arg for arg in args if not arg.variables]
+        args = sorted([arg for arg in args if arg.variables], key=lambda arg: (arg.op == "neg", arg.depth))
+        return add(*args, *[add(*constants)] * bool(constants))
     return Term(base.op, tuple(args))
 
 
 def _gathered(term: Term, scope: Scope) -> Product:
     product = factored(term, scope)
     for base, n in product.powers:
+        if base.op == "ln" and n == 1 and product.scale < 0 and not scope.sign(base, strict=False):
+            return _gathered(replace(-product.term, {base: ln(1 / base.args[0])}), scope)
         if base.variables and base.op in ("add", "ln") and n.q == 1:
             joined = factored(_joined(expanded(base, scope), scope), scope)
             product *= (joined / Product(fmpq(1), ((base, fmpq(1)),))) ** n
@@ -73,14 +77,21 @@ def _joined(parts: list[Product], scope: Scope) -> Term:
         for log in [base for base, n in first.powers if base.op == "ln" and base.variables and n == 1]:
             weight = first.part(lambda base: base is not log)  # noqa: B023 - used at once
             insides = {part: inside for part in parts if (inside := _exponential(part / weight, scope))}
-            inside = reduce(times, insides.values())
-            units = {abs(n) for base, n in inside.powers if base.variables}
-            plain = [unit for unit in sorted(units) if all(n / unit in _PLAIN_EXPONENTS for n in units)]
-            if plain:
-                unit = min(plain, key=lambda u: sum(abs(n) != u for b, n in inside.powers if b.variables))
-                one = mul(num(unit), weight.term, ln((inside ** (1 / unit)).term))
-                return add(one, *summands(_joined([part for part in parts if part not in insides], scope)))
+            if first not in insides:
+                continue
+            alike = [p for p in insides if abs(p.scale) == abs(first.scale) or not insides[p].term.variables]
+            for chosen in (list(insides), alike):
+                inside = reduce(times, [insides[part] for part in chosen])
+                if unit := _best_unit([abs(n) for base, n in inside.powers if base.variables]):
+                    one = mul(num(unit), weight.term, ln((inside ** (1 / unit)).term))
+                    return add(one, *summands(_joined([part for part in parts if part not in chosen], scope)))
     return total(parts)
+
+
+def _best_unit(exponents: list[fmpq]) -> fmpq | None:
+    """What to take out of a logarithm, so that most exponents within become 1 and the others stay plain."""
+    plain = [unit for unit in sorted(exponents) if all(n / unit in _PLAIN_EXPONENTS for n in exponents)]
+    return max(plain, key=exponents.count, default=None)
 
 
 def _exponential(part: Product, scope: Scope) -> Product | None:

@@ -20,7 +20,7 @@ from symbounds.kernel.limits import TooLarge, check_time
 from symbounds.kernel.points import exact_value
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ZERO, Term, add, call, mul, num, subterms
-from symbounds.search.forms import summands
+from symbounds.search.forms import signed, summands
 
 _MAX_SUMMANDS = 24
 _MAX_EXPONENT = 64  # the height of a rational exponent that is multiplied out
@@ -115,6 +115,10 @@ def factored(term: Term, scope: Scope) -> Product:
         parts = expanded(term, scope)
         if len(parts) <= 1:
             return parts[0] if parts else Product(fmpq(0))
+        if _has_root_below(parts) and len(parts) == len(summands(term)) and not scope.moves(term):
+            # The normal form tells 1 - sqrt(a/b) from 1 - sqrt(a)/sqrt(b) within a logarithm or a root.
+            side = scope.sign(term, strict=False) or 1
+            return Product(fmpq(side), ((add(*[signed(part, side) for part in summands(term)]), fmpq(1)),))
         common = UNIT if scope.moves(term) else _common_factor(parts, scope)
         if scope.sign(total(part / common for part in parts), strict=False) < 0:
             common *= Product(fmpq(-1))
@@ -122,6 +126,10 @@ def factored(term: Term, scope: Scope) -> Product:
     if op == "ln" and scope.sign(term, strict=False) < 0 and not scope.moves(term):
         return Product(fmpq(-1), ((ln((UNIT / factored(args[0], scope)).term), fmpq(1)),))
     return Product(fmpq(1), ((term, fmpq(1)),))
+
+
+def _has_root_below(parts: list[Product]) -> bool:
+    return UNIT in [part.part(bool) for part in parts] and any(n < 0 and n.q > 1 for part in parts for _, n in part.powers)
 
 
 def _common_factor(parts: list[Product], scope: Scope) -> Product:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, partial, reduce
 
 from flint import fmpq
@@ -22,7 +22,8 @@ from symbounds.syntax import as_term
 _MAX_RATIO, _SMALL = 20, fmpq(1, 2)  # of a term to one that may absorb it, and to one that always does
 _MAX_GROWTH = 1.2  # of that ratio from ordinary points to extreme ones, if it is to count as bounded
 _SLACK, _TIGHT = fmpq(103, 100), 1e-4  # added to a ratio, unless it is this close to a short number
-_MAX_UNEVEN, _LARGE_SHARE = 3, fmpq(2, 3)  # terms among which one may get a larger share, and that share
+_SHARE_PARTS, _FACTOR_STEP = 12, 1.05  # shares are about twelfths
+_EXPONENTIAL_RATE = 4.0  # the power that an exponential counts as
 _MAX_ROOTS = 3
 
 
@@ -30,6 +31,7 @@ def _bound(given: str, function: str, sign: str, bound: str, via: str = "") -> t
     return function, bound, Rule(given, "", f"{function} {sign} {bound}", via=via)
 
 
+_TANGENT = _bound("a > 0", "ln(a)", "<=", "a - 1")
 BOUNDS = [
     _bound("0 <= a <= 1/2", "exp(a)", "<=", "1 + 1.3*a"),
     _bound("0 <= a <= 1", "exp(a)", "<=", "1 + 1.72*a"),
@@ -37,7 +39,7 @@ BOUNDS = [
     _bound("a <= 0", "exp(a)", "<=", "1/(1 - a)"),
     _bound("", "exp(a)", ">=", "1 + a"),
     _bound("a >= 0", "exp(a)", ">=", "1 + a + a^2/2"),
-    _bound("a > 0", "ln(a)", "<=", "a - 1"),
+    _TANGENT,
     _bound("a > 0", "ln(a)", ">=", "1 - 1/a"),
     _bound("a >= 1", "ln(a)", ">=", "2*(a - 1)/(a + 1)"),
     _bound("a >= 0", "erfc(a)", "<=", "exp(-a^2)"),
@@ -84,7 +86,7 @@ def bounding_functions(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[
         if base.op != "ln" or base.args[0].op == "add":
             yield from _bounded(goal, base, BOUNDS, scope)
         elif base.args[0].op == "ln":
-            yield from _bounded(goal, base, ROUGH_BOUNDS[:1], scope)
+            yield from _bounded(goal, base, [_TANGENT], scope)
 
 
 def bounding_logarithms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
@@ -168,13 +170,12 @@ def _weight(monomial: Product, lead: Product, terms: Polynomial, side: int, sign
 
 def dropping_small_terms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     """Terms that are never more than a fraction of the leading one go into its constant."""
-    costs = {m: -summand(m, c) for m, c in terms.items() if scope.holds(Fact(-summand(m, c)))}
+    costs = _costs(terms, scope)
     for lead, size in costs.items() if len(costs) > 1 else ():
         others = {monomial: cost for monomial, cost in costs.items() if monomial != lead}
         ratios = {m: r for m, cost in others.items() if (r := _greatest_ratio(cost, size, scope)) and r <= _SMALL}
         if ratios and lead != UNIT:
-            kept = {monomial: coefficient for monomial, coefficient in terms.items() if monomial not in ratios}
-            new = Fact(written({**kept, lead: num(1 + sum(ratios.values())) * terms[lead]}))
+            new = Fact(written({**_without(terms, ratios), lead: num(1 + sum(ratios.values())) * terms[lead]}))
             gaps = [at_most(costs[monomial], num(ratio) * size) for monomial, ratio in ratios.items()]
             yield Step((new,), partial(_adding, goal, [new, *gaps]), needs=tuple(gaps))
             return
@@ -198,32 +199,49 @@ def _adding(fact: Fact, parts: list[Fact], argument: Argument) -> Argument:
     return argument.having(*parts).adding(fact, *parts)
 
 
-def _costs(terms: Polynomial, scope: Scope) -> tuple[list[Term], Term]:
-    """The terms that are never positive, as positive ones, and the sum of the others."""
-    parts = [summand(*pair) for pair in terms.items()]
-    costs = [part for part in parts if scope.holds(Fact(-part))]
-    return [-part for part in costs], add(*[part for part in parts if part not in costs])
+def _costs(terms: Polynomial, scope: Scope) -> dict[Product, Term]:
+    """The terms that are never positive, as positive ones."""
+    return {m: -summand(m, c) for m, c in terms.items() if scope.holds(Fact(-summand(m, c)))}
+
+
+def _without(terms: Polynomial, monomials: Container[Product]) -> Polynomial:
+    return {monomial: coefficient for monomial, coefficient in terms.items() if monomial not in monomials}
 
 
 def sharing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
-    """Give each term a share of the target: all the same, or most of it to one."""
-    costs, target = _costs(terms, scope)
-    count = len(costs)
-    if count < 2 or target is ZERO:
+    """Give each term a share of the target: the same, or more to those that fall slowly."""
+    costs = _costs(terms, scope)
+    target = _without(terms, costs)
+    if len(costs) < 2 or not target:
         return
-    small = (1 - _LARGE_SHARE) / (count - 1)
-    uneven = [[_LARGE_SHARE if i == j else small for i in range(count)] for j in range(count)]
-    for shares in [[fmpq(1, count)] * count, *(uneven if count <= _MAX_UNEVEN else ())]:
-        goals = [at_most(cost, num(share) * target) for cost, share in zip(costs, shares)]
+    rates = [_rate(monomial / next(iter(target)), scope) for monomial in costs]
+    for shares in dict.fromkeys([(fmpq(1, len(costs)),) * len(costs), _balanced(rates)]):
+        goals = [at_most(cost, num(share) * written(target)) for cost, share in zip(costs.values(), shares)]
         yield Step(tuple(goals), partial(_adding, goal, goals))
+
+
+def _rate(monomial: Product, scope: Scope) -> float:
+    """The power of the variable at which a term falls."""
+    if any(base.op in ("exp", "pow") for base in monomial.bases):
+        return _EXPONENTIAL_RATE
+    return abs(float(monomial.exponent(scope.x))) or 1.0
+
+
+def _balanced(rates: list[float]) -> tuple[fmpq, ...]:
+    """A share s multiplies a term's threshold by s^(-1/rate). These make that factor about the same for all."""
+    factor = 1.0
+    while sum(factor**-rate for rate in rates) > 1:
+        factor *= _FACTOR_STEP
+    parts = [max(1, round(_SHARE_PARTS * factor**-rate)) for rate in rates]
+    return tuple(fmpq(part, sum(parts)) for part in parts)
 
 
 def joining_roots(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     """sqrt(a) + sqrt(b) <= sqrt(2*(a + b))."""
     roots = {m: c for m, c in terms.items() if any(n.q == 2 for _, n in m.powers)}
-    costs, others = _costs(roots, scope)
-    if 2 <= len(costs) <= _MAX_ROOTS and others is ZERO:
-        rule, values = cauchy_schwarz(len(costs)), dict(zip("abc", costs))
+    costs = _costs(roots, scope)
+    if 2 <= len(costs) <= _MAX_ROOTS:
+        rule, values = cauchy_schwarz(len(costs)), dict(zip("abc", costs.values()))
         gap, step = rule.goal.at(values), rule.step(values)
-        new = at_most(gap.term.args[0], written({m: c for m, c in terms.items() if m not in roots}))
+        new = at_most(gap.term.args[0], written(_without(terms, costs)))
         yield Step((new,), lambda argument: step.forward(argument).adding(goal, new, gap), needs=step.needs)

@@ -11,6 +11,7 @@ from itertools import combinations
 
 from symbounds.deriving.inversion import isolating, lambert, relaxing
 from symbounds.deriving.inversion.arguments import Argument, Unproved
+from symbounds.deriving.inversion.finishing import gathered
 from symbounds.deriving.inversion.isolating import BOTH, EITHER, beyond, isolated
 from symbounds.deriving.inversion.products import Polynomial, bases, expanded, polynomial, simplified, written
 from symbounds.deriving.inversion.rules import Step, Way, is_elementary, rearranged
@@ -39,7 +40,9 @@ RELAXING: tuple[Strategy, ...] = (
 _MAX_DEPTH, _MAX_GOALS, _MAX_GOAL_SIZE = 14, 400, 600
 _COST_OF_SYMBOL = 0.06  # as the logarithm of a ratio: twelve more symbols must halve the threshold
 _SYMBOLS = {"add": 0, "mul": 0, "neg": 0, "inv": 0, "pow": 0, "max": 3, "min": 3}  # any other node counts 1
-_NESTED_LOGARITHM = 4  # symbols
+_NESTED_LOGARITHM = 7  # symbols
+_WORST = 0.9  # the quantile that counts as the worst loss: a few points are always degenerate
+_FAIR_LOSS, _STEEPER = math.log(1.8), 4  # beyond a factor that papers accept, a loss counts more
 _MAX_LOSS = 50.0  # at one point, such as where one threshold is positive and another is not
 
 
@@ -199,8 +202,8 @@ class Solver:
         joins, farthest = [], kept[0][1] if kept else None
         for _, threshold, _ in kept[1:]:
             assert farthest is not None
-            joins.append(BOTH[self.side].step({"b": self.scope.x, "u": farthest, "v": threshold}))
-            farthest = call("max" if self.side > 0 else "min", farthest, threshold)
+            joins.append(BOTH[self.side].step({"b": self.scope.x, "u": threshold, "v": farthest}))
+            farthest = call("max" if self.side > 0 else "min", threshold, farthest)
 
         def forward(argument: Argument) -> Argument:
             argument = _chain(*[join.backward for join in reversed(joins) if join.backward])(argument)
@@ -273,8 +276,8 @@ class Solver:
         def cost(place: int) -> float:
             losses = [min(a - b, _MAX_LOSS) if a > b else 0.0 for a, b in zip(columns[place], least)]
             typical = losses[: self.scope.typical]
-            loss = (max(losses) + sum(typical) / len(typical)) / 2 if typical else 0.0
-            return loss + _COST_OF_SYMBOL * _symbols(thresholds[place])
+            loss = (sorted(losses)[int(_WORST * len(losses))] + sum(typical) / len(typical)) / 2 if typical else 0.0
+            return loss + _STEEPER * max(0.0, loss - _FAIR_LOSS) + _COST_OF_SYMBOL * _symbols(gathered(thresholds[place], self.scope))
 
         return solutions[min(range(len(solutions)), key=cost)]
 
@@ -286,12 +289,12 @@ class Solver:
         return [self.side * log for log in logs]
 
 
-def _symbols(term: Term, logs: int = 0) -> int:
-    """How much a reader must take in. Each enclosing logarithm makes another one harder."""
+def _symbols(term: Term, nested: bool = False) -> int:
+    """How much a reader must take in. A logarithm within another is harder."""
     if not term.variables:
         return 0
-    own = _SYMBOLS.get(term.op, 1) + _NESTED_LOGARITHM * logs * (term.op == "ln")
-    return own + sum(_symbols(arg, logs + (term.op == "ln")) for arg in term.args)
+    own = _SYMBOLS.get(term.op, 1) + _NESTED_LOGARITHM * (nested and term.op == "ln")
+    return own + sum(_symbols(arg, nested or term.op == "ln") for arg in term.args)
 
 
 def _chain(*ways: Way) -> Way:
