@@ -29,7 +29,9 @@ _HOMES = {
     "Solution": "catalogue",
     "bound": "catalogue",
     "constants": "catalogue",
+    "Inverse": "deriving.inversion",
     "Optimum": "deriving.optimization",
+    "invert": "deriving.derive",
     "optimize": "deriving.derive",
     "BoundRow": "learning.rows",
     "Certification": "learning.certification",
@@ -58,8 +60,10 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from symbounds.catalogue import bound as bound
     from symbounds.catalogue import constants as constants
     from symbounds.deriving.asymptotics.rates import Rate as Rate
+    from symbounds.deriving.derive import invert as invert
     from symbounds.deriving.derive import optimize as optimize
     from symbounds.deriving.derive import rate as rate
+    from symbounds.deriving.inversion import Inverse as Inverse
     from symbounds.deriving.optimization import Optimum as Optimum
     from symbounds.errors import InputError as InputError
     from symbounds.gram.spectrum import Spectrum as Spectrum

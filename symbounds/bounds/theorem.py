@@ -161,6 +161,7 @@ class Theorem:
     at_most_one: bool = False  # known to be so, which trims the enclosure
     spread: Spread | None = None
     rests_on: tuple[Ground, ...] = ()
+    majorant: tuple[Expr, str] | None = None  # a closed form that the bound never exceeds, and why
 
     @property
     def arguments(self) -> tuple[Input, ...]:

@@ -30,6 +30,7 @@ class Problem:
     integers: frozenset[str] = frozenset()
     target: Term | None = None
     symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the user's own, from SymPy
+    bounds: str = ""  # the catalogue's bound that the formula stands above, if it has no closed form itself
 
     @cached_property
     def variables(self) -> frozenset[str]:

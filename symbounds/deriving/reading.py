@@ -52,9 +52,9 @@ def read_problem(
     chosen = tuple(_spelt(name, known) for name in _split(names))
     values = {_spelt(name, known): as_term(value, words) for name, value in at.items()}
     if isinstance(formula, Bound):
-        term, own, whole, values = written_out(formula._theorem, values, chosen)
+        term, own, whole, values, bounds = written_out(formula._theorem, values, chosen, target is not None)
     else:
-        term, own, whole = as_term(formula, words), (), frozenset()
+        term, own, whole, bounds = as_term(formula, words), (), frozenset(), ""
     goal = ZERO if target is None else as_term(target, words)
     if any(side.sort != REAL or OMEGA.data in side.variables for side in (term, goal, *values.values())):
         raise InputError(
@@ -79,7 +79,7 @@ def read_problem(
     _check_names(chosen, term, goal)
     _check_hypotheses(read, chosen)
     symbols = words.spellings.symbols if words.spellings else {}
-    return Problem(term, chosen, read.given, read.integers, None if target is None else goal, symbols)
+    return Problem(term, chosen, read.given, read.integers, None if target is None else goal, symbols, bounds)
 
 
 def _split(names: Formula | Iterable[Formula]) -> list[Formula]:

@@ -1,6 +1,7 @@
 """A theorem as one formula in its inputs, with its hypotheses."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from symbounds.bounds.environment import Computed, read
@@ -18,10 +19,20 @@ class WrittenOut(NamedTuple):
     given: tuple[Relation, ...]
     integers: frozenset[str]
     values: dict[str, Term]  # those that are still to be put in
+    bounds: str  # what the formula is only an upper bound on, if it is not the theorem's own
 
 
-def written_out(theorem: Theorem, values: Mapping[str, Term], chosen: Collection[str]) -> WrittenOut:
-    """Steps, constants and defaults are substituted, unless they are `chosen` or have `values`."""
+def written_out(
+    theorem: Theorem, values: Mapping[str, Term], chosen: Collection[str], or_more: bool = False
+) -> WrittenOut:
+    """Steps, constants and defaults are substituted, unless they are `chosen` or have `values`.
+
+    With `or_more`, a larger formula may stand for one that has no closed form.
+    """
+    bounds = ""
+    if or_more and theorem.majorant:
+        bounds = f"{theorem.name}, by {theorem.majorant[1]}"
+        theorem = replace(theorem, formula=theorem.majorant[0], cases=())
     takes = [item.name for item in (*theorem.arguments, *theorem.constants)]
     for name in values:
         if name not in takes:
@@ -65,4 +76,4 @@ def written_out(theorem: Theorem, values: Mapping[str, Term], chosen: Collection
     given = tuple(link for link in links if Statement((link,)).variables.isdisjoint(absent))
     present = formula.variables | Statement(given).variables
     integers = frozenset(item.name for item in theorem.arguments if item.kind == "integer") & present
-    return WrittenOut(formula, given, integers, {n: v for n, v in values.items() if n in present})
+    return WrittenOut(formula, given, integers, {n: v for n, v in values.items() if n in present}, bounds)

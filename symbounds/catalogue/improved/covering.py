@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Integer, Max, Min, Sum, Symbol, ceiling, erf, floor, sqrt, symbols
+from sympy import Integer, Max, Min, Rational, Sum, Symbol, ceiling, erf, floor, sqrt, symbols
 
 from symbounds.bounds.environment import Computed, Expr
 from symbounds.bounds.theorem import Case, Constant, Detail, Input, Theorem, cited, count, ledger
@@ -110,6 +110,7 @@ COVERING_ERROR = Theorem(
     details=(count(r), count(n)),
     error_bound=True,
     rests_on=THEOREM_A,
+    majorant=((4 * u + 5 + Rational("7.78") * ln(8 / d)) / m, "Hoeffding's inequality, as in Corollary A1"),
 )
 
 PSI = Theorem(

@@ -8,17 +8,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
+from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.context import Context
 from symbounds.kernel.limits import OutOfTime, check_time, seconds_left, time_limit
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterms, var
 from symbounds.search.forms import quotient, signed
 from symbounds.search.prove.hints import Guide, Hints
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
-
-from symbounds.deriving.inversion.scope import Scope
 
 _BUDGETS, _MAX_SUBGOALS = (2, 4, 6, 8), 120  # of the prover, for one fact
 _SHARE_OF_TIME = 0.4  # of what is left, so that another threshold can be tried if this fact has no proof
@@ -38,7 +37,12 @@ class Lemma(NamedTuple):
 
 
 def at_most(small: Term, large: Term) -> Fact:
-    return Fact(large if small is ZERO else large - small)
+    return Fact(large - small)
+
+
+def beyond(term: Term, bound: Term, side: int, strict: bool = False) -> Fact:
+    """That the term is above the bound if side is 1, and below it if side is -1."""
+    return Fact(term - bound if side > 0 else bound - term, strict)
 
 
 @dataclass(frozen=True)
@@ -121,7 +125,7 @@ class Argument:
         if self.shows(fact):
             return self
         scale, factors = (form := self.state.form(fact.term)).factors
-        for equal in (form.term, mul(ONE * int(scale.p) / int(scale.q), *[f**n for f, n in factors])):
+        for equal in (form.term, mul(num(scale), *[f**n for f, n in factors])):
             if self.shows(Fact(equal, fact.strict)):
                 return replace(self, state=self.state.have_as(fact, equal))
         return self
@@ -149,7 +153,6 @@ class Argument:
             lemma = searched(sequent)
         except Stuck:
             self.scope.refused.add(sequent)
-            from symbounds.syntax import show; print("      noproof", show(fact.term)[:200])  # DEBUG
             raise
         return replace(self, state=self.state.use(*lemma))
 

@@ -6,117 +6,113 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
-from symbounds.deriving.inversion.arguments import Argument, Unproved, at_most, proved
+from symbounds.deriving.inversion.arguments import Argument, Unproved, beyond, proved
 from symbounds.deriving.inversion.finishing import gathered, printable, with_round_constants
 from symbounds.deriving.inversion.rules import Way
 from symbounds.deriving.inversion.scope import Scope
-from symbounds.deriving.inversion.solver import Solution, Solver
+from symbounds.deriving.inversion.solutions import Solution
 from symbounds.deriving.obligations import as_printed
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.checker import check
 from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.rules import Proof, definedness
-from symbounds.kernel.statements import Fact, Relation, asserted
-from symbounds.kernel.terms import ONE, Term, call
+from symbounds.kernel.statements import Relation, Statement, asserted
+from symbounds.kernel.terms import Term, call
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.decide import replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.prove.prover import DEAD_ENDS
 
 
-def certified(problem: Problem, goal: Fact, solution: Solution, solver: Solver) -> tuple[Term, bool, Verdict]:
-    """The threshold, whether it is exact, and the verdict. Raises Unproved with what to avoid next time."""
-    assert solution.threshold is not None and problem.target is not None
-    scope, raw = solver.scope, solver.beyond(solution.threshold)
-    defined = Argument.start(scope, goal).defining(solution.threshold)
-    is_total = all(map(scope.holds, scope.conditions(goal.term)))
-    defined = defined.defining(goal.term) if is_total else defined
-    exact = is_total and solution.backward is not None
-    threshold, ready, to_raw = next(_printed(problem, solution.threshold, solver, defined, exact))
-    relation = Relation(scope.x, ">=" if solver.side > 0 else "<=", threshold)
-    (past,) = relation.facts()
-    if not any(not value < 0 for value in scope.values(past.term)) and not _leaves_room(threshold, solver):
-        raise Unproved(solution.threshold)
+class Certified(NamedTuple):
+    condition: Relation
+    exact: bool
+    verdict: Verdict
 
-    def forward(argument: Argument) -> Argument:
-        return solution.forward(to_raw(argument))
 
-    def backward(argument: Argument) -> Argument:
-        assert solution.backward and solution.threshold
-        return solution.backward(argument).adding(past, raw, at_most(*(threshold, solution.threshold)[:: solver.side]))
+def meeting(problem: Problem) -> Relation:
+    assert problem.target is not None
+    return Relation(problem.formula, "<=", problem.target)
 
-    meets = Relation(problem.formula, "<=", problem.target)
-    (met,) = meets.facts()
+
+def certified(problem: Problem, solution: Solution, side: int, scope: Scope) -> Certified:
+    """Raises Unproved, with what the next search should do without."""
     try:
-        if is_total:
-            parts = [_implication(ready, relation, meets, lambda a: forward(a).scaling(met, goal, ONE))]
-            if exact:
-                parts.append(_implication(ready, meets, relation, lambda a: backward(a.scaling(goal, met, ONE))))
-            statement, proofs = problem.claim(*[link for link, _ in parts]), [proof for _, proof in parts]
-        else:
-            # The formula may be undefined short of the threshold, so the threshold is a hypothesis, which
-            # would say nothing where it is undefined.
-            check(*proved(scope, (), definedness(threshold), lambda argument: argument.defining(threshold)))
-            statement = problem.assuming(relation).claim(meets)
-            proofs = [forward(Argument.start(scope, met, past).defining(solution.threshold)).scaling(met, goal, ONE).close()]
+        condition, exact, statement, proofs = _evidence(problem, solution, side, scope)
     except Unproved:
         raise
     except DEAD_ENDS as error:
         raise Unproved(solution.threshold) from error
-    verdict = replay(Certificate(Evidence(statement, tuple(proofs))), statement)
+    verdict = replay(Certificate(Evidence(statement, proofs)), statement)
     if verdict.status != "proved":
         raise Unproved(solution.threshold)
-    return threshold, exact, verdict
+    return Certified(condition, exact, verdict)
 
 
-def _leaves_room(threshold: Term, solver: Solver) -> bool:
-    return True
+def _evidence(
+    problem: Problem, solution: Solution, side: int, scope: Scope
+) -> tuple[Relation, bool, Statement, tuple[Proof, ...]]:
+    raw, meets = solution.threshold, meeting(problem)
+    (goal,) = meets.facts()
+    assert raw is not None
+    is_total = scope.defines(goal.term)
+    backward = solution.backward if is_total else None
+    defined = Argument.start(scope, goal).defining(raw, *[goal.term] * is_total)
+    threshold, ready = _printed(problem, raw, side, defined, exact=backward is not None)
+    condition = Relation(scope.x, ">=" if side > 0 else "<=", threshold)
+    (past,), past_raw = condition.facts(), beyond(scope.x, raw, side)
+
+    def sufficient(argument: Argument) -> Argument:
+        return solution.forward(argument.adding(past_raw, past, beyond(threshold, raw, side)))
+
+    def necessary(argument: Argument) -> Argument:
+        assert backward is not None
+        return backward(argument).adding(past, past_raw, beyond(raw, threshold, side))
+
+    if is_total:
+        parts = [_implication(ready, condition, meets, sufficient)]
+        parts += [_implication(ready, meets, condition, necessary)] if backward else []
+        links, proofs = zip(*parts)
+        return condition, backward is not None, problem.claim(*links), proofs
+    # Short of the threshold the formula may be undefined, so the condition must be a hypothesis. That says
+    # nothing where the threshold is undefined, which is therefore ruled out apart.
+    check(*proved(scope, (), definedness(threshold), lambda argument: argument.defining(threshold)))
+    assumed = replace(ready.state, context=ready.state.context.assume(past))
+    proof = sufficient(replace(ready, state=assumed)).close()
+    return condition, False, problem.assuming(condition).claim(meets), (proof,)
 
 
-def _printed(
-    problem: Problem, raw: Term, solver: Solver, defined: Argument, exact: bool
-) -> Iterator[tuple[Term, Argument, Way]]:
-    """Forms of the threshold, best first. With each come the facts that lead from beyond it to beyond `raw`."""
-    side, scope = solver.side, solver.scope
+def _forms(problem: Problem, raw: Term, side: int, scope: Scope, exact: bool) -> Iterator[tuple[Term, ...]]:
+    """Chains from the raw threshold to a neat one, best first. Each equals the last, or is beyond it."""
+    if not exact:
+        with suppress(*DEAD_ENDS):
+            joined = gathered(raw, scope)
+            for form in dict.fromkeys([with_round_constants(joined, side, scope), joined]):
+                yield raw, joined, form, as_printed(printable(form))
+    yield raw, tidied(printable(raw), problem)
+    yield raw, as_printed(printable(raw))
 
-    def forms() -> Iterator[tuple[Term, Term, Term]]:
-        """Equal to `raw`; beyond that, in the same shape; and equal to the second, as it is printed."""
-        if not exact:
-            with suppress(*DEAD_ENDS):
-                before = gathered(raw, scope)
-                after = with_round_constants(before, side, scope)
-                yield before, after, as_printed(printable(after))
-        yield raw, raw, tidied(printable(raw), problem)
-        yield raw, raw, as_printed(printable(raw))
 
-    for before, after, threshold in forms():
-        links, margin = [pair[::side] for pair in pairwise((raw, before, after, threshold))], at_most(*(raw, threshold)[::side])
-        with _dbg():
-            ready = defined
-            for link in links:
-                ready = ready.comparing(*link)
-            ready = ready.adding(margin, *[at_most(*link) for link in links])
-            ready = ready.comparing(*(threshold, raw)[::side]) if exact else ready
-
-            def to_raw(argument: Argument, threshold: Term = threshold, margin: Fact = margin) -> Argument:
-                return argument.having(margin).adding(solver.beyond(raw), solver.beyond(threshold), margin)
-
-            yield threshold, ready, to_raw
+def _printed(problem: Problem, raw: Term, side: int, defined: Argument, exact: bool) -> tuple[Term, Argument]:
+    """The threshold to print, shown to be defined and beyond the raw one, or equal to it if `exact`."""
+    for terms in _forms(problem, raw, side, defined.scope, exact):
+        with suppress(*DEAD_ENDS):
+            ready, threshold = defined, terms[-1]
+            for pair in pairwise(terms):
+                ready = ready.comparing(*pair[::side])
+            gaps = [beyond(later, earlier, side) for earlier, later in pairwise(terms)]
+            ready = ready.adding(beyond(threshold, raw, side), *gaps)
+            return threshold, ready.comparing(*(threshold, raw)[::side]) if exact else ready
     raise Unproved(raw)
 
 
-import contextlib,os
-@contextlib.contextmanager
-def _dbg():
-    try: yield
-    except DEAD_ENDS as e:
-        import traceback; traceback.print_exc(limit=-4)
-
-
-def _implication(ready: Argument, premise: Relation, conclusion: Relation, way: Way) -> tuple[Relation, Proof]:
-    """`not premise or conclusion`. An `or` holds only where each side is defined."""
+def _implication(
+    ready: Argument, premise: Relation, conclusion: Relation, way: Way
+) -> tuple[Relation, Proof]:
+    """`not premise or conclusion`. An `or` holds only where each side is defined, the threshold included."""
     left, op, right = premise
     failure = call("<" if op == ">=" else ">", left, right)
     (link,) = asserted(call("or", failure, call(conclusion.op, conclusion.left, conclusion.right)))

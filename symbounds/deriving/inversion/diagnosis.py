@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial, reduce
 from itertools import combinations, islice
 
+from flint import arb
+
+from symbounds.deriving.inversion.certifying import meeting
 from symbounds.deriving.inversion.products import expanded, factored, total
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.deriving.obligations import proved
@@ -14,58 +19,60 @@ from symbounds.deriving.tidying import length, tidied
 from symbounds.errors import InputError
 from symbounds.kernel.limits import seconds_left
 from symbounds.kernel.statements import Fact, Relation
-from symbounds.kernel.terms import Term, num, substitute
+from symbounds.kernel.terms import call, num, substitute
 from symbounds.search.forms import signed
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.syntax import show
 
-_FAR = num(10) ** 200
+_FAR, _CLOSE = (
+    num(10) ** 200,
+    num(10) ** -25,
+)  # how far out an infinite end is tried, and how near a finite one
 _SHARE_OF_TIME = 0.3  # for proving that the variable makes no difference
 _MAX_SUSPECTS = 6
 
 
-def _near_ends(problem: Problem, goal: Fact, scope: Scope) -> tuple[list[Term], bool]:
-    """The goal near the lower and the upper end of the range, and whether the upper one is infinite."""
-    ends = problem.region.ends(scope.name)
-    low, high = [_innermost([end for end, s in ends if s == side], side) for side in (1, -1)]
-    if low is not None and high is not None:
-        places = low + (high - low) / _FAR**num(1, 8), high - (high - low) / _FAR**num(1, 8)
-    else:
-        places = -_FAR if low is None else low + 1 / _FAR, _FAR if high is None else high - 1 / _FAR**num(1, 8)
-    return [substitute(goal.term, {scope.name: place}) for place in places], high is None
+def _near_ends(goal: Fact, scope: Scope) -> list[list[arb]]:
+    """The goal at each ordinary sample, with the variable moved near its lower end, and its upper one."""
+    lows, highs = [[end for end, above in scope.ends if above == side] for side in (1, -1)]
+    low = reduce(partial(call, "max"), lows) if lows else None
+    high = reduce(partial(call, "min"), highs) if highs else None
+    step = _CLOSE * (high - low) if low and high else _CLOSE
+    places = low + step if low else -_FAR, high - step if high else _FAR
+    return [scope.values(substitute(goal.term, {scope.name: place}))[: scope.typical] for place in places]
 
 
-def _innermost(ends: list[Term], side: int) -> Term | None:
-    return None if not ends else ends[0] if len(ends) == 1 else Term("max" if side > 0 else "min", (ends[0], _innermost(ends[1:], side) or ends[0]))
+def likely_sides(goal: Fact, scope: Scope) -> tuple[int, ...]:
+    """Towards the end of the range that meets the target. If both do, an infinite end comes first."""
+    pairs = list(zip(*_near_ends(goal, scope)))
+    votes = sum((low < 0 < high) - (high < 0 < low) for low, high in pairs)
+    first = 1 if votes > 0 or not votes and all(above > 0 for _, above in scope.ends) else -1
+    return (first,) if votes else (first, -first)
 
 
-def likely_sides(problem: Problem, goal: Fact, scope: Scope) -> tuple[int, ...]:
-    """Towards the end of the range that meets the target. If both do, large values come first if they exist."""
-    terms, unbounded = _near_ends(problem, goal, scope)
-    low, high = [[value > 0 for value in scope.values(term)[: scope.typical]] for term in terms]
-    votes = sum(high) - sum(low)
-    first = 1 if votes > 0 or not votes and unbounded else -1
-    return (first,) if votes or not any(low) else (first, -first)
+def share_with_room(condition: Relation, scope: Scope) -> float:
+    """Of the ordinary samples, those at which the variable can meet the condition and stay in its range."""
+    _, op, threshold = condition
+    if scope.name in scope.integers:
+        threshold = call("ceil" if op == ">=" else "floor", threshold)
+    moved = {scope.name: call("max" if op == ">=" else "min", scope.x, threshold)}
+    facts = [fact.at(moved) for fact in scope.facts if scope.moves(fact.term)]
+    rows = list(zip(*[scope.values(fact.term)[: scope.typical] for fact in facts]))
+    inside = [not any(v < 0 or fact.strict and v <= 0 for v, fact in zip(row, facts)) for row in rows]
+    return sum(inside) / len(inside) if inside else 1.0
 
 
 def refuse_if_settled(problem: Problem, goal: Fact, scope: Scope) -> None:
     """Raise InputError if it is proved that no value meets the target, or that all do."""
-    assert problem.target is not None
-    formula, target, name = show(problem.formula), show(problem.target), scope.name
-    if scope.holds(goal.opposite()) and _is_proved(problem, ">"):
-        raise InputError(
-            f"The target cannot be reached: {formula} exceeds {target} for every {name} that the hypotheses allow."
-        )
-    if scope.holds(goal) and _is_proved(problem, "<="):
-        raise InputError(
-            f"There is no threshold to find: {formula} is at most {target} for every {name} that the hypotheses allow."
-        )
-
-
-def _is_proved(problem: Problem, op: str) -> bool:
-    assert problem.target is not None
-    claim = problem.claim(Relation(problem.formula, op, problem.target))
-    return proved(claim, _SHARE_OF_TIME * seconds_left()) is not None
+    formula, _, target = meeting(problem)
+    for fact, op, complaint, verb in (
+        (goal.opposite(), ">", "The target cannot be reached", "exceeds"),
+        (goal, "<=", "There is no threshold to find", "is at most"),
+    ):
+        claim = problem.claim(Relation(formula, op, target))
+        if scope.holds(fact) and proved(claim, _SHARE_OF_TIME * seconds_left()):
+            where = f"for every {scope.name} that the hypotheses allow"
+            raise InputError(f"{complaint}: {show(formula)} {verb} {show(target)} {where}.")
 
 
 def what_would_help(
@@ -73,16 +80,17 @@ def what_would_help(
 ) -> str:
     """A sentence on the hypotheses with which the search succeeds, or on the shape of the formula."""
     suspects = dict.fromkeys(_essence(fact, scope) for fact in missing if fact not in scope.refused)
-    ranked = sorted([fact for fact in suspects if scope.assuming(fact).rows], key=lambda fact: length(fact.term))
+    ranked = sorted(
+        [fact for fact in suspects if scope.assuming(fact).rows], key=lambda fact: length(fact.term)
+    )
     for count in (1, 2):
         for facts in islice(combinations(ranked[:_MAX_SUSPECTS], count), _MAX_SUSPECTS):
-            narrower = scope
-            for fact in facts:
-                narrower = narrower.assuming(fact)
+            narrower = reduce(Scope.assuming, facts, scope)
+            narrower = replace(narrower, outermost=None, _narrower={})
             if narrower.rows and solves(narrower):
                 texts = " and ".join(_as_relation(fact, problem, scope) for fact in facts)
-                return f" The {'hypothesis' if count == 1 else 'hypotheses'} {texts} would help."
-    if not any(value > 0 for term in _near_ends(problem, goal, scope)[0] for value in scope.values(term)):
+                return f" The {'hypothesis' if count == 1 else 'hypotheses'} {texts} may help."
+    if all(value < 0 for values in _near_ends(goal, scope) for value in values):
         return (
             f" The target seems to be missed at both ends of the range of {scope.name}."
             f" A hypothesis that keeps {scope.name} to one side of the formula's minimum may help."
@@ -104,6 +112,8 @@ def _essence(fact: Fact, scope: Scope) -> Fact:
 
 def _as_relation(fact: Fact, problem: Problem, scope: Scope) -> str:
     parts = expanded(fact.term, scope)
-    left, right = [tidied(signed(total(p for p in parts if side * p.scale > 0), side), problem) for side in (1, -1)]
+    left, right = [
+        tidied(signed(total(p for p in parts if side * p.scale > 0), side), problem) for side in (1, -1)
+    ]
     op = ">" if fact.strict else ">="
     return show(Relation(left, op, right) if left.variables else Relation(right, op.replace(">", "<"), left))

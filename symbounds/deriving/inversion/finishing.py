@@ -8,31 +8,43 @@ from operator import mul as times
 from flint import fmpq
 
 from symbounds.deriving.inversion.products import UNIT, Product, expanded, factored, total
-from symbounds.deriving.inversion.scope import Scope
+from symbounds.deriving.inversion.scope import Scope, remembered
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.points import exact_value
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, Term, add, mul, num, subterms, var
+from symbounds.kernel.terms import ONE, Term, add, call, mul, num, subterms, var
 from symbounds.search.forms import is_root, replace, signed, summands
 from symbounds.search.numbers import decade, exact
 from symbounds.syntax import show, tidy
 
 _MAX_KEPT = 5  # characters of a constant that is left as it is, such as 2*e or 1/128
 _MAX_HEIGHT = 60  # of a fraction p/q that is left as it is: p*q
-_DIGITS, _DIGITS_ALONE = 2, 6  # of a constant in a formula, and of a threshold that is a number
+_DIGITS, DIGITS_ALONE = (2, 3), 6  # of a constant in a formula, and of a threshold that is a number
+_MAX_MOVE, _FEW = 0.0625, 0.1  # rounding a constant may move the threshold by more at only so many samples
+_SYMBOLS = {"add": 0, "mul": 0, "neg": 0, "inv": 0, "pow": 0, "max": 3, "min": 3}  # any other node counts 1
+_NESTED_LOGARITHM = 7  # symbols
 _PLAIN_EXPONENTS = (1, 2, fmpq(1, 2), 3, 4)  # within a logarithm
 
 
-def rounded(value: fmpq, side: int, digits: int = _DIGITS) -> fmpq:
+def rounded(value: fmpq, side: int, digits: int) -> fmpq:
     """Of a positive number: up if side is 1, and down if it is -1."""
     unit = fmpq(10) ** (decade(value) + 1 - digits)
     unit *= 10 if value >= unit * 10**digits else 1
     return side * (side * value / unit).ceil() * unit
 
 
+@remembered
 def gathered(term: Term, scope: Scope) -> Term:
     """With one logarithm for a sum of them, and each product written as one constant times the rest."""
-    product = _gathered(term, scope)
+    whole = _gathered(term, scope)
+    forms = [_apart_from_constant(whole, scope)]
+    for base in [base for base, n in whole.powers if base.op == "add" and n == 1 and len(whole.powers) > 1]:
+        rest = whole / Product(fmpq(1), ((base, fmpq(1)),))
+        forms.append(add(*[gathered((part * rest).term, scope) for part in expanded(base, scope)]))
+    return min(forms, key=symbols)
+
+
+def _apart_from_constant(product: Product, scope: Scope) -> Term:
     moving = product.part(lambda base: bool(base.variables))
     constant = Product(abs(product.scale), (product / moving).powers)
     powers = sorted([(_apart(base, scope), n) for base, n in moving.powers], key=lambda p: _rank(p[0]))
@@ -63,8 +75,6 @@ def _apart(base: Term, scope: Scope) -> Term:
 def _gathered(term: Term, scope: Scope) -> Product:
     product = factored(term, scope)
     for base, n in product.powers:
-        if base.op == "ln" and n == 1 and product.scale < 0 and not scope.sign(base, strict=False):
-            return _gathered(replace(-product.term, {base: ln(1 / base.args[0])}), scope)
         if base.variables and base.op in ("add", "ln") and n.q == 1:
             joined = factored(_joined(expanded(base, scope), scope), scope)
             product *= (joined / Product(fmpq(1), ((base, fmpq(1)),))) ** n
@@ -83,6 +93,8 @@ def _joined(parts: list[Product], scope: Scope) -> Term:
             for chosen in (list(insides), alike):
                 inside = reduce(times, [insides[part] for part in chosen])
                 if unit := _best_unit([abs(n) for base, n in inside.powers if base.variables]):
+                    values = scope.values(ln(inside.term))[: scope.typical]
+                    unit *= -1 if sum(v < 0 for v in values) > sum(v > 0 for v in values) else 1
                     one = mul(num(unit), weight.term, ln((inside ** (1 / unit)).term))
                     return add(one, *summands(_joined([part for part in parts if part not in chosen], scope)))
     return total(parts)
@@ -110,7 +122,9 @@ def printable(term: Term) -> Term:
     for root in reversed([part for part in subterms(term) if is_root(part) and part.args[1].data.q > 1]):
         base, exponent = root.args
         term = replace(term, {root: base ** (num(exponent.data.p) / num(exponent.data.q))})
-    numbers = [part for part in subterms(term) if part.op == "num" and part.data > 1 and part.data.q in (5, 10)]
+    numbers = [
+        part for part in subterms(term) if part.op == "num" and part.data > 1 and part.data.q in (5, 10)
+    ]
     hidden = {number: var(f"?{place}") for place, number in enumerate(numbers)}  # no user's names
     return replace(tidy(replace(term, hidden)), {name: number for number, name in hidden.items()})
 
@@ -122,18 +136,28 @@ def _is_short(constant: Term) -> bool:
 
 
 def with_round_constants(threshold: Term, side: int, scope: Scope) -> Term:
-    """A term of the same shape that is shorter, and seems to lie beyond the threshold."""
+    """A term of the same shape that is shorter, and seems to lie just beyond the threshold."""
+    if threshold.op in ("max", "min"):
+        return call(threshold.op, *[with_round_constants(arg, side, scope) for arg in threshold.args])
     moving = [part for part in subterms(threshold, bodies=False) if part.variables and part.op != "pow"]
     constants = [arg for part in moving for arg in part.args if not arg.variables] if moving else [threshold]
     for constant in dict.fromkeys(constants):
         value = scope.values(constant)[0]
-        if not _is_short(constant) and (value > 0 or value < 0):
-            sign = 1 if value > 0 else -1
-            for way in (1, -1):
-                short = sign * rounded(exact(abs(value)), way, _DIGITS if moving else _DIGITS_ALONE)
-                trial = replace(threshold, {constant: num(short)})
-                needs = Fact(signed(trial - threshold, side)), *scope.conditions(trial)
-                if all(map(scope.holds, needs)):
+        sign = 1 if value > 0 else -1 if value < 0 else 0
+        for digits, way in [(d, w) for d in (_DIGITS if moving else [DIGITS_ALONE]) for w in (1, -1)]:
+            if sign and not _is_short(constant):
+                trial = replace(threshold, {constant: num(sign * rounded(exact(abs(value)), way, digits))})
+                move = signed(trial - threshold, side)
+                far = [r > _MAX_MOVE for r in scope.values(move / call("abs", threshold))]
+                if sum(far) <= _FEW * len(far) and scope.holds(Fact(move)) and scope.defines(trial):
                     threshold = trial
                     break
     return threshold
+
+
+def symbols(term: Term, nested: bool = False) -> int:
+    """How much a reader must take in. A logarithm within another is harder."""
+    if not term.variables:
+        return 0
+    own = _SYMBOLS.get(term.op, 1) + _NESTED_LOGARITHM * (nested and term.op == "ln")
+    return own + sum(symbols(arg, nested or term.op == "ln") for arg in term.args)

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from symbounds.deriving.inversion import diagnosis
 from symbounds.deriving.inversion.arguments import Unproved
-from symbounds.deriving.inversion.certifying import certified
-from symbounds.deriving.inversion.diagnosis import likely_sides, refuse_if_settled, what_would_help
-from symbounds.deriving.inversion.rules import Step
+from symbounds.deriving.inversion.certifying import Certified, certified, meeting
+from symbounds.deriving.inversion.numeric import sharpened
 from symbounds.deriving.inversion.scope import Scope
-from symbounds.deriving.inversion.solver import Solution, Solver
+from symbounds.deriving.inversion.solver import Solver
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import Derivation
 from symbounds.kernel.statements import Fact
+from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.syntax import show
 
-_MAX_BUDGET = 5  # steps that lose something, on the way to one condition
 _MAX_ATTEMPTS = 12  # searches, each without what the proof of the last one failed on
+_QUICK_BUDGET = 2  # of a search that only asks whether a further hypothesis would help
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,67 +46,64 @@ class Inverse(Derivation):
 
 
 def inverse(problem: Problem, *, elementary: bool) -> Inverse:
-    assert problem.target is not None
-    (name,), goal = problem.names, Fact(problem.target - problem.formula)
+    (name,), (goal,) = problem.names, meeting(problem).facts()
     scope = Scope.of(problem.region, name)
-    refuse_if_settled(problem, goal, scope)
-    missing: dict[Fact, None] = {}
-    sides = likely_sides(problem, goal, scope)
+    diagnosis.refuse_if_settled(problem, goal, scope)
+    sides, missing = diagnosis.likely_sides(goal, scope), dict[Fact, None]()
     for side in sides:
-        for _ in range(_MAX_ATTEMPTS):
-            solver = _solver(problem, scope, side, elementary)
-            solution = best_solution(solver, goal)
-            missing |= solver.missing
-            if solution is None:
-                break
-            try:
-                threshold, exact, verdict = certified(problem, goal, solution, solver)
-            except Unproved as failure:
-                if failure.culprit in scope.refused:
-                    break
-                scope.refused.add(failure.culprit)
-                continue
-            relation = ">=" if side > 0 else "<="
-            converse = ", and that nothing short of it does" if exact else ""
-            return Inverse(
-                status="exact" if exact else "sufficient",
-                relation=relation,
-                threshold=show(threshold),
-                reason=f"The kernel accepted a proof that this meets the target{converse}.",
-                verdict=verdict,
-                _problem=problem,
-                _term=threshold,
-            )
+        if found := _first_proved(problem, goal, Solver(scope, side, elementary), missing):
+            return _result(problem, found, diagnosis.share_with_room(found.condition, scope))
 
     def solves(narrower: Scope) -> bool:
-        return any(_solutions(_solver(problem, narrower, sides[0], elementary), goal, 2))
+        try:
+            return any(Solver(narrower, side, elementary).solution(goal, _QUICK_BUDGET) for side in sides)
+        except DEAD_ENDS:
+            return False
 
-    reason = f"No threshold for {name} was proved.{what_would_help(problem, goal, scope, missing, solves)}"
-    return Inverse(status="unknown", reason=reason, _problem=problem)
-
-
-def _solver(problem: Problem, scope: Scope, side: int, elementary: bool) -> Solver:
-    ends = [end for end, above in problem.region.ends(scope.name) if above == side]
-    return Solver(scope, side, ends, elementary)
+    advice = diagnosis.what_would_help(problem, goal, scope, missing, solves)
+    return Inverse(status="unknown", reason=f"No threshold for {name} was proved.{advice}", _problem=problem)
 
 
-def _solutions(solver: Solver, goal: Fact, most: int, rough: bool = False) -> Iterator[Solution]:
-    """An exact one if there is one. Otherwise the best with the fewest losses, and with one more."""
-    start = Step((goal,), lambda same: same, lambda same: same)
-    solver.exact = True
-    if (found := solver.follow(goal, start, solver.scope, 0)) and found.threshold and found.backward:
-        yield found
-        return
-    solver.exact, solver.rough, last = False, rough, most
-    for budget in range(most + 1):
-        if budget <= last and (found := solver.follow(goal, start, solver.scope, budget)) and found.threshold:
-            last = min(last, budget + 1)
-            yield found
+def _first_proved(
+    problem: Problem, goal: Fact, solver: Solver, missing: dict[Fact, None]
+) -> Certified | None:
+    scope, side = solver.scope, solver.side
+    for _ in range(_MAX_ATTEMPTS):
+        try:
+            solution = solver.solution(goal)
+        except DEAD_ENDS:
+            solution = None
+        missing |= solver.missing
+        if not problem.parameters and not (solution and solution.backward):
+            solution = sharpened(goal, solution, side, scope)
+        if solution is None:
+            break
+        try:
+            found = certified(problem, solution, side, scope)
+        except Unproved as failure:
+            if failure.culprit in scope.refused:
+                break
+            scope.refused.add(failure.culprit)
+        else:
+            return found if diagnosis.share_with_room(found.condition, scope) else None
+    return None
 
 
-def best_solution(solver: Solver, goal: Fact) -> Solution | None:
-    found = list(_solutions(solver, goal, _MAX_BUDGET))
-    if not found:
-        solver._solved.clear()
-        found = list(_solutions(solver, goal, _MAX_BUDGET, rough=True))
-    return solver.best(found)
+def _result(problem: Problem, found: Certified, room: float) -> Inverse:
+    _, relation, threshold = found.condition
+    exact = found.exact and not problem.bounds
+    converse = ", and that nothing short of it does" if exact else ""
+    sentences = [f"The kernel accepted a proof that this meets the target{converse}."]
+    if room < 1:
+        sentences.append(f"For some values of the others, the range of {problem.names[0]} ends before it.")
+    if problem.bounds:
+        sentences.append(f"The formula is an upper bound on {problem.bounds}.")
+    return Inverse(
+        status="exact" if exact else "sufficient",
+        relation=relation,
+        threshold=show(threshold),
+        reason=" ".join(sentences),
+        verdict=found.verdict,
+        _problem=problem,
+        _term=threshold,
+    )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import permutations
 
 from flint import fmpq
 
-from symbounds.deriving.inversion.arguments import Argument, Lemma
+from symbounds.deriving.inversion.arguments import Argument, Lemma, beyond
 from symbounds.deriving.inversion.products import (
     UNIT,
     Polynomial,
@@ -42,7 +43,7 @@ _BELOW_P = "0 < p <= 1 and 0 < a < 1 and a <= p"
 FUNCTIONS = [
     *_both_sides("a > 0", "ln(a)", "exp(b)"),
     *_both_sides("a > 0 and b > 0 and p > 0", "a^p", "b^(1/p)"),
-    *_both_sides("a > 0 and b > 0 and p < 0", "a^p", "b^(1/p)", -1),
+    *_both_sides("a > 0 and b > 0 and p < 0", "a^p", "(1/b)^(-1/p)", -1),
     *_both_sides("0 < b < 1", "Phi(a)", "Phi_inv(b)"),
     *_both_sides("0 < a < 1", "Phi_inv(a)", "Phi(b)"),
     *_both_sides("0 < b < 2", "erfc(a)", "Phi_inv(1 - b/2)/sqrt(2)", -1),
@@ -118,10 +119,6 @@ def isolated(goal: Fact, terms: Polynomial, base: Term, scope: Scope) -> Iterato
         yield step, side, bound
 
 
-def beyond(term: Term, bound: Term, side: int) -> Fact:
-    return Fact(term - bound if side > 0 else bound - term)
-
-
 def undoing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     """Get one factor alone, and then its argument."""
     alone = len(bases(terms)) == 1
@@ -133,7 +130,9 @@ def undoing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
         is_root = base.op == "add" and (exponents[-1] - exponents[0]).q > 1
         if alone or is_kink or is_root or base is not scope.x and is_power and len(terms) == 2:
             for step, side, bound in isolated(goal, terms, base, scope):
-                if base.op in ("add", "mul", "var") or is_power and not alone:
+                if base is scope.x:
+                    yield replace(step, reaches=(side, bound))
+                elif base.op in ("add", "mul") or is_power and not alone:
                     yield step
                 else:
                     yield from [step.then(last) for last in _undone(step.goals[0], base, side, bound, scope)]
@@ -145,9 +144,9 @@ def _undone(goal: Fact, base: Term, side: int, bound: Term, scope: Scope) -> Ite
         rules = [BOTH[-side]] if (base.op == "min") == (side > 0) else EITHER[-side]
         yield from [rule.applied(goal, {"b": bound, **dict(zip("uv", base.args))}) for rule in rules]
     for text, wanted, rule in FUNCTIONS:
-        if wanted == side and (values := matched(text, base)):
-            if not any(scope.moves(value) for name, value in values.items() if name != "a"):
-                yield rule.applied(goal, {**values, "b": bound})
+        values = matched(text, base) if wanted == side else {}
+        if [name for name, value in values.items() if scope.moves(value)] == ["a"]:
+            yield rule.applied(goal, {**values, "b": bound})
 
 
 @lru_cache(maxsize=128)

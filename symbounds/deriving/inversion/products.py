@@ -13,13 +13,13 @@ from operator import mul as times
 
 from flint import fmpq
 
-from symbounds.deriving.inversion.scope import Scope
+from symbounds.deriving.inversion.scope import Scope, remembered
 from symbounds.kernel.functions.row import ln
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.limits import TooLarge, check_time
 from symbounds.kernel.points import exact_value
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ZERO, Term, add, call, mul, num, subterms
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterms
 from symbounds.search.forms import signed, summands
 
 _MAX_SUMMANDS = 24
@@ -93,6 +93,7 @@ def _exponent(term: Term) -> fmpq | None:
     return value if value is not None and max(abs(value.p), value.q) <= _MAX_EXPONENT else None
 
 
+@remembered
 def factored(term: Term, scope: Scope) -> Product:
     """Sums and logarithms are turned so that they are not negative, where they have one sign."""
     check_time()
@@ -120,16 +121,21 @@ def factored(term: Term, scope: Scope) -> Product:
             side = scope.sign(term, strict=False) or 1
             return Product(fmpq(side), ((add(*[signed(part, side) for part in summands(term)]), fmpq(1)),))
         common = UNIT if scope.moves(term) else _common_factor(parts, scope)
-        if scope.sign(total(part / common for part in parts), strict=False) < 0:
+        side = scope.sign(total(part / common for part in parts), strict=False)
+        if side < 0 or not side and all(part.scale < 0 for part in parts):
             common *= Product(fmpq(-1))
         return common * Product(fmpq(1), ((total(part / common for part in parts), fmpq(1)),))
+    if op == "ln" and args[0] is ONE:
+        return Product(fmpq(0))
     if op == "ln" and scope.sign(term, strict=False) < 0 and not scope.moves(term):
         return Product(fmpq(-1), ((ln((UNIT / factored(args[0], scope)).term), fmpq(1)),))
     return Product(fmpq(1), ((term, fmpq(1)),))
 
 
 def _has_root_below(parts: list[Product]) -> bool:
-    return UNIT in [part.part(bool) for part in parts] and any(n < 0 and n.q > 1 for part in parts for _, n in part.powers)
+    return UNIT in [part.part(bool) for part in parts] and any(
+        n < 0 and n.q > 1 for part in parts for _, n in part.powers
+    )
 
 
 def _common_factor(parts: list[Product], scope: Scope) -> Product:
@@ -184,7 +190,9 @@ def _opened(product: Product, scope: Scope, sums: bool, logs: bool) -> list[Prod
     moving = product if len(product.powers) == 1 else product.part(scope.moves)
     for base, n in moving.powers:
         opens = n == 1 and len(moving.powers) == 1 or sums and n.q == 1 and n > 0
-        inside = logarithm(factored(base.args[0], scope), scope) if logs and _is_moving_log(base, scope) else base
+        inside = (
+            logarithm(factored(base.args[0], scope), scope) if logs and _is_moving_log(base, scope) else base
+        )
         if opens and (base.op == "add" or inside is not base):
             rest = product / Product(fmpq(1), ((base, fmpq(1)),))
             parts = expanded(inside, scope, sums=sums, logs=logs)

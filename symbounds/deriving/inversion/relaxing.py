@@ -8,9 +8,17 @@ from functools import cache, partial, reduce
 from flint import fmpq
 
 from symbounds.deriving.inversion.arguments import Argument, at_most
-from symbounds.deriving.inversion.isolating import matched
-from symbounds.deriving.inversion.products import UNIT, Polynomial, Product, bases, polynomial, summand, written
 from symbounds.deriving.inversion.finishing import rounded
+from symbounds.deriving.inversion.isolating import matched
+from symbounds.deriving.inversion.products import (
+    UNIT,
+    Polynomial,
+    Product,
+    bases,
+    polynomial,
+    summand,
+    written,
+)
 from symbounds.deriving.inversion.rules import Rule, Step, Way
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.statements import Fact
@@ -57,7 +65,10 @@ BOUNDS = [
     _bound("", "ceil(a)", ">=", "a"),
 ]
 # These lose more than a constant, which iterating wins back.
-ROUGH_BOUNDS = [_bound("a > 0", "ln(a)", "<=", bound) for bound in ("3*a/8", "3*sqrt(a)/4", "3*a^(1/4)/2", "3*a^(1/8)")]
+ROUGH_BOUNDS = [
+    _bound("a > 0", "ln(a)", "<=", bound) for bound in ("3*a/8", "3*sqrt(a)/4", "3*a^(1/4)/2", "3*a^(1/8)")
+]
+YOUNG = Rule("b > 0", "", "a <= b/2 + a^2/(2*b)")
 MEANS = Rule("b > 0", "", "a <= (a + b)^2/(4*b)")
 
 
@@ -69,7 +80,9 @@ def cauchy_schwarz(count: int) -> Rule:
     return Rule(given, "", f"{' + '.join(names)} <= sqrt({count}*({squares}))")
 
 
-def _replacing(goal: Fact, old: Term, new: Term, needs: tuple[Fact, ...], way: Way, scope: Scope) -> Iterator[Step]:
+def _replacing(
+    goal: Fact, old: Term, new: Term, needs: tuple[Fact, ...], way: Way, scope: Scope
+) -> Iterator[Step]:
     """If the goal seems to get harder with the new term for the old one, which `way` compares with it."""
     harder = Fact(replace(goal.term, {old: new}))
     gap, inside = at_most(harder.term, goal.term), reduce(Scope.assuming, needs, scope)
@@ -98,7 +111,9 @@ def _bounded(goal: Fact, base: Term, bounds: list[tuple[str, str, Rule]], scope:
     for function, bound, rule in bounds:
         if values := matched(function, base):
             step = rule.step(values)
-            yield from _replacing(goal, base, substitute(as_term(bound), values), step.needs, step.forward, scope)
+            yield from _replacing(
+                goal, base, substitute(as_term(bound), values), step.needs, step.forward, scope
+            )
 
 
 def merging_factors(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
@@ -139,7 +154,7 @@ def _absorbed(terms: Polynomial, side: int, scope: Scope, whole: bool) -> Iterat
     for lead, coefficient in terms.items():
         if lead == UNIT or not (sign := scope.sign(summand(lead, coefficient), strict=False)):
             continue
-        size, kept, taken, gaps = signed(summand(lead, coefficient), sign), dict(terms), [], []
+        kept, taken, gaps = dict(terms), [], []
         for monomial in [monomial for monomial in terms if monomial != lead]:
             term = signed(summand(monomial, terms[monomial]), side)
             is_harmless = scope.holds(Fact(-term))
@@ -157,7 +172,9 @@ def _absorbed(terms: Polynomial, side: int, scope: Scope, whole: bool) -> Iterat
             yield written(kept), gaps
 
 
-def _weight(monomial: Product, lead: Product, terms: Polynomial, side: int, sign: int, scope: Scope) -> Term | None:
+def _weight(
+    monomial: Product, lead: Product, terms: Polynomial, side: int, sign: int, scope: Scope
+) -> Term | None:
     """The lead's monomial times this is at least the other term: a multiple of either one's coefficient."""
     coefficient = signed(terms[monomial], side)
     for unit in (signed(terms[lead], sign), coefficient):
@@ -173,9 +190,13 @@ def dropping_small_terms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterato
     costs = _costs(terms, scope)
     for lead, size in costs.items() if len(costs) > 1 else ():
         others = {monomial: cost for monomial, cost in costs.items() if monomial != lead}
-        ratios = {m: r for m, cost in others.items() if (r := _greatest_ratio(cost, size, scope)) and r <= _SMALL}
+        ratios = {
+            m: r for m, cost in others.items() if (r := _greatest_ratio(cost, size, scope)) and r <= _SMALL
+        }
         if ratios and lead != UNIT:
-            new = Fact(written({**_without(terms, ratios), lead: num(1 + sum(ratios.values())) * terms[lead]}))
+            new = Fact(
+                written({**_without(terms, ratios), lead: num(1 + sum(ratios.values())) * terms[lead]})
+            )
             gaps = [at_most(costs[monomial], num(ratio) * size) for monomial, ratio in ratios.items()]
             yield Step((new,), partial(_adding, goal, [new, *gaps]), needs=tuple(gaps))
             return
@@ -228,7 +249,7 @@ def _rate(monomial: Product, scope: Scope) -> float:
 
 
 def _balanced(rates: list[float]) -> tuple[fmpq, ...]:
-    """A share s multiplies a term's threshold by s^(-1/rate). These make that factor about the same for all."""
+    """A share s multiplies a term's threshold by s^(-1/rate). These make those factors about equal."""
     factor = 1.0
     while sum(factor**-rate for rate in rates) > 1:
         factor *= _FACTOR_STEP
@@ -244,4 +265,15 @@ def joining_roots(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]
         rule, values = cauchy_schwarz(len(costs)), dict(zip("abc", costs.values()))
         gap, step = rule.goal.at(values), rule.step(values)
         new = at_most(gap.term.args[0], written(_without(terms, costs)))
+        yield Step((new,), lambda argument: step.forward(argument).adding(goal, new, gap), needs=step.needs)
+
+
+def removing_root(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
+    """sqrt(a) <= target/2 + a/(2*target), which leaves the other terms half of the target."""
+    costs = _costs(terms, scope)
+    roots = [monomial for monomial in costs if monomial.exponent(scope.x).q == 2]
+    if len(roots) == 1 and len(costs) > 1 and list(_without(terms, costs)) == [UNIT]:
+        values = {"a": costs[roots[0]], "b": terms[UNIT]}
+        gap, step = YOUNG.goal.at(values), YOUNG.step(values)
+        new = at_most(gap.term.args[0], written(_without(terms, roots)))
         yield Step((new,), lambda argument: step.forward(argument).adding(goal, new, gap), needs=step.needs)

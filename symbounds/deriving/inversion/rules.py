@@ -29,6 +29,7 @@ class Step:
     backward: Way | None = None
     needs: tuple[Fact, ...] = ()  # one that holds the variable may itself be solved for it
     backward_needs: tuple[Fact, ...] = ()  # which may follow from the goal
+    reaches: tuple[int, Term] | None = None  # the side and the threshold, if the one goal is of that form
 
     def then(self, later: Step) -> Step:
         """This step, whose one goal is that of the later step."""
@@ -94,7 +95,9 @@ class Rule:
             return searched(Sequent(given + known, frozenset(), goal))
         scope = lemma_scope(given, goal)
         if self.factor:
-            return proved(scope, known, goal, lambda a: a.scaling(goal, known[0], as_term(self.factor), backward))
+            return proved(
+                scope, known, goal, lambda a: a.scaling(goal, known[0], as_term(self.factor), backward)
+            )
         via = facts(self.via)
         return proved(scope, known, goal, lambda a: a.having(*via).assuming(*via, *known).having(goal))
 
@@ -179,8 +182,14 @@ class InverseRule(Rule):
         return proved(scope, known, goal, by_contradiction if backward else forward)
 
 
-def inverse_rules(given: str, function: str, root: str, slope: int = 1, residual: str = "") -> dict[int, InverseRule]:
+def inverse_rules(
+    given: str, function: str, root: str, slope: int = 1, residual: str = ""
+) -> dict[int, InverseRule]:
     """The rule for f(a) >= b under 1, and for f(a) <= b under -1."""
-    rule = partial(InverseRule, given, converse="", function=function, root=root, slope=slope, residual=residual)
+    rule = partial(
+        InverseRule, given, converse="", function=function, root=root, slope=slope, residual=residual
+    )
     sign = {1: ">=", -1: "<="}
-    return {side: rule(f"a {sign[side * slope]} {root}", f"{function} {sign[side]} b", side=side) for side in sign}
+    return {
+        side: rule(f"a {sign[side * slope]} {root}", f"{function} {sign[side]} b", side=side) for side in sign
+    }

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from itertools import islice, product
+from typing import Any, TypeVar, cast
 
 from flint import arb
 
@@ -15,6 +17,8 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, subterms, var
 from symbounds.search.regions import Region
 from symbounds.search.samples import Point, Samples
+
+T = TypeVar("T")
 
 _MAX_TYPICAL, _MAX_CORNERS = 60, 32  # points
 _NEAR, _FAR = 3.3, 6.0  # coordinates of corners: about 10^6 and 10^87 from an edge
@@ -30,15 +34,24 @@ class Scope:
     table: Samples
     typical: int  # the table's first points are of ordinary size, and the rest extreme
     rows: Sequence[int]
+    ends: Sequence[tuple[Term, int]]  # of the variable's range: 1 for a lower end, and -1 for an upper one
+    outermost: Scope | None = None
     refused: set[object] = field(default_factory=set)  # facts and steps that looked right but found no proof
     _narrower: dict[Fact, Scope] = field(default_factory=dict)
     _holds: dict[Fact, bool] = field(default_factory=dict)
+    _results: dict[object, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, region: Region, name: str) -> Scope:
         typical = [*region.samples.points[:_MAX_TYPICAL], *_corners(region, _NEAR)]
         points = [*typical, *_corners(region, _FAR), *region.far_samples.points]
-        return cls(name, region.facts, region.integers, Samples(points), len(typical), range(len(points)))
+        rows, ends = range(len(points)), region.ends(name) if name else ()
+        return cls(name, region.facts, region.integers, Samples(points), len(typical), rows, ends)
+
+    @property
+    def root(self) -> Scope:
+        """The hypotheses without the guards."""
+        return self.outermost or self
 
     @cached_property
     def context(self) -> Context:
@@ -55,7 +68,15 @@ class Scope:
         if fact not in self._narrower:
             column = self.table.values(fact.term)
             rows = [row for row in self.rows if column[row] > 0 or not fact.strict and _is_zero(column[row])]
-            narrower = replace(self, facts=(*self.facts, fact), rows=rows, _narrower={}, _holds={})
+            narrower = replace(
+                self,
+                facts=(*self.facts, fact),
+                rows=rows,
+                outermost=self.root,
+                _narrower={},
+                _holds={},
+                _results={},
+            )
             self._narrower[fact] = narrower
         return self._narrower[fact]
 
@@ -73,7 +94,9 @@ class Scope:
         values = self.values(fact.term)
         if any(value < 0 for value in values) or not any(value.is_finite() for value in values):
             return False
-        return not fact.strict or not any(_is_zero(v) for row, v in zip(self.rows, values) if row < self.typical)
+        return not fact.strict or not any(
+            _is_zero(v) for row, v in zip(self.rows, values) if row < self.typical
+        )
 
     def sign(self, term: Term, strict: bool = True) -> int:
         """1 or -1 if the term seems to have that sign, and otherwise 0."""
@@ -96,11 +119,29 @@ class Scope:
                     yield Fact(exponent) if self.holds(Fact(exponent)) else self.nonzero(base)
                 else:
                     for fact in domain(part):
-                        yield self.nonzero(fact.term.args[0]) if fact.term.op == "abs" and fact.strict else fact
+                        yield (
+                            self.nonzero(fact.term.args[0]) if fact.term.op == "abs" and fact.strict else fact
+                        )
+
+    def defines(self, term: Term) -> bool:
+        return all(map(self.holds, self.conditions(term)))
 
     def nonzero(self, term: Term) -> Fact:
         """A sign that keeps the term from 0."""
         return Fact(-term if self.sign(term, strict=False) < 0 else term, True)
+
+
+def remembered(work: Callable[[Term, Scope], T]) -> Callable[[Term, Scope], T]:
+    """The scope keeps the result, until a refusal changes what seems to hold."""
+
+    @wraps(work)
+    def recall(term: Term, scope: Scope) -> T:
+        key = (work, term, len(scope.refused))
+        if key not in scope._results:
+            scope._results[key] = work(term, scope)
+        return cast(T, scope._results[key])
+
+    return recall
 
 
 def _is_zero(value: arb) -> bool:
