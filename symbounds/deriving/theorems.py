@@ -33,7 +33,7 @@ def written_out(
     if or_more and theorem.majorant:
         bounds = f"{theorem.name}, by {theorem.majorant[1]}"
         theorem = replace(theorem, formula=theorem.majorant[0], cases=())
-    takes = [item.name for item in (*theorem.arguments, *theorem.constants)]
+    takes = [item.name for item in theorem.arguments] + [constant.name for constant in theorem.constants]
     for name in values:
         if name not in takes:
             hint = suggestion(name, takes) or f" It takes {listed(takes) or 'none'}."

@@ -71,6 +71,7 @@ PAC_BAYES = Theorem(
     details=(Detail(c, "up"),),
     error_bound=True,
     rests_on=cited("the PAC-Bayesian theorem in the form of Maurer (2004)"),
+    majorant=("kl_inv(q, c)", "the definition of kl_inv"),
 )
 
 COMPRESSION = Theorem(

@@ -18,9 +18,11 @@ from symbounds.search.forms import quotient, signed
 from symbounds.search.prove.hints import Guide, Hints
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
+from symbounds.search.prove.subgoals import bounds_of
 
 _BUDGETS, _MAX_SUBGOALS = (2, 4, 6, 8), 120  # of the prover, for one fact
 _SHARE_OF_TIME = 0.4  # of what is left, so that another threshold can be tried if this fact has no proof
+_LONG_HYPOTHESIS = 30  # nodes
 _SIGN_OF_PARTS = ("add", "mul", "inv", "neg", "sqrt", "pow", "max", "min")
 
 
@@ -146,15 +148,17 @@ class Argument:
         return argument
 
     def _by_prover(self, fact: Fact) -> Argument:
-        sequent = Sequent(self.scope.facts, self.scope.integers, fact)
-        if sequent in self.scope.refused:
-            raise Stuck
-        try:
-            lemma = searched(sequent)
-        except Stuck:
-            self.scope.refused.add(sequent)
-            raise
-        return replace(self, state=self.state.use(*lemma))
+        """Long hypotheses and integers slow the prover and are seldom needed, so it first does without."""
+        scope = self.scope
+        short = tuple([known for known in scope.facts if known.term.size <= _LONG_HYPOTHESIS])
+        ends = [end for name in sorted(scope.integers) for end in bounds_of(scope.context, name)]
+        light, whole = Sequent((*short, *ends), frozenset(), fact), Sequent(scope.facts, scope.integers, fact)
+        for sequent in dict.fromkeys([light, whole]):
+            if sequent not in scope.refused:
+                with suppress(Stuck):
+                    return replace(self, state=self.state.use(*searched(sequent)))
+                scope.refused.add(sequent)
+        raise Stuck
 
     def by_cases(self, fact: Fact, term: Term, *cases: Callable[[Argument], Argument]) -> Argument:
         """The fact, by the first case where term >= 0 and by the second where term < 0."""

@@ -13,6 +13,7 @@ from symbounds.kernel.terms import Term, call
 
 # A loss is the logarithm of a threshold's ratio to the best one at a sample.
 _COST_OF_SYMBOL = 0.06  # so twelve more symbols must halve the threshold
+_ONE_LINE = 16  # symbols, beyond which each counts double
 _FAIR_LOSS, _STEEPER = math.log(1.8), 4  # beyond a factor that papers accept, a loss counts more
 _WORST = 0.9  # the quantile that counts as the worst loss, since a few samples are always degenerate
 _MAX_LOSS = 50.0  # as where one threshold is positive and another is not
@@ -30,6 +31,7 @@ def best(solutions: Sequence[Solution], side: int, scope: Scope) -> Solution | N
         typical = losses[: scope.typical]
         loss = (sorted(losses)[int(_WORST * len(losses))] + sum(typical) / len(typical)) / 2 if typical else 0
         length = symbols(gathered(thresholds[place], scope.root))
+        length += max(0, length - _ONE_LINE)
         return loss + _STEEPER * max(0.0, loss - _FAIR_LOSS) + _COST_OF_SYMBOL * length
 
     return solutions[min(range(len(solutions)), key=cost)]

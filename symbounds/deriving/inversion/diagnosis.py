@@ -70,7 +70,7 @@ def refuse_if_settled(problem: Problem, goal: Fact, scope: Scope) -> None:
         (goal, "<=", "There is no threshold to find", "is at most"),
     ):
         claim = problem.claim(Relation(formula, op, target))
-        if scope.holds(fact) and proved(claim, _SHARE_OF_TIME * seconds_left()):
+        if scope.holds(fact) and proved(claim, _SHARE_OF_TIME * seconds_left()) is not None:
             where = f"for every {scope.name} that the hypotheses allow"
             raise InputError(f"{complaint}: {show(formula)} {verb} {show(target)} {where}.")
 
@@ -103,7 +103,7 @@ def _essence(fact: Fact, scope: Scope) -> Fact:
     with suppress(*DEAD_ENDS):
         product = factored(fact.term, scope)
         unsigned = [(base, n) for base, n in product.powers if not scope.holds(Fact(base, True))]
-        if len(unsigned) == 1 and unsigned[0][1].p % 2:
+        if len(unsigned) == 1 and (unsigned[0][1].p % 2 or product.scale > 0):
             base, side = unsigned[0][0], 1 if product.scale > 0 else -1
             inner = base.args[0] - 1 if base.op == "ln" else base
             return Fact(signed(inner, side), fact.strict or unsigned[0][1] < 0)

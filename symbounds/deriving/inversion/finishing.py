@@ -62,7 +62,7 @@ def _rank(base: Term) -> tuple[int, str]:
 
 
 def _apart(base: Term, scope: Scope) -> Term:
-    if base.data is not None or base.op == "mul":
+    if base.op not in ("add", "ln", "exp", "max", "min"):
         return base
     args = [gathered(arg, scope) for arg in base.args]
     if base.op == "add":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import permutations
@@ -94,21 +94,22 @@ QUADRATICS[-1] += [Rule("c < 0 and b^2 + c >= 0 and y >= b", f"y <= {_ROOT}", "y
 
 
 @lru_cache(maxsize=64)
-def powers(n: fmpq) -> dict[int, Rule]:
+def powers(n: fmpq) -> Mapping[int, Rule]:
     return inverse_rules("a >= 0 and b >= 0", f"a^({n})", f"b^({1 / n})")
 
 
 def isolated(goal: Fact, terms: Polynomial, base: Term, scope: Scope) -> Iterator[tuple[Step, int, Term]]:
     """If the base has just two exponents: a step to side*(base - bound) >= 0, with that side and bound."""
     levels = in_powers_of(base, terms)
-    if len(levels) > 2:
+    if len(levels) > 2 or len(levels) == 1 and levels[0][0] < 0:
         return
     (low, rest), (high, slope) = levels if len(levels) == 2 else sorted([*levels, (fmpq(0), num(0))])
     n = high - low
     for side in scope.signs(slope):
         bound, power = simplified(-rest / slope, scope), base if n == 1 else base ** num(n)
-        factor = signed(slope, side) * base ** num(low) if low else signed(slope, side)
-        step = rearranged(goal, beyond(power, bound, side), factor)
+        step = rearranged(
+            goal, beyond(power, bound, side), signed(slope, side), *[base ** num(low)] * bool(low)
+        )
         if n != 1:
             if side > 0 and not scope.moves(bound) and not scope.holds(Fact(bound)):
                 step = step.then(AT_LEAST_ZERO.step({"a": power, "b": bound}))
@@ -121,7 +122,7 @@ def isolated(goal: Fact, terms: Polynomial, base: Term, scope: Scope) -> Iterato
 
 def undoing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     """Get one factor alone, and then its argument."""
-    alone = len(bases(terms)) == 1
+    alone = len(bases(terms)) == 1 or len(terms) == 1
     for base in bases(terms):
         exponents = sorted({monomial.exponent(base) for monomial in terms})
         is_power = exponents[-1] - exponents[0] != 1
@@ -131,7 +132,7 @@ def undoing(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
         if alone or is_kink or is_root or base is not scope.x and is_power and len(terms) == 2:
             for step, side, bound in isolated(goal, terms, base, scope):
                 if base is scope.x:
-                    yield replace(step, reaches=(side, bound))
+                    yield from [] if scope.moves(bound) else [replace(step, reaches=(side, bound))]
                 elif base.op in ("add", "mul") or is_power and not alone:
                     yield step
                 else:
@@ -188,7 +189,7 @@ def multiplying_out(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Ste
     nested = any(p.op.startswith(("ln", "log")) and scope.moves(p) for b in logs for p in subterms(b.args[0]))
     if sums or nested:
         new = total(expanded(cleared, scope, sums=True, logs=nested))
-        yield rearranged(goal, Fact(new), ONE if common == UNIT else common.term)
+        yield rearranged(goal, Fact(new), common.term)
 
 
 def solving_quadratics(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
@@ -201,4 +202,4 @@ def solving_quadratics(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[
             repeats = (middle / low).exponent(scope.x) < 0 and scope.sign(terms[low])
             for side in scope.signs(lead):
                 for rule in [rule for rule in QUADRATICS[side] if rule.converse is None or not repeats]:
-                    yield rule.applied(goal, {"y": y, "b": b, "c": c}, summand(low, signed(lead, side)))
+                    yield rule.applied(goal, {"y": y, "b": b, "c": c}, signed(lead, side), low.term)

@@ -18,7 +18,7 @@ from symbounds.deriving.inversion.rules import InverseRule, Rule, Step, inverse_
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ZERO, Term
+from symbounds.kernel.terms import ONE, ZERO, Term, call
 from symbounds.search.forms import signed
 
 
@@ -32,12 +32,14 @@ def _branch(domain: str, name: str, slope: int) -> dict[int, InverseRule]:
 _W = "lambertw(exp(b))"
 _RISING = inverse_rules("a > 0", "a + ln(a)", _W, residual=f"ln(1 + ({_W}*exp({_W}) - exp(b))/exp(b))")
 _UPPER, _LOWER = _branch("a >= 1", "lambertw_lower", 1), _branch("0 < a <= 1", "lambertw", -1)
+_LARGE = _UPPER[1].with_converse_given("a >= 1", otherwise="a > 0")
+AT_LEAST_ONE = Rule("a > 0", "a - ln(a) >= max(1, b)", "a - ln(a) >= b", "", via="a - ln(a) >= 1")
 PRODUCT = inverse_rules("a >= -1 and b >= -1/e", "a*exp(a)", "lambertw(b)")
 
 # By the signs of a and of ln(a). The tangent of ln at k gives a >= k/(k - 1)*(b + ln(k/e)), for any b.
 RULES = {
     (1, -1): [
-        _UPPER[1].with_converse_given("a >= 1", otherwise="a > 0"),
+        _LARGE,
         _LOWER[1].with_converse_given("a <= 1", otherwise="a > 0"),
         Rule("a > 0", "a >= 2*b", "a - ln(a) >= b"),
         Rule("a > 0", "a >= 1.6*b", "a - ln(a) >= b"),
@@ -89,11 +91,14 @@ def solving_logarithms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[
                 k = simplified(signed(linear, side) / size, scope)
                 b = simplified(signed(signed(ln(k), log_side) - constant / size, side), scope)
                 for rule in RULES[side, log_side]:
-                    yield rule.applied(goal, {"a": k * y, "b": b}, factor * size)
+                    yield rule.applied(goal, {"a": k * y, "b": b}, size, factor)
+                if (side, log_side) == (1, -1) and not scope.holds(Fact(b - 1)):
+                    step = AT_LEAST_ONE.applied(goal, {"a": k * y, "b": b}, size, factor)
+                    yield step.then(_LARGE.step({"a": k * y, "b": call("max", ONE, b)}))
             if not scope.sign(linear):
                 shift = simplified(constant / log, scope)
                 values = {"a": -ln(y) - shift, "b": simplified(linear / log * exp(-shift), scope)}
-                yield PRODUCT[-log_side].applied(goal, values, factor * size * y * exp(shift))
+                yield PRODUCT[-log_side].applied(goal, values, size, factor, y, exp(shift))
 
 
 def _line(terms: Polynomial) -> tuple[Product, Term, Term] | None:

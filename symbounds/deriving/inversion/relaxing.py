@@ -8,7 +8,6 @@ from functools import cache, partial, reduce
 from flint import fmpq
 
 from symbounds.deriving.inversion.arguments import Argument, at_most
-from symbounds.deriving.inversion.finishing import rounded
 from symbounds.deriving.inversion.isolating import matched
 from symbounds.deriving.inversion.products import (
     UNIT,
@@ -24,12 +23,15 @@ from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ZERO, Term, add, num, substitute
 from symbounds.search.forms import replace, signed
-from symbounds.search.numbers import exact
 from symbounds.syntax import as_term
 
-_MAX_RATIO, _SMALL = 20, fmpq(1, 2)  # of a term to one that may absorb it, and to one that always does
+# What a term may be, as a multiple of one that absorbs it. Up to _SMALL it always is absorbed.
+_RATIOS = [
+    fmpq(n, 40) for n in (1, 2, 4, 6, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 160, 240, 320, 480, 800)
+]
+_SMALL, _MAX_TRIES = fmpq(1, 2), 3
 _MAX_GROWTH = 1.2  # of that ratio from ordinary points to extreme ones, if it is to count as bounded
-_SLACK, _TIGHT = fmpq(103, 100), 1e-4  # added to a ratio, unless it is this close to a short number
+_SLACK, _TIGHT = 1.15, 1e-4  # samples miss the worst point, unless their ratio is this close to a listed one
 _SHARE_PARTS, _FACTOR_STEP = 12, 1.05  # shares are about twelfths
 _EXPONENTIAL_RATE = 4.0  # the power that an exponential counts as
 _MAX_ROOTS = 3
@@ -138,11 +140,10 @@ def _greatest_ratio(term: Term, size: Term, scope: Scope) -> fmpq | None:
     ratios = [(row, r) for row, r in zip(scope.rows, scope.values(term / size)) if r.is_finite()]
     near = max([float(ratio) for row, ratio in ratios if row < scope.typical], default=0.0)
     most = max([ratio.mid() for _, ratio in ratios], default=0)
-    if not 0 < most <= min(_MAX_RATIO, _MAX_GROWTH * near):
+    if not 0 < most <= _MAX_GROWTH * near:
         return None
-    short = rounded(exact(most) * fmpq(10**6 - 1, 10**6), 1, digits=2)
-    ratio = short if short / most - 1 < _TIGHT else rounded(exact(most) * _SLACK, 1, digits=2)
-    return ratio if scope.holds(at_most(term, num(ratio) * size)) else None
+    roomy = [r for r in _RATIOS if r >= _SLACK * most or abs(r / most - 1) < _TIGHT]
+    return next((r for r in roomy[:_MAX_TRIES] if scope.holds(at_most(term, num(r) * size))), None)
 
 
 def _absorbed(terms: Polynomial, side: int, scope: Scope, whole: bool) -> Iterator[tuple[Term, list[Fact]]]:

@@ -10,7 +10,7 @@ from symbounds.deriving.inversion.arguments import Argument, Lemma, at_most, pro
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.limits import cached_property
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import ONE, Term, substitute, subterms, var
+from symbounds.kernel.terms import Term, mul, substitute, subterms, var
 from symbounds.search.forms import signed
 from symbounds.search.regions import Region
 from symbounds.syntax import as_relations, as_term
@@ -43,13 +43,14 @@ class Step:
         )
 
 
-def rearranged(goal: Fact, new: Fact, factor: Term = ONE) -> Step:
-    """The goal is the new one times a positive factor."""
+def rearranged(goal: Fact, new: Fact, *factors: Term) -> Step:
+    """The goal is the new one times positive factors."""
+    factor = mul(*factors)
     return Step(
         (new,),
         lambda argument: argument.scaling(goal, new, factor),
         lambda argument: argument.scaling(new, goal, factor, inverse=True),
-        () if factor is ONE else (Fact(factor, True),),
+        tuple([Fact(part, True) for part in factors]),
     )
 
 
@@ -118,9 +119,9 @@ class Rule:
             further,
         )
 
-    def applied(self, goal: Fact, values: Mapping[str, Term], factor: Term = ONE) -> Step:
-        """To a goal that is the conclusion times a positive factor."""
-        return rearranged(goal, self.goal.at(values), factor).then(self.step(values))
+    def applied(self, goal: Fact, values: Mapping[str, Term], *factors: Term) -> Step:
+        """To a goal that is the conclusion times positive factors."""
+        return rearranged(goal, self.goal.at(values), *factors).then(self.step(values))
 
 
 def lemma_scope(given: tuple[Fact, ...], goal: Fact) -> Scope:

@@ -12,7 +12,7 @@ from symbounds.deriving.inversion.products import Polynomial, expanded, simplifi
 from symbounds.deriving.inversion.rules import Step, Way
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, call, substitute
+from symbounds.kernel.terms import Term, call, num, substitute
 from symbounds.search.prove.prover import DEAD_ENDS
 
 
@@ -43,6 +43,7 @@ def blamed(culprit: object, way: Way) -> Way:
 
 
 NOTHING = chain()
+_SAFE_START = num(3)  # at which ln(ln(x)) is positive
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +85,9 @@ def all_of(parts: list[tuple[Fact, Solution]], side: int, scope: Scope) -> Solut
             implied.insert(0, _passing(beyond(x, behind, side, strict), beyond(x, found[0], side), found[1]))
         elif strict:
             return None
-    farthest, *others = [*kept.values()] or [None]
-    joins = []
-    for threshold in others:
-        assert threshold and farthest
+    farthest, joins = next(iter(kept.values()), None), []
+    for threshold in list(kept.values())[1:]:
+        assert farthest is not None
         joins.append(BOTH[side].step({"b": x, "u": threshold, "v": farthest}))
         farthest = call("max" if side > 0 else "min", threshold, farthest)
 
@@ -135,6 +135,11 @@ def iterated(goal: Fact, terms: Polynomial, rough: Solution, side: int, scope: S
     if found is None or rough.threshold is None:
         return None
     step, _, bound = found
+    if side > 0 and not scope.root.defines(substitute(bound, {scope.name: rough.threshold})):
+        raised = BOTH[side].step({"b": scope.x, "u": _SAFE_START, "v": rough.threshold})
+        assert raised.backward is not None
+        rough = Solution(call("max", _SAFE_START, rough.threshold), chain(raised.backward, rough.forward))
+        assert rough.threshold is not None
     image, past = substitute(bound, {scope.name: rough.threshold}), beyond(scope.x, rough.threshold, side)
     short, gap = scope.assuming(past.opposite()), beyond(image, bound, side)
     is_defined = all(map(scope.holds, (*step.needs, *scope.conditions(bound))))

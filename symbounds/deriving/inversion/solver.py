@@ -115,7 +115,7 @@ class Solver:
         elif not found or len(terms) > _FEW_TERMS:
             found += by(RELAXING, budget - 1)
         elif len(terms) == _FEW_TERMS:
-            found += by([relaxing.bounding_functions], budget - 1)
+            found += by([relaxing.absorbing, relaxing.bounding_functions], budget - 1)
         if self._rough and not found:
             found += by([relaxing.bounding_logarithms], budget - 1)
         if budget and scope.x in bases(terms) and any(base.op == "ln" for base in bases(terms)):
@@ -149,7 +149,13 @@ class Solver:
                 self.missing[need] = None
                 return None
             guard = None if need in scope.refused else self._solve(Fact(need.term), guarded, 0)
-            if guard is None or guard.threshold is None:
+            if guard and guard.threshold is None:  # it fails only at the end of the range
+                guard = (
+                    next((Solution(end) for end, side in scope.ends if side == self.side), None)
+                    if need.strict
+                    else None
+                )
+            if guard is None:
                 return None
             guards.append((need, guard))
             guarded = guarded.assuming(need)
