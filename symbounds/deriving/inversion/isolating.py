@@ -11,7 +11,6 @@ from flint import fmpq
 
 from symbounds.deriving.inversion.arguments import Argument, Lemma, beyond
 from symbounds.deriving.inversion.products import (
-    UNIT,
     Polynomial,
     Product,
     bases,
@@ -28,7 +27,7 @@ from symbounds.deriving.inversion.rules import Rule, Step, inverse_rules, rearra
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.kernel.functions.row import ln
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, Term, num, subterms
+from symbounds.kernel.terms import Term, num, subterms
 from symbounds.search.forms import signed
 from symbounds.search.prove.lemmas import from_logarithms, to_logarithms
 from symbounds.syntax import as_term
