@@ -162,13 +162,17 @@ class BinderReader(NameReader):
             if not (first and letter and second):
                 raise self.error(misuse, token)
             name, high, is_open = letter.text, self.end(1), [first.kind == "<", second.kind == "<"]
-        if token.kind != "extreme" or name in _COUNTERS:
+        if self.counts(token, name, low, high):
             low = low + 1 if is_open[0] and low is not INFINITY else low
             return Range(name, True, low, high - 1 if is_open[1] and high is not INFINITY else high)
         if name not in _REALS:
             advice = rf"Write {name} = 1, \dots, n or {name} \in [a, b]."
             raise self.error(f"This is ambiguous: '{name}' may be an integer or real. {advice}", token)
         return Range(name, False, _end(low, is_open[0]), _end(high, is_open[1]))
+
+    def counts(self, operator: Token, name: str, low: Term, high: Term) -> bool:
+        """Whether a range that is written with inequalities is of integers."""
+        return operator.kind != "extreme" or name in _COUNTERS
 
     def integral(self, token: Token) -> Term:
         misuse = r"Write an integral as in \int_a^b f(x) \, dx, with both limits, and dx last."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from symbounds.kernel.limits import TooLarge
-from symbounds.kernel.terms import Term, call
+from symbounds.kernel.terms import call
 from symbounds.syntax.definitions import vocabulary
 from symbounds.syntax.latex_tokens import with_plain_letters
 from symbounds.syntax.manuscript.cursor import Findings
@@ -37,7 +37,7 @@ def _read(texts: Sequence[str], scope: Scope, relation: str | None) -> Reading:
     ]
     for reader in readers:
         reader.survey()
-    formulas: list[list[Term]] = [reader.read() for reader in readers]
+    formulas = [reader.read() for reader in readers]
     try:
         if relation:
             formulas[:2] = [[call(relation, *formulas[0], *formulas[1])]]

@@ -1,7 +1,8 @@
 """The LaTeX reader, widened to whole manuscripts. `symbounds.syntax.latex_links` drives the stages.
 
-markup, bars        text to tokens, without what only dresses them
-symbols, operators  tokens to terms whose leaves are `pieces`; `reach` and `usage` tell them where to stop
-sorts               which pieces are numbers, vectors or neither
-naming, stating     pieces to the formula language, or to unknown parts
+markup, dressing, bars          text to tokens
+reach, cursor, usage            what can be told from the tokens alone
+symbols, operands, operators    tokens to terms whose leaves are `pieces`; each extends the reader before it
+sorts, doubts                   which pieces are numbers, vectors or neither
+naming, stating, readings       pieces to the formula language, or to unknown parts
 """

@@ -58,7 +58,7 @@ def _facing(tokens: list[Token], places: list[int], *, doubled: bool) -> dict[in
         before = kinds.get(place - 1) or (tokens[place - 1].kind if place else "(")
         before = kinds[place - 2] if before == "twin" else before
         is_operand_due = before in _BEFORE_OPERAND or before in CLOSERS
-        if tokens[place - 2].kind in ("^", "_") and before in ("*", "+", "-"):
+        if place > 1 and tokens[place - 2].kind in ("^", "_") and before in ("*", "+", "-"):
             is_operand_due = False
         has_twin = doubled and bar == "|" and [t.kind for t in tokens[place + 1 : place + 2]] == ["|"]
         if has_twin and (is_operand_due or innermost != "|"):
@@ -66,6 +66,8 @@ def _facing(tokens: list[Token], places: list[int], *, doubled: bool) -> dict[in
         if innermost == bar and not is_operand_due:
             pending.pop()
             kinds[place] = f"right{bar}"
+        elif bar == "|" and tokens[place - 1].kind == "name" and kinds.get(place - 2) == "right|":
+            kinds[place] = "mid"  # in |a|b|c|, either pair may be the inner one
         else:
             pending.append((place, bar))
             kinds[place] = f"left{bar}"

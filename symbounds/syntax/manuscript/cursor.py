@@ -1,13 +1,16 @@
 """A place in a manuscript's formula, from which a reading can be tried and its text kept as a piece."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from symbounds.errors import InputError
+from symbounds.kernel.limits import TooLarge
 from symbounds.kernel.statements import RELATIONS
 from symbounds.kernel.terms import Term, substitute, var
 from symbounds.syntax.cursor import BRACKETS
+from symbounds.syntax.manuscript.markup import MAX_DEPTH
 from symbounds.syntax.manuscript.pieces import Kind, Part, Piece, Pieces, Scope, Unread
 from symbounds.syntax.manuscript.reach import ReachingReader
 from symbounds.syntax.names import Vocabulary
@@ -30,6 +33,7 @@ class Findings:
     alone: set[str] = field(default_factory=set)
     applied: set[str] = field(default_factory=set)
     stepped: set[str] = field(default_factory=set)
+    times: set[str] = field(default_factory=set)  # the superscripts of iterates, as t in w^t
     numbers: set[str] = field(default_factory=set)  # alone in a hypothesis
     hypothetical: set[str] = field(default_factory=set)  # the keys of the pieces in hypotheses
     indices: set[str] = field(default_factory=set)
@@ -87,6 +91,11 @@ class PieceCursor(ReachingReader):
             super().close(opener)
         except InputError:
             raise self.error(f"This '{self.written(opener)}' is not closed.", opener) from None
+
+    def inside(self, token: Token) -> AbstractContextManager[None]:  # type: ignore[override]
+        if len(self.open) > 2 * MAX_DEPTH:  # no InputError, which an attempt would pass over
+            raise TooLarge(f"operators and brackets are nested more than {2 * MAX_DEPTH} deep")
+        return super().inside(token)
 
     def attempt(self, start: int, end: int, rule: Callable[[], T]) -> T | None:
         """What `rule` makes of exactly these tokens, if anything. Either way they are passed."""
@@ -188,18 +197,23 @@ class PieceCursor(ReachingReader):
 
     def looks_plain(self, place: int, end: int) -> bool:
         """Whether nothing suggests a vector, outside scripts, bars, inner products and arguments."""
+        if any(map(self.may_transpose, range(place, end))):
+            return False
         while (place := self.past_scripts(place)) < end:
             token, following = self.tokens[place], self.past_scripts(place + 1)
             is_applied = token.kind in ("name", "word", "function") and self.tokens[following].kind == "("
-            is_odd = (
-                token.kind in ("other", "prose") or token.kind == "accent" and token.text in ("grad", "bold")
-            )
-            if is_odd or token.kind == "name" and token.text in _SELDOM_NUMBERS and not is_applied:
+            if token.kind in ("other", "prose") or token[:2] in (("accent", "grad"), ("accent", "bold")):
                 return False
-            if {"top", "T"} & {
-                script.text for script in self.tokens[place + 1 : following][-2:]
-            } and token.kind != "sum":
+            if token.kind == "name" and token.text in _SELDOM_NUMBERS and not is_applied:
                 return False
-            is_closed = token.kind in ("left|", "left‖", "⟨", "sqrt")
+            is_closed = token.kind in ("left|", "left‖", "⟨")
             place = self.after(following) if is_applied else self.after(place) if is_closed else place + 1
         return True
+
+    def may_transpose(self, place: int) -> bool:
+        """Whether a transpose stands here, or a superscript T that is no limit of a sum."""
+        if self.tokens[place].kind == "top":
+            return True
+        caret = place - 1 - (self.tokens[place - 1].kind == "group")
+        is_raised = self.tokens[place].text == "T" and self.tokens[caret].kind == "^"
+        return is_raised and self.tokens[caret - 1].kind not in ("end group", "sum", "prod")

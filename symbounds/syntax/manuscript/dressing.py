@@ -54,6 +54,9 @@ class _Dressing:
             return [
                 t for script in _superscripts(inner) for t in (token, *self.braced(following, script))
             ], end
+        if token[:2] == ("accent", "bold") and [part.text for part in inner] in (["grad"], ["1"]):
+            sign = inner[0] if inner[0].kind == "accent" else inner[0]._replace(kind="operator", text="ind")
+            return [sign._replace(start=token.start, end=self.tokens[end - 1].end)], end
         if token.kind == "accent":  # \hat{x_i} is \hat{x}_i
             return [token, *(inner if _is_subscripted(inner) else self.braced(following, inner))], end
         if token.text == "set":

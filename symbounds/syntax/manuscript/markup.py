@@ -14,6 +14,7 @@ from symbounds.syntax.latex_tokens import FUNCTIONS, TOKEN, meaning, sized
 from symbounds.syntax.manuscript.bars import with_bars_paired, with_even_bars
 from symbounds.syntax.manuscript.dressing import undressed
 from symbounds.syntax.manuscript.pieces import Unread
+from symbounds.syntax.names import OTHER_SPELLINGS
 from symbounds.syntax.tokens import MAX_LENGTH, Token
 
 MAX_DEPTH = 50
@@ -126,6 +127,8 @@ def _markup(group: str, match: re.Match[str]) -> tuple[str, str]:
     found = match[group]
     if group in ("heavy", "heavier") and len(found) == 2 and found != "Pr":
         return "other", found  # a product, such as Ax
+    if match[0].startswith(r"\mathit") and re.fullmatch("[A-Za-z]", found):
+        return "name", found  # as every letter is set
     if group in ("words", "switched", "letter", "heavy", "heavier"):
         return _upright(re.sub(r"\\[,; ]", " ", found).replace(r"\_", "").strip())
     return _MARKUP_MEANINGS.get(group, (group, found))
@@ -146,7 +149,7 @@ def _upright(words: str) -> tuple[str, str]:
     if words.replace(" ", "") in _OPERATOR_WORDS:
         return _OPERATOR_WORDS[words.replace(" ", "")]
     if re.fullmatch("[A-Za-z][A-Za-z0-9]*", words):
-        return "word", words
+        return "word", OTHER_SPELLINGS.get(words, words) if words.startswith("ar") else words
     return "prose", words
 
 

@@ -39,8 +39,7 @@ class Naming:
         self.given_out: set[str] = set()
         self.unknowns: list[str] = []
         for symbol in sorted(self.symbols, key=lambda symbol: (not self.owns(symbol), self.claim(symbol))):
-            if self.identity(symbol) not in self.names:
-                self.names[self.identity(symbol)] = self.name_for(symbol)
+            self(symbol)
         self.base = self.fresh("base")
 
     def in_view(self, roots: Sequence[Term]) -> Iterator[Symbol]:
@@ -49,7 +48,7 @@ class Naming:
             piece = self.found.pieces[term.data] if term.op == "var" else None
             if isinstance(piece, Symbol) and not piece.is_doubtful:
                 yield piece
-                yield from self.in_view(piece.inputs)
+                yield from self.in_view(piece.inputs[piece.family.lower if piece.flat else 0 :])
             elif isinstance(piece, Part) and piece.may_be_stated(self.scope):
                 yield from self.in_view(piece.inside)
 
@@ -115,7 +114,10 @@ class Naming:
         return name
 
     def __call__(self, symbol: Symbol) -> str:
-        return self.names[self.identity(symbol)]
+        identity = self.identity(symbol)
+        if identity not in self.names:
+            self.names[identity] = self.name_for(symbol)
+        return self.names[identity]
 
     def unknown(self, number: int) -> str:
         """The names u1, u2 and so on, but for those in use."""

@@ -43,14 +43,14 @@ class ReachingReader(LatexReader):
         return places
 
     def letters(self, start: int, end: int) -> frozenset[str]:
-        return frozenset(token.text for token in self.tokens[start:end] if token.kind == "name")
+        return frozenset(token.text for token in self.tokens[start:end] if token.kind in ("name", "word"))
 
     def bound_by(self, operator: int) -> frozenset[str]:
         r"""The letters that an operator's subscript may bind: x in x \in A, and i in 1 \le i \le n."""
         place = operator + 1
         if self.tokens[place].kind == "^":
             place = self.script_end(place + 1)
-        if self.tokens[place].kind != "_" or self.tokens[operator][:2] in (("operator", "ind"),):
+        if self.tokens[place].kind != "_" or self.tokens[operator][:2] == ("operator", "ind"):
             return frozenset()
         start, end = place + 1, self.script_end(place + 1)
         while self.tokens[start].kind == "group" or self.tokens[start].text == "substack":
@@ -78,7 +78,7 @@ class ReachingReader(LatexReader):
             token = self.tokens[start]
             if token.kind in BIG_OPERATORS:
                 bound |= self.bound_by(start)
-            if token.kind == "name" and token.text not in bound:
+            if token.kind in ("name", "word") and token.text not in bound:
                 free.add(token.text)
             if start in self.partners:
                 free |= self.free_letters(start + 1, self.partners[start]) - bound

@@ -15,7 +15,7 @@ from symbounds.syntax.latex_notation import GREEK
 from symbounds.syntax.manuscript.cursor import Findings
 from symbounds.syntax.manuscript.naming import Naming
 from symbounds.syntax.manuscript.pieces import Part, Piece, Scope, Symbol
-from symbounds.syntax.manuscript.usage import ITERATES, STEPS
+from symbounds.syntax.manuscript.usage import ITERATES, NUMBER_WORDS, STEPS
 
 Sort = Literal["number", "vector", "matrix"]  # a matrix is whatever may be neither of the others
 NUMBER: Sort = "number"
@@ -24,10 +24,10 @@ MATRIX: Sort = "matrix"
 
 _ROUNDS = 3  # evidence seldom passes through more names than this
 SCALAR_LETTERS = {*"nmktcsh", *[name for name in GREEK.values() if name.islower()]} - {"theta", "phi", "xi"}
-_NUMBER_WORDS = re.compile("[Tt]r|trace|det|dim|rank|deg|KL|TV|VC|[Vv]ol|dist|diam")
 _OTHER_WORDS = re.compile(
     "(?i)diag|span|vec|prox|proj|softmax|conv|supp(ort)?|cone|epi|dom|ball|range|null|int|aff|ker"
 )
+_ENTRY_LETTERS = {*"ijeuvab"}  # as in w(e), which is an entry of a bold w
 LIKE_INSIDE = ("mean", "sum")
 
 
@@ -101,7 +101,7 @@ class Sorts:
         if symbol.is_doubtful:
             return (
                 NUMBER
-                if _NUMBER_WORDS.fullmatch(symbol.letter)
+                if NUMBER_WORDS.fullmatch(symbol.letter)
                 else MATRIX
                 if _OTHER_WORDS.fullmatch(symbol.letter)
                 else None
@@ -112,12 +112,16 @@ class Sorts:
             name in scope.random or name in scope.integers or name in scope.functions
         ):
             return NUMBER
-        if symbol.family.face == "bold":
+        arguments = symbol.inputs[len(symbol.inputs) - symbol.family.arguments :]
+        is_entry = arguments and all(
+            value.op == "var" and value.data in _ENTRY_LETTERS for value in arguments
+        )
+        if symbol.family.face == "bold" and not is_entry:
             return MATRIX if is_capital(symbol) else VECTOR
         if _OTHER_WORDS.fullmatch(symbol.letter):
             return MATRIX
         is_index = name in self.found.indices and not symbol.family.arity and name not in "xyzwuv"
-        return NUMBER if is_index or _NUMBER_WORDS.fullmatch(symbol.letter) else None
+        return NUMBER if is_index or NUMBER_WORDS.fullmatch(symbol.letter) else None
 
     def spread(self, rule: Callable[[Term], None], terms: list[Term]) -> None:
         for _ in range(_ROUNDS):
@@ -170,7 +174,7 @@ class Sorts:
     def arithmetic(self, term: Term) -> None:
         if term.op == "pow":
             self.impose(term.args[1], NUMBER)
-            if not any(map(is_capital, self.leaves(term.args[0]))):
+            if not (any(map(is_capital, self.leaves(term.args[0]))) or self.is_opaque(term.args[0])):
                 self.impose(term.args[0], NUMBER)
         elif term.op in BINDERS:
             for end in term.args[1:3]:
@@ -241,7 +245,11 @@ class Sorts:
     def impose_on_product(self, term: Term, sort: Sort) -> None:
         sorts = list(map(self.of, term.args))
         free = [factor for factor, own in zip(term.args, sorts) if own is None and factor is not ZERO]
-        if sort == NUMBER:
+        if sort == MATRIX:
+            for factor in free:
+                if self.is_odd(factor) or self.is_opaque(factor):
+                    self.impose(factor, MATRIX)
+        elif sort == NUMBER:
             is_dot = term in self.found.dotted and sorts.count(VECTOR) == len(free) == 1
             for factor in free if is_dot or not {VECTOR, MATRIX} & set(sorts) else ():
                 self.impose(factor, VECTOR if is_dot else NUMBER)

@@ -65,10 +65,10 @@ class SymbolReader(UsageReader):
             return ZERO
         draft, use = self.head()
         is_constant = draft.name in CONSTANTS and self.next.kind not in ("_", "prime")
-        if not (is_constant and draft.name == "e" and not self.is_mark(self.index)):
-            self.scripts(draft, use)
         if self.index == first + 1 and (value := self.built_in_value(draft.name, first)):
             return value
+        if not (is_constant and draft.name == "e" and not self.is_mark(self.index)):
+            self.scripts(draft, use)
         self.take_arguments(draft, use)
         if draft.may_be_product:
             self.take_all(first)
@@ -78,8 +78,9 @@ class SymbolReader(UsageReader):
         return self.symbol(first, draft)
 
     def built_in_value(self, name: str, first: int) -> Term | None:
-        if self.scope.declares(name) or name in ("Phi", "zeta") and not self.scope.knows(name):
-            return None  # feature maps and noise, more often than not
+        is_other = name in ("Phi", "zeta") and {name, f"{name}_inv"}.isdisjoint(self.scope.taken)
+        if is_other or self.scope.declares(name):  # potentials and noise, more often than not
+            return None
         return super().built_in_value(name, first)
 
     def symbol(self, first: int, draft: _Draft) -> Term:
@@ -234,10 +235,12 @@ class SymbolReader(UsageReader):
             a.kind == b.kind == "name" or a.text in "01" and b.kind == "name"
             for a, b in zip(script, script[1:])
         )
+        lower: list[Term | None]
         if is_run:  # a_{ij}
             lower = [self.attempt(p, p + 1, self.argument) for p in range(start + 1, start + 1 + len(script))]
         elif self.tokens[start].kind == "group":
-            lower = list(self.attempt(start + 1, end, lambda: self.listed(self.tokens[start])) or [None])
+            listed = self.attempt(start + 1, end, lambda: self.listed(self.tokens[start]))
+            lower = [*listed] if listed else [None]
         else:
             lower = [self.attempt(start, end, self.script)]
         draft.lower = [term for term in lower if term]
@@ -312,6 +315,9 @@ class SymbolReader(UsageReader):
     def refuse_application_without_brackets(self, draft: _Draft, first: int) -> None:
         r"""\mathrm{tr} A, \mathrm{d}x and E X are no products."""
         following = self.visible(self.past_scripts(self.index)).kind
+        is_braced = self.next.kind == "group" and self.visible(self.index).text in ("f", "g")
+        if is_braced and draft.letter.isupper() and not draft.arguments:
+            raise self.error(f"This is ambiguous: '{draft.name}' may be an operator.", self.tokens[first])
         if draft.arguments or draft.is_doubtful or draft.may_be_product:
             return
         if self.scope.knows(draft.name) and draft.name != "E":

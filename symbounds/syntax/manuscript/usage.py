@@ -14,6 +14,7 @@ Bracket = Literal["arguments", "factor", "either"]
 
 STEPS = {*"tkijsl", "ell", "tau"}
 ITERATES = {*"xyzwuv", "theta", "beta"}
+NUMBER_WORDS = re.compile("[Tt]r|trace|det|dim|rank|deg|KL|TV|VC|[Vv]ol|dist|diam")
 # Before a sum in brackets these are coefficients, unless the link applies them too.
 _COEFFICIENTS = {*"nmktcd", "alpha", "beta", "gamma", "epsilon", "eta", "lambda", "kappa"}
 _BASES = {*RATES, *"pqrcndmk", "alpha", "lambda", "kappa"}
@@ -33,6 +34,8 @@ class UsageReader(PieceCursor):
             superscript = self.superscript(self.script_end(start), end)
             if superscript in (["0"], ["1"]) or superscript[1:] == ["+", "1"] and superscript[0] in STEPS:
                 self.found.stepped.add(use)
+            if use.split()[-1].rstrip("_") in ITERATES - {"beta"} and STEPS.intersection(superscript[:1]):
+                self.found.times.add(superscript[0])
             if is_argument or self.tokens[end].kind not in BRACKETS:
                 if not superscript or superscript[0].isdigit() and use not in self.found.stepped:
                     self.found.alone.add(use)
@@ -93,17 +96,15 @@ class UsageReader(PieceCursor):
             bracket = place + 1 + (self.tokens[place + 1].kind == "group")
             if self.tokens[bracket].kind not in BRACKETS or "," not in self.kinds_in(bracket):
                 self.tokens[place] = token._replace(kind="extreme")
-        is_bold = token[:2] == ("accent", "bold")
-        end = self.script_end(place) if is_bold else place + 1
-        letter = "".join(t.text for t in self.tokens[place + is_bold : end] if "group" not in t.kind)
-        if letter not in ("E", "P", "I", "1") or self.scope.declares(letter) or token.kind == "operator":
+        letter = token.text
+        if token.kind not in ("name", "word", "number") or letter not in ("E", "P", "I", "1"):
             return
-        if {"accent", "_", "^"} & set(self.kinds(1, place - 1)) or self.kinds(2, place - 2) == [
-            "accent",
-            "group",
-        ]:
+        is_dressed = (
+            self.tokens[place - 1].kind in ("accent", "_", "^") or self.tokens[place + 1].kind == "end group"
+        )
+        if is_dressed or self.scope.declares(letter):
             return
-        bracket = self.past_scripts(end)
+        bracket = self.past_scripts(place + 1)
         if letter == "E":
             is_operator = self.tokens[bracket].kind in (*BRACKETS, "left|", "left‖", "sum", "extreme")
             is_operator = is_operator and "," not in self.kinds_in(bracket)[:2]
@@ -112,7 +113,7 @@ class UsageReader(PieceCursor):
             is_operator = self.tokens[bracket].kind in BRACKETS and bool(
                 _EVENT_SIGNS & {*self.kinds_in(bracket)}
             )
-        if is_operator and end == place + 1:
+        if is_operator:
             self.tokens[place] = token._replace(kind="operator", text=letter if letter in "EP" else "ind")
 
     def is_number(self, name: str, use: str) -> bool:
@@ -164,7 +165,8 @@ class UsageReader(PieceCursor):
         if not is_counter:
             return name in self.scope.functions and not script[0].isdigit() or script == ["0"]
         if use not in self.found.alone:
-            return letter not in _BASES or "_" in use
+            is_timed = script[0] in self.found.times or self.open[-1:] == ["("] and "arguments" in self.open
+            return letter not in _BASES or "_" in use or is_timed
         is_inside = not {"left‖", "⟨", "arguments"}.isdisjoint(self.open)
         is_timed = script[0] == "t" or use in self.found.stepped
         return letter in ITERATES and (is_inside or is_timed and letter != "beta")
