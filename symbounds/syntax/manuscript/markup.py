@@ -62,7 +62,7 @@ _MARKUP = re.compile(
     |(?P<expectation>(?:\\(?:mathbf|bm|boldsymbol)\s*(?:\{{\s*E\s*\}}|\{{\{{E\}}\}}|\sE)|\{{\s*\\bf\s+E\s*\}})(?=\s*[_[(\\}}]))
     |\\(?:left|[Bb]igg?l)\s*(?P<opening><)|\\(?:right|[Bb]igg?r)\s*(?P<closing>>)
     |\\(?:{_UPRIGHT})\*?\s*\{{\s*(?:\\(?:rm|sf|sc|tt|it|tiny|small)\s+)?(?P<words>(?:[^{{}}\\$]|\\[_,; ])*)\}}
-    |(?<=\{{)\s*\\(?:rm|sf|sc|tt|it|bf(?=\s+[A-Za-z]{{2}}))\s+(?P<switched>(?:[^{{}}\\$]|\\[_,; ])*)(?=\}})
+    |\{{\s*\\(?:rm|sf|sc|tt|it|bf(?=\s+[A-Za-z]{{2}}))\s+(?P<switched>(?:[^{{}}\\$]|\\[_,; ])*)\}}
     |\\mathbf\s*(?:\{{(?P<heavy>[A-Za-z]{{2,}})\}}|\{{\{{(?P<heavier>[A-Za-z]{{2,}})\}}\}})
     |\\(?:mathrm|mathsf)\s+(?P<letter>[A-Za-z])
     |(?P<prose>\\(?:text[a-z]*|mbox)\s*\{{(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})*\}})

@@ -29,10 +29,14 @@ class Naming:
         self.scope, self.found = scope, found
         self.symbols = list(dict.fromkeys(self.in_view(formulas)))
         # A declaration speaks of one family of that name: x or x_t, but not both.
-        self.owners: dict[str, Family] = {}
-        for symbol in sorted(self.symbols, key=self.claim):
-            if self.may_own(symbol):
-                self.owners.setdefault(symbol.family.name, symbol.family)
+        self.owners: dict[str, Family | None] = {}
+        best: dict[str, Symbol] = {}
+        for symbol in sorted(filter(self.may_own, self.symbols), key=self.claim):
+            family, first = symbol.family, best.setdefault(symbol.family.name, symbol)
+            self.owners.setdefault(family.name, family)
+            is_tied = family.arity == first.family.arity and family.face == first.family.face
+            if family != first.family and is_tied and scope.knows(family.name):
+                self.owners[family.name] = None  # x_t or x^{(t)}: the comments might speak of either
         self.assumed = {found.pieces[key] for key in found.hypothetical}
         self.indexed = {symbol.family for symbol in self.symbols if self.is_indexed(symbol)}
         self.names: dict[Hashable, str] = {}

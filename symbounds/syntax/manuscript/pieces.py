@@ -67,6 +67,7 @@ class Family(NamedTuple):
     lower: int
     upper: int
     arguments: int
+    marks: str = ""  # where each suffix of the name stood, since x^* is not x_*
 
     @property
     def arity(self) -> int:

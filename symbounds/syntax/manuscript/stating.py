@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.sorts import REAL, VECTOR, IllSorted, marked
@@ -17,6 +17,7 @@ from symbounds.syntax.manuscript.pieces import AVERAGES, Part, Piece, Scope, Sym
 from symbounds.syntax.names import alike, as_vector
 
 SOME_BASE = Term("entry", (ZERO,), "base")  # of a bare log, where none is declared
+_POINTWISE = re.compile("[a-z]|ell|phi|psi|sigma")  # unlike H(X), which depends on the whole distribution
 
 
 class Use(NamedTuple):
@@ -72,7 +73,7 @@ class Stating:
         if sort == sorts.MATRIX:
             raise piece.unread("may be a matrix, and matrices are not in the language.")
         try:
-            return self.symbol(term, piece) if isinstance(piece, Symbol) else self.part(piece)
+            return self.symbol(term, piece) if isinstance(piece, Symbol) else self.part(cast(Part, piece))
         except Unread:
             del self.uses[used:]
             while len(self.unknowns) > unknowns:
@@ -104,13 +105,8 @@ class Stating:
         inputs = symbol.inputs[family.lower :] if self.naming.is_flat(symbol) else symbol.inputs
         count = len(self.uses)
         values = [self.input(symbol, place, is_declared) for place in range(-len(inputs), 0)]
-        is_of_random = any(self.is_random(use) for use in self.uses[count:])
-        if (
-            family.arguments
-            and is_of_random
-            and not is_declared
-            and (len(symbol.letter) > 1 or symbol.letter.isupper())
-        ) and symbol.letter not in ("ell", "phi", "psi", "sigma"):
+        is_functional = family.arguments and not is_declared and not _POINTWISE.fullmatch(symbol.letter)
+        if is_functional and any(map(self.is_random, self.uses[count:])):
             raise symbol.unread("may depend on the distribution, and not on the value.")
         name = self.naming(symbol)
         written = marked(name, VECTOR if is_vector else REAL)
@@ -124,11 +120,8 @@ class Stating:
         if not is_plain and (self.sorts.is_odd(term) or self.sorts.doubt(term) or self.is_function(term)):
             raise symbol.unread("has an argument that may be no number or vector.")
         value = self.term(term)
-        if (
-            not is_declared
-            and self.sorts.of(term) is None
-            and any(use.is_unknown for use in self.uses[count:])
-        ):
+        has_unknown = any(use.is_unknown for use in self.uses[count:])
+        if has_unknown and not is_declared and self.sorts.of(term) is None:
             raise symbol.unread("has an argument that may be no number or vector.")
         sort = self.sorts.known.get((symbol.family, place + len(symbol.inputs)))
         if value is not ZERO and (value.sort == VECTOR) != (sort == sorts.VECTOR):
@@ -144,11 +137,8 @@ class Stating:
 
     def is_horizon(self, term: Term) -> bool:
         """As in x_T and x_{N+1}."""
-        return all(
-            s.letter in "TNKM" and s.family.name == s.letter
-            for s in self.sorts.leaves(term)
-            if sorts.is_capital(s)
-        )
+        capitals = filter(sorts.is_capital, self.sorts.leaves(term))
+        return all(symbol.family.name in ("T", "N", "K", "M") for symbol in capitals)
 
     def is_random(self, use: Use) -> bool:
         if not self.scope.random:
@@ -162,8 +152,7 @@ class Stating:
             names |= {use.piece.family.name, use.piece.family.name.replace("_prime", "")}
         return not self.scope.random.isdisjoint(names)
 
-    def part(self, part: Piece) -> Term:
-        assert isinstance(part, Part)
+    def part(self, part: Part) -> Term:
         if not part.may_be_stated(self.scope):
             raise part.unread("cannot be stated, and is not plainly a number.")
         if part.kind == "abs" and self.is_size(part.inside[0]):
@@ -176,9 +165,8 @@ class Stating:
             inside = [self.term(term) for term in part.inside]
         finally:
             self.averages -= part.kind in AVERAGES
-        if part.kind in AVERAGES and not any(
-            self.is_random(use) or use.name in self.scope.defined for use in self.uses[count:]
-        ):
+        random = (self.is_random(use) or use.name in self.scope.defined for use in self.uses[count:])
+        if part.kind in AVERAGES and not any(random):
             raise part.unread("has nothing in it that is declared random.")
         try:
             if part.kind in ("norm", "dot", "form"):

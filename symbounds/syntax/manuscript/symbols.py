@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from symbounds.kernel.terms import ZERO, Term
 from symbounds.syntax.cursor import BRACKETS
 from symbounds.syntax.latex_cursor import NAME_STARTS, OPERAND_STARTS
+from symbounds.syntax.latex_doubts import RATES
 from symbounds.syntax.manuscript.pieces import Family, Symbol
 from symbounds.syntax.manuscript.usage import ITERATES, STEPS, UsageReader
 from symbounds.syntax.names import CONSTANTS
@@ -28,6 +30,7 @@ class _Draft:
     letter: str
     name: str
     face: str = ""
+    marks: str = ""
     flat: str | None = None
     lower: list[Term] = field(default_factory=list)
     upper: list[Term] = field(default_factory=list)
@@ -38,8 +41,9 @@ class _Draft:
     is_doubtful: bool = False
     gradient_of: str | None = None
 
-    def mark(self, suffix: str) -> None:
+    def mark(self, suffix: str, place: str) -> None:
         self.name += f"_{suffix}"
+        self.marks += place
         self.flat = self.flat and f"{self.flat}_{suffix}"
 
 
@@ -57,17 +61,13 @@ class SymbolReader(UsageReader):
 
     def named(self) -> Term:
         first = self.index
-        if [t.text for t in self.tokens[first : self.script_end(first)] if "group" not in t.kind] == [
-            "bold",
-            "0",
-        ]:
+        if [token.text for token in self.script_at(first)] == ["bold", "0"]:
             self.index = self.script_end(first)
             return ZERO
         draft, use = self.head()
-        is_constant = draft.name in CONSTANTS and self.next.kind not in ("_", "prime")
         if self.index == first + 1 and (value := self.built_in_value(draft.name, first)):
             return value
-        if not (is_constant and draft.name == "e" and not self.is_mark(self.index)):
+        if draft.name != "e" or self.next.kind in ("_", "prime") or self.is_mark(self.index):
             self.scripts(draft, use)
         self.take_arguments(draft, use)
         if draft.may_be_product:
@@ -90,7 +90,7 @@ class SymbolReader(UsageReader):
         counts = len(draft.lower), len(draft.upper), len(draft.arguments)
         piece = Symbol(
             letter=draft.letter,
-            family=Family(draft.name, draft.face, *counts),
+            family=Family(draft.name, draft.face, *counts, draft.marks),
             inputs=(*draft.lower, *draft.upper, *draft.arguments),
             flat=draft.flat,
             label_letters=draft.label_letters,
@@ -120,9 +120,9 @@ class SymbolReader(UsageReader):
             raise self.error("This gradient cannot be read.", self.tokens[first])
         face = "bold" if "bold" in accents else face
         draft = _Draft(letter, "_".join([letter, *[a for a in accents if a != "bold"]]), face)
-        if draft.name == "Delta" and self.next.kind in NAME_STARTS and not self.scope.knows("Delta"):
-            if "Delta" in self.found.numbers:
-                return draft, use
+        is_bare_word = face == "word" and self.written(self.last) == letter and not self.scope.knows(letter)
+        draft.may_be_product = is_bare_word and self.tokens[self.past_scripts(self.index)].kind != "("
+        if draft.name == "Delta" and self.next.kind in NAME_STARTS and not self.is_number("Delta", use):
             draft, use = self.head()  # an increment, or a product
             draft.may_be_product |= draft.letter not in (*ITERATES, "s")
             draft.name, draft.label_letters = f"Delta_{draft.name}", frozenset([draft.letter])
@@ -193,11 +193,11 @@ class SymbolReader(UsageReader):
             end = start if mark == "prime" else self.script_end(start)
             if mark == "prime" or self.is_mark(self.index):
                 for token in self.script_at(start) if mark == "^" else [self.next]:
-                    draft.mark(_MARKS[token.kind])
+                    draft.mark(_MARKS[token.kind], "^")
             elif mark == "^" and self.is_transpose(draft.name, use):
                 return
             elif label := self.label_at(start):
-                draft.mark(label)
+                draft.mark(label, mark)
                 draft.label_letters |= set(label.split("_"))
             elif mark == "_":
                 self.lower_script(draft, start, end)
@@ -213,11 +213,7 @@ class SymbolReader(UsageReader):
         is_last = self.tokens[self.script_end(self.index + 1)].kind not in OPERAND_STARTS
         if is_last and (use in self.found.stepped or name in self.scope.vectors and "_" not in use):
             return False
-        is_rate = (
-            name in ("gamma", "delta", "epsilon", "eta", "rho")
-            or use in self.found.alone
-            and name not in ITERATES
-        )
+        is_rate = name in RATES or use in self.found.alone and name not in ITERATES
         return not (self.is_number(name, use) or is_last and is_rate)
 
     def lower_script(self, draft: _Draft, start: int, end: int) -> None:
@@ -225,15 +221,15 @@ class SymbolReader(UsageReader):
         kinds, texts = {token.kind for token in script}, [token.text for token in script]
         is_run = kinds == {"name"} and len(script) > 1
         if is_run and not (set(texts) <= _INDEX_LETTERS and len(script) <= 3):
-            draft.mark("".join(texts))
+            draft.mark("".join(texts), "_")
             draft.label_letters |= frozenset(texts)
             return
         draft.is_doubtful |= bool(draft.lower) or "word" in kinds
         if kinds <= {"name", "number", ","} and script and "." not in "".join(texts):
             draft.flat = f"{draft.name}_{''.join(texts).replace(',', '_')}"
         is_glued = any(
-            a.kind == b.kind == "name" or a.text in "01" and b.kind == "name"
-            for a, b in zip(script, script[1:])
+            second.kind == "name" and (first.kind == "name" or first.text in ("0", "1"))
+            for first, second in pairwise(script)
         )
         lower: list[Term | None]
         if is_run:  # a_{ij}
@@ -276,16 +272,12 @@ class SymbolReader(UsageReader):
             return
         name = draft.flat if draft.flat and self.scope.knows(draft.flat) else draft.name
         use = use.rstrip("_") if name == draft.flat or not draft.lower and self.scope.knows(name) else use
+        is_complete = self.scope.defined.get(name) == len(draft.lower) + len(draft.upper) > 0
+        role = self.bracket_role(name, draft.letter, use, bracket, is_raised=is_raised)
         if draft.gradient_of is not None and not is_raised:
             role = "arguments"
-        elif (
-            self.scope.defined.get(name) == len(draft.lower) + len(draft.upper) > 0
-            or draft.name == "e"
-            and is_raised
-        ):
+        elif is_complete or draft.name == "e" and is_raised:
             role = "factor"
-        else:
-            role = self.bracket_role(name, draft.letter, use, bracket, is_raised=is_raised)
         if role == "factor":
             self.factor_brackets.add(start)
             return
@@ -295,9 +287,8 @@ class SymbolReader(UsageReader):
         self.open.pop()
         self.index += is_braced
         draft.arguments = arguments or []
-        is_curried = self.next.kind == "(" and (
-            self.opens_list(self.index) or self.holds_one_name(self.index)
-        )
+        following = self.index
+        is_curried = self.next.kind == "(" and (self.opens_list(following) or self.is_needless(following))
         if is_curried:
             self.index = self.bracket_end(self.index)
         draft.is_doubtful |= arguments is None or role == "either"

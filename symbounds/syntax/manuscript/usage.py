@@ -40,7 +40,7 @@ class UsageReader(PieceCursor):
                 if not superscript or superscript[0].isdigit() and use not in self.found.stepped:
                     self.found.alone.add(use)
                     self.found.numbers.update([use] * self.is_hypothesis)
-            elif self.tokens[end].kind == "(" and (self.opens_list(end) or self.holds_one_name(end)):
+            elif self.tokens[end].kind == "(" and (self.opens_list(end) or self.is_needless(end)):
                 self.found.applied.add(use)
 
     def use_of(self, start: int) -> str:
@@ -122,6 +122,12 @@ class UsageReader(PieceCursor):
             return False
         return self.scope.has_number(name) or use in self.found.numbers or use in CONSTANTS
 
+    def is_needless(self, bracket: int) -> bool:
+        """Whether a product would do without this bracket. That of (x^*)^2 is needed."""
+        end = self.after(bracket)
+        is_marked = not {"^", "prime"}.isdisjoint(self.kinds(end - bracket, bracket))
+        return self.holds_one_name(bracket) and not (is_marked and self.tokens[end].kind == "^")
+
     def bracket_role(self, name: str, letter: str, use: str, bracket: int, *, is_raised: bool) -> Bracket:
         """What the bracket after a name holds: a(b + c) may be a product, or a function's value."""
         kinds, is_round = self.kinds_in(bracket), self.tokens[bracket].kind == "("
@@ -130,15 +136,16 @@ class UsageReader(PieceCursor):
         if self.opens_list(bracket) or is_function and "_" not in use:
             return value
         is_applied, is_alone = use in self.found.applied, use in self.found.alone
-        if self.holds_one_name(bracket):  # which a product would not bracket
+        end = self.after(bracket)
+        if self.is_needless(bracket):
             return "either" if self.is_number(name, use) else value
         is_sum = bool({"+", "-"} & set(kinds[1:]))
-        is_own_argument = is_sum and is_alone and letter in self.letters(bracket, self.after(bracket))
+        is_own_argument = is_sum and is_alone and letter in self.letters(bracket, end)
         if not is_applied and (self.is_number(name, use) or is_own_argument):
             return "factor"
         is_usual = letter in FUNCTION_LETTERS and not (is_raised and letter in ("sigma", "T", "G", "H"))
         is_usual = is_usual or ".word" in use or bool(re.search(r"_(cal|frak|scr|min|max)", name))
-        is_needed = is_sum or self.tokens[self.after(bracket)].kind in ("^", "!")
+        is_needed = is_sum or self.tokens[end].kind in ("^", "!")
         if is_usual or is_applied:
             return "either" if is_alone else value
         if is_alone or is_needed and (letter in _COEFFICIENTS or is_raised or not is_round):
