@@ -16,6 +16,7 @@ from symbounds.proving import Certificate, Verdict
 from symbounds.proving.decide import replay
 
 _SHARED_SECONDS, _LEAST_SHARE, _MOST_SHARE = 60, 0.1, 2
+_MOST_STRETCH = 4  # of a share, on a busy machine
 _TIDYING_SECONDS = 3  # beyond a search, for an example of the hypotheses and a last replay
 
 
@@ -125,7 +126,12 @@ class ShortJob(FullJob):
 
     @property
     def limit(self) -> float:
-        return super().limit + self.timeout  # it takes as long again to weaken the conditions
+        """It takes as long again to weaken the conditions."""
+        return 2 * self._stretch * self.timeout + _TIDYING_SECONDS
+
+    @property
+    def _stretch(self) -> float:
+        return _MOST_STRETCH if self.shared else 1
 
     @property
     def _is_settled(self) -> bool:
@@ -154,10 +160,10 @@ class ShortJob(FullJob):
         self.added = self._added_in(self.verdict.certificate) if self.verdict is not None else ()
 
     def search(self) -> Callable[[], Any]:
-        from symbounds.ledger.manuscripts.search import search_briefly
+        from symbounds.ledger.manuscripts.search import search_fairly
 
         self.timeout = self.shared.share if self.shared else self.timeout
-        return partial(search_briefly, self.statement, self.timeout, self.unknown_parts)
+        return partial(search_fairly, self.statement, self.timeout, self.unknown_parts, self._stretch)
 
     @property
     def _allotted(self) -> float:
