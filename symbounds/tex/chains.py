@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from symbounds.tex.document import Problem
 from symbounds.tex.items import LAYOUT, TABS, Item, Kind, awaits_operand
 from symbounds.tex.phrases import Phrase, Row, restricts
+from symbounds.tex.prose import words
 from symbounds.tex.standard import IMPLICATIONS, commands
 from symbounds.tex.tokens import SPACE, Token, spelled
 
@@ -16,6 +17,7 @@ _LIST = "It is one of a list, or stands beside other mathematics with no operato
 _ROWS = "It is not clear whether this row continues the one above."
 _RIVALS = "It is not clear which formula of the row above this continues."
 _DOTS = commands("vdots dots cdots ldots ddots vdotswithin shortvdotswithin")
+_SUPPOSING = (":", r"\colon", "then")
 _UNARY = ("-", "−", "+", r"\pm")
 
 
@@ -158,6 +160,11 @@ class _Joiner:
             are_formulas &= not first.is_sign or is_far and first.text != "+"
         if not are_formulas:
             return self._start_in_doubt(chain, phrase, _LIST)
+        if any(item.kind == Kind.STOP and words(item).strip(" ,") in _SUPPOSING for item in phrase.before):
+            chain.doubt = Problem(first.place, "It may be the condition of the formula after it.")
+            new = self._start(phrase)
+            new.provisos.append(rf"\text{{perhaps for }} {chain.text}")
+            return new
         new = self._start(phrase)
         is_equation = any(item.text == "=" for item in phrase.items)
         if not (is_equation or phrase.follows_and) and restricts(phrase, chain.items):

@@ -22,6 +22,7 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"remark|definition|example|assumption|condition|^(rem|def|note|notation)", re.I)
+_LABEL_DEPTH = 5  # environments between a lemma and a label in it
 
 
 def entries(comment: Token, expander: Expander) -> Iterator[Comment]:
@@ -98,11 +99,20 @@ class Scopes:
         return marks
 
     def label(self, name: str) -> None:
-        self._open[-1].labels.append(name)
+        """That of an item or an equation also stands for the lemma that holds it."""
+        lemma = next(filter(self._is_lemma, reversed(self._open[-_LABEL_DEPTH:])), self._open[-1])
+        lemma.labels.append(name)
+
+    def recall(self, label: str) -> None:
+        """The lemma with this label, if there is one, is the one before the next proof."""
+        if label in self._labelled:
+            self._lemma, self._is_proved = self._labelled[label], False
 
     def section(self) -> None:
         self._record(self._open[0])
         self._open[0] = _Scope("")
+        if self._is_proved:
+            self._lemma = []
 
     def begin(self, name: str, proves: str) -> None:
         """A proof inherits from the lemma before it, unless it `proves` the label of another."""
@@ -110,7 +120,7 @@ class Scopes:
             self._record(self._open[0])
             self._preamble, self._open[0].comments = self._open[0].comments, []
             return
-        inherited = self._labelled.get(proves, self._lemma)
+        inherited = self._labelled.get(proves, [] if proves and self._is_proved else self._lemma)
         self._open.append(_Scope(name, list(inherited) if is_proof(name) else [], lemma_before=self._lemma))
 
     def end(self, name: str) -> None:
@@ -119,7 +129,7 @@ class Scopes:
             scope = self._open.pop()
             if is_proof(scope.environment):
                 self._lemma, self._is_proved = scope.lemma_before, True  # not a claim within the proof
-            elif self._is_lemma(scope.environment):
+            elif self._is_lemma(scope):
                 self._lemma, self._is_proved = scope.comments, False
                 self._labelled |= dict.fromkeys(scope.labels, scope.comments)
             if scope.environment == name:
@@ -134,8 +144,9 @@ class Scopes:
         if scope.comments:
             self.ended.append(self.in_force())
 
-    def _is_lemma(self, name: str) -> bool:
+    def _is_lemma(self, scope: _Scope) -> bool:
         """A remark or an example is one too, unless it stands between a lemma and its proof."""
+        name = scope.environment
         if _ASIDE.search(self._theorems.get(name, name)):
             return self._is_proved
         return name in self._theorems or bool(_STATEMENT.search(name))

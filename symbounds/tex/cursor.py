@@ -3,18 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from symbounds.tex.macros import made_by
+from symbounds.tex.prose import limits
 from symbounds.tex.standard import FONT_SIZES, commands
 from symbounds.tex.stream import Unreadable
 from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, PARAGRAPH, Token, spelled, trimmed
 
 _SILENT = FONT_SIZES | commands(
     "nonumber notag qedhere qed allowbreak nobreak allowdisplaybreaks IEEEnonumber IEEEyesnumber "
-    "IEEEyessubnumber displaystyle textstyle centering noindent hline footnotemark linenomath endlinenomath "
-    "ignorespaces ignorespacesafterend unskip mathstrut strut"
+    "IEEEyessubnumber displaystyle textstyle scriptstyle centering noindent hline footnotemark "
+    "linenomath endlinenomath ignorespaces ignorespacesafterend unskip mathstrut strut"
 )
 _SILENT_WITH_ARGUMENT = commands(
-    "label tag vspace footnote marginpar noalign raisetag stepcounter refstepcounter index vphantom"
+    "label vspace footnote marginpar noalign raisetag stepcounter refstepcounter index vphantom"
 )
+_TAGS = commands("tag eqno leqno")
+# How many arguments come before the content of each.
+_BOXES = {r"\resizebox": 2, r"\scalebox": 1, r"\adjustbox": 1, r"\fbox": 0, r"\makebox": 0}
 _SPACERS = commands("hspace mspace phantom hphantom")
 _KERNS = commands("kern mkern hskip mskip")
 _LENGTH = re.compile(r" ?-? ?[0-9.]+ ?(pt|mm|cm|em|ex|in|mu)")
@@ -90,13 +95,27 @@ def label_of(tokens: Sequence[Token]) -> str:
 
 
 def tidied(tokens: Sequence[Token]) -> Iterator[Token]:
-    r"""Without labels, tags, styles and negative spaces, and with \quad for a space of any other length."""
+    r"""Without labels, tags, styles and negative spaces, and with \quad for a space of any other length.
+
+    A tag that states a condition becomes text at the end of its row.
+    """
     cursor = Cursor(tokens)
+    condition: list[Token] = []
+    dollars: set[int] = set()  # those around a formula in a box
     while (start := cursor.at) < len(tokens):
         token = tokens[start]
         cursor.at += 1
         space = "-"
-        if token.text in _SILENT_WITH_ARGUMENT or token.text in _SPACERS:
+        if token.text in (r"\\", END):
+            yield from condition
+            condition = []
+        if token.text in _TAGS:
+            condition += _tag_condition(token, cursor)
+        elif token.text in _BOXES:
+            if not (pair := _boxed_dollars(token, cursor)):
+                yield token._replace(text=r"\mbox")
+            dollars.update(pair)
+        elif token.text in _SILENT_WITH_ARGUMENT or token.text in _SPACERS:
             cursor.accept("*")
             argument = spelled(cursor.argument())
             if token.text in _SPACERS:
@@ -107,8 +126,36 @@ def tidied(tokens: Sequence[Token]) -> Iterator[Token]:
             cursor.option()
         elif (idiom := _IDIOMS.get(token.text)) and cursor.ahead(len(idiom)) == "".join(idiom):
             cursor.at += len(idiom)
-        elif token.text not in _SILENT:
+        elif token.text not in _SILENT and start not in dollars:
             yield token
         if not space.startswith("-"):
             yield token._replace(text=r"\quad")
         yield from (skipped for skipped in tokens[start + 1 : cursor.at] if skipped.text == COMMENT)
+    yield from condition
+
+
+def _boxed_dollars(box: Token, cursor: Cursor) -> list[int]:
+    """Moves to the content of the box. If that is one formula, these are the places of its dollar signs."""
+    cursor.accept("*")
+    for _ in range(_BOXES[box.text]):
+        cursor.argument()
+    while cursor.option() is not None:
+        pass
+    start = cursor.solid(cursor.at)
+    outer, index = [], start + 1
+    while (index := cursor.solid(index)) < cursor.partners.get(start, start):
+        outer.append(index)
+        index = cursor.partners.get(index, index) + 1
+    dollars = [index for index in outer if cursor.text_at(index) == "$"]
+    return dollars if dollars == outer[:1] + outer[-1:] else []
+
+
+def _tag_condition(tag: Token, cursor: Cursor) -> list[Token]:
+    r"""Moves past the tag. That of \eqno is all the rest of the display."""
+    cursor.accept("*")
+    content = cursor.argument()
+    while tag.text != r"\tag" and cursor.peek() not in ("", "}", END, r"\\"):
+        content += cursor.argument()
+    if not limits(spelled(content)):
+        return []
+    return [*made_by(tag, [r"\quad", r"\text", "{"]), *content, *made_by(tag, "}")]

@@ -103,6 +103,8 @@ def _environment(signature: Signature, expander: Expander, call: Token) -> None:
     parameters, opening, closing = signature(stream), _text(stream), _text(stream)
     if r"\comment" in opening or r"\verbatim" in opening:
         expander.verbatim.add(name)
+    elif name == "comment":  # the author's own, which is typeset
+        expander.verbatim.discard(name)
     _store(expander, call, f"\\{name}", _macro(f"{BEGIN}{{{name}}}", parameters, opening))
     _store(expander, call, f"\\end{name}", _macro(f"{END}{{{name}}}", (), closing))
 
@@ -200,6 +202,7 @@ def _theorem(expander: Expander, call: Token) -> None:
     stream.optional()
     name = expander.name()
     stream.optional()
+    expander.verbatim.discard(name)
     expander.theorems[name] = name if call.text == r"\declaretheorem" else stream.name()
 
 

@@ -243,10 +243,10 @@ class Expander:
 
     def end(self, token: Token) -> None:
         name = self.name() or "?"
-        if name == "document":
-            self.stream.close_file()
-        else:
+        if name != "document":
             self.stream.push([*self._code(token, f"\\end{name}"), token._replace(note=name)])
+        elif all(self.conditionals):  # otherwise TeX may read on
+            self.stream.close_file()
 
     def _code(self, token: Token, name: str) -> list[Token]:
         meaning = self.meanings.own.get(name)

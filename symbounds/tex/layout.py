@@ -18,7 +18,7 @@ _KINDS = {
     **dict.fromkeys(standard.OPERATORS, Kind.OPERATOR),
     **dict.fromkeys([*OPENERS, *CLOSERS], Kind.DELIMITER),
     **dict.fromkeys([*",;.:", r"\colon", r"\vcentcolon"], Kind.STOP),
-    **dict.fromkeys(commands("quad qquad hfill hfil enspace enskip eqno leqno"), Kind.GAP),
+    **dict.fromkeys(commands("quad qquad hfill hfil enspace enskip"), Kind.GAP),
 }
 # In eighteenths of a quad.
 _WIDTHS = {r"\!": -3, r"\,": 3, r"\thinspace": 3, r"\:": 4, r"\>": 4, r"\;": 5, "\\ ": 6, "~": 6}
@@ -131,7 +131,7 @@ class Layout:
     def _command(self, text: str) -> Kind | None:
         """For those whose arguments belong to them."""
         cursor = self._cursor
-        if text in ("^", "_", r"\mathop"):
+        if text in ("^", "_"):
             cursor.argument()
             return Kind.ATOM
         if text in _INTERTEXTS or text in TEXTS:
@@ -140,7 +140,7 @@ class Layout:
         if text in UPRIGHT and text != r"\rm":
             cursor.accept("*")
             return _upright_kind(cursor.argument())
-        if text in STACKS or text in (r"\not", r"\mathrel", r"\mathbin", r"\underbrace"):
+        if text in STACKS or text in (r"\not", r"\mathrel", r"\mathbin", r"\mathop", r"\underbrace"):
             if text in STACKS:
                 cursor.argument()
             return _sign_kind(cursor.argument()) or Kind.ATOM
@@ -176,6 +176,8 @@ class Layout:
             return None
         if inner and inner[0].text == r"\rm":
             return _upright_kind(inner[1:])
+        if inner and inner[0].text in TEXTS and Cursor(inner).partners.get(1) == len(inner) - 1:
+            return Kind.TEXT  # as in a coloured remark
         return _sign_kind(inner) or Kind.ATOM
 
     def _has_over(self, start: int) -> bool:

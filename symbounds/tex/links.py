@@ -10,7 +10,7 @@ from symbounds.tex.items import LAYOUT, Item, Kind, awaits_operand, sides_of, so
 from symbounds.tex.layout import Layout
 from symbounds.tex.phrases import read_row
 from symbounds.tex.prose import is_prose, words
-from symbounds.tex.relations import annotations, joined_signs, meaning
+from symbounds.tex.relations import annotations, condition_on, joined_signs, meaning
 from symbounds.tex.standard import ARROWS, COMPARISONS, commands
 from symbounds.tex.tokens import FAULT, spelled, written
 
@@ -43,7 +43,6 @@ def _steps_of(chain: Chain, row_doubts: Mapping[int, Problem], names: set[str]) 
         doubts[index] = doubts[index] or _two_formulas(sides[index], is_one_row=before.row == after.row)
     of_all = chain.doubt or _arrow_between_comparisons(signs)
     rows_with_signs = {sign.row for sign in signs}
-    proviso = ", ".join(dict.fromkeys(chain.provisos))
     for index, sign in enumerate(signs):
         relation, bare, doubt = meaning(sign, names)
         left, right = texts[index : index + 2]
@@ -53,6 +52,7 @@ def _steps_of(chain: Chain, row_doubts: Mapping[int, Problem], names: set[str]) 
         doubt = of_all or doubts[index] or doubts[index + 1] or _doubt([sign], row_doubts) or doubt
         own = sides[index + 1] if index else sides[0] + sides[1]
         rows = {item.row for item in solid(own)} - rows_with_signs | {sign.row}
+        proviso = ", ".join(filter(None, dict.fromkeys([*chain.provisos, condition_on(sign)])))
         yield Step(Link(place, left, relation, right, spelled(bare), doubt, proviso), rows)
 
 

@@ -1,6 +1,7 @@
 """Finds the displays in a document's tokens, each with the comments that bear on it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from symbounds.tex.comments import MARKS, Scopes, entries, is_proof
@@ -16,6 +17,8 @@ _BARE = {
     f"\\{prefix}{name}": (text, name) for name in DISPLAYS for prefix, text in (("", BEGIN), ("end", END))
 }
 _PROOF_OF = re.compile(r"(?:^|\bof\b)[^\\]*(?:\\[a-z]+\{[^\\]*)?\\\w*ref\*?\{([^{}]*)\}")
+# What follows these in a title is a means of the proof, and not its subject.
+_MEANS = re.compile(r"\b(using|via|assuming|given|from|by|with|following|modulo|see)\b(?![^{}]*\})", re.I)
 
 
 @dataclass
@@ -81,6 +84,8 @@ class Outline:
 
     def _take(self, token: Token) -> None:
         text = token.text
+        if text == r"\label":
+            self.scopes.label(self._look_ahead("{", "}"))
         if text == PARAGRAPH or text in _CLOSERS or text == BEGIN and token.note in DISPLAYS:
             self._end_inline()
         if self._display and self._take_in_display(self._display, token):
@@ -92,18 +97,23 @@ class Outline:
         elif text == BEGIN:
             self._settle_preamble()
             self.scopes.begin(token.note, self._proved_label(token.note) if is_proof(token.note) else "")
+            if token.note.rstrip("*") == "restatable":
+                self._label_restatable()
         elif text == END:
             self.scopes.end(token.note)
         elif text in SECTIONS:
             self._settle_preamble()
             self.scopes.section()
-        elif text == r"\label":
-            self.scopes.label(self._look_ahead("{", "}"))
+            self._stream.accept("*")
+            if is_proof(heading := self._look_ahead("[", "]") or self._look_ahead("{", "}")):
+                self.scopes.recall(_subject(heading))
         elif text == r"\]":
             self._expander.report(token.place, r"This \] closes nothing.")
         elif text in COMPARISONS and is_command(text) and not self._expander.in_math:
             self.scopes.take_marks()  # they are not meant for the next display that is known
             self._expander.report(token.place, f"This {text} stands in no display of a known kind.")
+        elif is_command(text):
+            self.scopes.recall(text)
 
     def _take_in_display(self, display: RawDisplay, token: Token) -> bool:
         """False if the token shows that the display was never closed."""
@@ -164,6 +174,7 @@ class Outline:
             return ""
         first = self._stream.token()
         try:
+            self._expander.spend(1)  # so that searches in vain are counted
             tokens = self._stream.before((closer,))
         except Unreadable:
             self._stream.push([first])
@@ -176,8 +187,14 @@ class Outline:
         code = [self._stream.token()] if self._stream.peek() == f"\\{environment}" else []
         title = self._look_ahead("[", "]") or ("" if environment == "proof" else self._look_ahead("{", "}"))
         self._stream.push(code)
-        match = _PROOF_OF.search(title)
-        return match[1] if match else title
+        return _subject(title) or ("" if environment == "proof" else title)
+
+    def _label_restatable(self) -> None:
+        r"""After \begin{restatable}{theorem}{main}, the command \main states it again."""
+        with suppress(Unreadable):
+            self._stream.optional()
+            self._stream.argument()
+            self.scopes.label(f"\\{self._stream.name()}")
 
     def _settle_preamble(self) -> None:
         early, self._early = self._early, None
@@ -210,3 +227,9 @@ class Outline:
                     last.comments.append(comment)
         if self._display:
             self._display.tokens.append(token)
+
+
+def _subject(title: str) -> str:
+    """The label of what the title says is proved."""
+    match = _PROOF_OF.search(_MEANS.split(title)[0])
+    return match[1] if match else ""

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from symbounds.tex.items import Item, Kind
-from symbounds.tex.standard import TEXTS, UPRIGHT
+from symbounds.tex.standard import TEXTS, UPRIGHT, commands
 
 
 class Role(Enum):
@@ -48,10 +48,15 @@ _SYMBOLS = {
     r"\because": Role.REASON,
     r"\therefore": Role.AND,
 }
-# Anywhere in a remark, these limit what the formula says.
+_REMARK_STARTS = commands("triangleright rhd eqref ref cref Cref")
+_PROOF_ENDS = commands("Box square blacksquare qedsymbol")
+_STATED = r"\$[^$]*(?:[<=>]|\\(?:[lgn]eq?|in)(?![a-z]))[^$]*\$"  # a relation within words
+# In a remark, these limit what the formula says.
 _LIMITING = re.compile(
     r"\b(for (all|any|every|each|some|large|small)|if|when(ever)?|provided|with \w* ?probability|up to|plus"
-    r"|minus|times|modulo|approximately|enough|sufficiently|tends|goes|grows)\b"
+    r"|minus|times|modulo|approximately|enough|sufficiently|tends|goes|grows|asymptotically|false|fails|mod"
+    r"|infinitely|i\. ?o|(higher|lower)[- ]order"
+    rf"|to \w+ order|w\. ?(h\. ?)?p)\b|\b(for|at|once) {_STATED}|\$ (is )?(even|odd)\b"
 )
 _FONTS = "|".join(re.escape(name) for name in sorted(TEXTS | UPRIGHT))
 _DRESS = re.compile(rf"(?:{_FONTS})(?![a-z])\*?\s?|[{{}}]|\\(?:left|right|[Bb]igg?[lr]?)\b")
@@ -68,6 +73,12 @@ def words(item: Item) -> str:
     return _BLANKS.sub(" ", _DRESS.sub("", item.text))
 
 
+def limits(remark: str) -> bool:
+    """In `as $1 + x < e^x$ for all $x > 0$`, the condition is that of the fact which is cited."""
+    fact = re.match(rf"(?:[^$]*\$[^$]*\$)*?[^$]*{_STATED}", remark)
+    return bool(_LIMITING.search(fact[0] if fact else remark))
+
+
 def is_prose(item: Item) -> bool:
     return item.kind == Kind.TEXT or item.kind == Kind.BRACKETS and bool(_REMARK.search(item.text))
 
@@ -82,6 +93,9 @@ def role_of(item: Item, setting: Setting) -> Role | None:
     if item.tokens[0].text in _SYMBOLS:
         return _SYMBOLS[item.tokens[0].text]
     before, after = setting.before, setting.after
+    is_marginal = item.text in _REMARK_STARTS or item.text in _PROOF_ENDS and after is None
+    if is_marginal and setting.follows_break and before and not before.is_sign:
+        return Role.REASON
     if not is_prose(item) or before and before.is_sign or after and after.is_script:
         return None
     text, known = words(item), known_role(item)
@@ -94,7 +108,8 @@ def role_of(item: Item, setting: Setting) -> Role | None:
         is_aside = _is_unknown_aside(item, setting)
     if not is_aside:
         return None
-    return Role.CONDITION if known in (None, Role.REASON) and _LIMITING.search(text) else known or Role.REASON
+    is_remark = known in (None, Role.REASON) or known == Role.AND and after is None
+    return Role.CONDITION if is_remark and limits(text) else known or Role.REASON
 
 
 def _is_bracketed_aside(item: Item, setting: Setting, known: Role | None) -> bool:

@@ -18,13 +18,15 @@ _DRESS = re.compile(
 _DEFINITION = re.compile(r"def(n|inition)?\.?|\\(Delta|triangle|vartriangle|bigtriangleup)|:", re.IGNORECASE)
 # The number of a step or of an equation, or words.
 _REASON = re.compile(
-    r"|\( ?([a-zA-Z]|[ivxIVX]+|[A-Z]?\.?[0-9.]+[a-z]?|(\*|\\star|\\ast|\\dagger|\\ddagger| )+) ?\)"
-    r"|[0-9]+|[abefi]|.*\\(\w*ref|cite|circled|textcircled|ding|tikz).*|\(?[A-Za-z][-A-Za-z0-9 .,'~]+\)?"
+    r"(\( ?([a-zA-Z]|[ivxIVX]+|[A-Z]?\.?[0-9.,]+[a-z]?|(\*|\\star|\\ast|\\d?dagger| )+) ?\)[ ,+]*){0,4}"
+    r"|[0-9]+|[abefi]|.*\\(\w*ref|cite|circled|textcircled|ding|tikz).*"
+    r"|\(?(\\[a-z]+-)?[^\W\d]([-–\w .,'~+)]|(?<=[ ~])\()+"
 )
+_ACCENT = re.compile(r"""\\["'`]""")
 # These change what the sign says.
 _MODE = re.compile(
-    r"\b(a\.? ?[se]|w\.? ?h\.? ?p|w\.? ?p|i\.?i\.?d|ind(ep)?|dist\w*|law|prob\w*|approx\w*|asym\w*|st|sd|lex"
-    r"|want|set|goal|if|mod|poly|log|exp|const|L[0-9])\b",
+    r"\b(a\.? ?[se]|w\.? ?h\.? ?p|w\.? ?p|dist\w*|law|prob\w*|approx\w*|asym\w*|st|sd|lex"
+    r"|want|set|goal|if|mod|poly|log|exp|const|L[0-9])\b(?!-)",
     re.IGNORECASE,
 )
 
@@ -55,6 +57,13 @@ def annotations(signs: Iterable[Item]) -> set[str]:
     return {_parts(sign)[1] for sign in signs}
 
 
+def condition_on(sign: Item) -> str:
+    r"""A comparison that is set on the sign, as in \overset{x < 1}{\le}."""
+    bare, annotation = _parts(sign)
+    is_comparison = sum(token.text in COMPARISONS for token in sign.tokens) > len(bare) > 0
+    return annotation if is_comparison and sign.tokens[0].text in STACKS else ""
+
+
 def meaning(sign: Item, others: set[str]) -> tuple[str, list[Token], Problem | None]:
     """The relation, its bare tokens, and why a link with it is unread. `others` annotate the display."""
     bare, annotation = _parts(sign)
@@ -68,7 +77,7 @@ def meaning(sign: Item, others: set[str]) -> tuple[str, list[Token], Problem | N
     is_step = annotation != "(d)" or not others.isdisjoint(["(c)", "(e)"])
     is_set_over = sign.tokens[0].text not in _SIGNS or not annotation or annotation.startswith("(")
     is_reason = _REASON.fullmatch(annotation) and not _MODE.search(annotation.partition("\\")[0])
-    if is_step and is_set_over and is_reason:
+    if is_step and is_set_over and (is_reason or condition_on(sign)):
         return relation, bare, None
     return relation, bare, Problem(sign.place, f"The '{annotation}' on this sign may change what it says.")
 
@@ -86,4 +95,4 @@ def _parts(sign: Item) -> tuple[list[Token], str]:
             takes_argument = True
         elif token.text in _SIGNS:
             bare.append(token)
-    return bare, " ".join(_DRESS.sub("", spelled(annotation)).split())
+    return bare, " ".join(_ACCENT.sub("", _DRESS.sub("", spelled(annotation))).split())

@@ -118,12 +118,14 @@ PRELUDE = r"""
 \def\lefteqn#1{#1} \def\shoveleft#1{#1} \def\shoveright#1{#1} \newcommand\MoveEqLeft[1][]{&}
 \def\IEEEeqnarraymulticol#1#2#3{#3} \def\mleft{\left} \def\mright{\right}
 \def\cancel#1{{#1}} \def\cancelto#1#2{{#2}} \let\Hat\hat \let\Bar\bar \let\Tilde\tilde \let\Vec\vec
+\def\buildrel#1\over#2{\stackrel{#1}{#2}}
 \def\hiderel#1{#1} \newcommand\condition[2][]{\quad\text{where #2}}
 \let\addtocounter\@gobbletwo \let\setcounter\@gobbletwo \let\setlength\@gobbletwo
 \def\@setfontsize#1#2#3{} \def\ClassError#1#2#3{} \let\PackageError\ClassError \let\typeout\@gobble
 \let\ClassWarning\@gobbletwo \let\ClassWarningNoLine\@gobbletwo \let\ClassInfo\@gobbletwo
 \let\PackageWarning\@gobbletwo \let\PackageWarningNoLine\@gobbletwo \let\PackageInfo\@gobbletwo
-\def\eqalign#1{\begin{aligned}#1\end{aligned}} \def\cr{\\}
+\def\eqalign#1{\begin{aligned}#1\end{aligned}} \def\cr{\\} \let\eqalignno\eqalign
+\let\leqalignno\eqalign \def\displaylines#1{\begin{gathered}#1\end{gathered}}
 """
 # What a package defines, where the project has no copy of it.
 PACKAGES = {

@@ -6,6 +6,9 @@ import pytest
 
 from symbounds.errors import InputError
 
+STATED = r"\begin{restatable}[x]{thm}{again}\label{main} <a> \[ x \label{bound} \] \end{restatable}"
+PROVED = r"\begin{lemma} <b> \end{lemma} \begin{proof} \end{proof}"
+
 
 def source(sketch):
     """<a> is the comment `given a`, <<check>> a mark, and D a display."""
@@ -40,6 +43,17 @@ def source(sketch):
             r"\begin{theorem}\label{main} <a> \end{theorem} \begin{lemma} <b> \end{lemma} "
             r"\begin{proof} D \end{proof} \begin{proof}[Proof of Theorem~\ref{main}] D \end{proof}",
             ["b", "a"],
+        ),
+        (r"\begin{lemma} <a> \end{lemma} \section{x} \begin{proof} D \end{proof}", ["a"]),
+        (rf"{PROVED} \section{{x}} \begin{{proof}} D \end{{proof}}", [""]),
+        (rf"{PROVED} \begin{{proof}}[Second proof] D \end{{proof}}", ["b"]),
+        (rf"{PROVED} \begin{{proof}}[Proof of \cref{{later}}] D \end{{proof}}", [""]),
+        (rf"{STATED} {PROVED} \begin{{proof}}[Proof of \eqref{{bound}}] D \end{{proof}}", ["a"]),
+        (rf"{STATED} {PROVED} \section*{{Proof of \cref{{main}}}} \begin{{proof}} D \end{{proof}}", ["a"]),
+        (rf"{STATED} {PROVED} \again* \begin{{proof}} D \end{{proof}}", ["a"]),
+        (
+            rf"{STATED} \begin{{lemma}} <b> \end{{lemma}} \begin{{proof}}[via \ref{{main}}] D \end{{proof}}",
+            ["b"],
         ),
     ],
 )

@@ -12,6 +12,19 @@ def align(body):
     [
         r"$$ a = b \le c $$",
         r"\[ a = b \leq c. \]",
+        r"\[ a = b \le c. \qquad \blacksquare \]",
+        r"\[ \resizebox{\linewidth}{!}{$\begin{aligned} a &= b \\ &\le c \end{aligned}$} \]",
+        r"$$ a \buildrel (a) \over = b \mathop{\le}\limits^{(b)} c $$",
+        align(
+            r"a &= b && \textcolor{gray}{\text{(Jensen)}} \\ &\le c && \triangleright \text{ by } \eqref{x}"
+        ),
+        align(r"a &\overset{\makebox[0pt]{\tiny (a)}}{=} b \\ &\overset{\text{$\mu$-convexity}}{\le} c"),
+        r"$$ a = b \le c \eqno{(1)} $$",
+        r"$$ a = b \le c. \leqno {\rm (G)} \quad \Box $$",
+        r"$$ \eqalignno{a &= b & (7) \cr &\le c & (8) \cr} $$",
+        r"$$ \displaylines{a = b \cr \le c} $$",
+        align(r"a &\overset{(1),(2)}{=} b \\ &\overset{\text{H\"older}}{\le} c"),
+        align(r"a &\overset{\text{indep.}}{=} b \\ &\overset{\text{Hölder + Eq. (3)}}{\le} c"),
         r"\[ \boxed{a = b \leqslant c}, \]",
         r"\[ \begin{array}{rcl} a &=& b \\ &\le& c \end{array} \]",
         r"\begin{equation}\begin{split} a &= b \\ &\le c \end{split}\end{equation}",
@@ -106,6 +119,7 @@ def test_only_relations_between_whole_sides_are_links(links, formula, expected):
         (r"f = <x, y> + b", "may be brackets"),
         (r"X \overset{d}{=} Y \stackrel{?}{=} Z \overset{(d)}{=} W \le_{st} V", "on this sign"),
         (r"a \le b \; (\text{Jensen})", "a remark or a factor"),
+        (r"a \overset{O(1)}{=} b", "on this sign"),
         (r"x != y", r"Write \ne"),
         (r"a \over b = c", "no braces"),
         (r"&\le b", "no left side"),
@@ -133,6 +147,14 @@ def test_a_row_that_could_continue_two_formulas_is_unread_alone(read, first):
         (r"f(x) \le 1 \qquad (x > 0)", "(x > 0)"),
         (r"f(x) \le 1 \quad w.p. \; 1/2", r"w.p. \; 1/2"),
         (r"f(x) \le 1 \quad \text{valid once } x > y", r"\text{valid once } x > y"),
+        (r"f(x) \le 1 \quad \text{valid for $x > 0$}", r"\text{valid for } x > 0"),
+        (r"f(x) \le 1 \quad \text{to first order}", r"\text{to first order}"),
+        (r"\tag{for $x > 0$} f(x) \le 1", r"\text{for } x > 0"),
+        (r"f(x) \le 1 \tag{convexity at $x$}", ""),
+        (r"f(x) \le 1 \quad \text{(since $1 + y \le e^y$ for all $y$)}", ""),
+        (r"f(x) \overset{x < 1}{\le} 1", "x < 1"),
+        (r"f(x) \le 1 \quad \text{infinitely often}", r"\text{infinitely often}"),
+        (r"f(x) \le 1 \quad \text{and higher-order terms}", r"\text{and higher-order terms}"),
         (r"f(x) \le 1 \quad \text{by Jensen}", ""),
         (r"f(x) \le 1 \quad \text{as } x > 0", ""),
         (r"f(x) \le 1 \quad \text{as } x \to 0", r"\text{as } x \to 0"),
@@ -153,6 +175,13 @@ def test_only_the_conclusion_of_an_implication_is_read_and_it_keeps_its_premise(
     *premises, conclusion = read(r"\[ x > 0, y > 0 \implies xy > 0 \]").links
     assert [link.unread is None for link in (*premises, conclusion)] == [False, False, True]
     assert conclusion.proviso == r"y > 0 \implies"
+
+
+@pytest.mark.parametrize("joint", [r": \quad", r", \text{ then }"])
+def test_a_formula_that_introduces_a_case_is_not_asserted(read, joint):
+    case, formula = read(rf"\[ x > 0 {joint} |x| = x \]").links
+    assert case.unread
+    assert (formula.unread, formula.proviso) == (None, r"\text{perhaps for } x > 0")
 
 
 def test_a_condition_of_one_formula_is_only_a_doubt_for_another(read):

@@ -113,3 +113,15 @@ def test_encodings_and_line_ends_change_nothing(read, encoding, line_end):
     lines = ["% symbounds: cited Hölder", "% \\[ x = y \\]", r"é \[ a = b \]", ""]
     [link] = read(line_end.join(lines).encode(encoding)).links
     assert (str(link.place), link.mark.text) == ("main.tex:3:8", "Hölder")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"\begin{document} \ifdefined\short \end{document} \fi \[ a = b \] \end{document} \[ c = d \]",
+        r"\newtheorem{comment}{Comment} \begin{comment} \[ a = b \] \end{comment}",
+        r"\newenvironment{comment}{\itshape}{} \begin{comment} \[ a = b \] \end{comment}",
+    ],
+)
+def test_what_may_be_typeset_is_not_left_out(links, source):
+    assert links(source) == "a=b"
