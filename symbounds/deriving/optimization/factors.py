@@ -42,8 +42,7 @@ from symbounds.search.prove.prover import DEAD_ENDS
 _FACTORS = (fmpq(5, 4), fmpq(3, 2), *map(fmpq, (2, 3, 4, 6, 10)))
 _MAX_ATTEMPTS = 4
 _MAX_STEPS = 3  # up those factors; a floor that needs more is most likely of the wrong order
-_SHARE_OF_TIME = 0.6  # of what is left; the choice stands without a factor
-_MAX_SECONDS = 8
+_SHARE_OF_TIME = 0.5  # of what is left; the choice stands without a factor
 _in_any_way = any_of(by_factoring, by_scaling, by_cases)
 
 
@@ -58,7 +57,7 @@ def with_factor(objective: Objective, choice: Choice) -> Choice:
     """The choice with the least factor that is proved, if any is."""
     if choice.factor is not None or not objective.seems_to_be_positive(choice.value):
         return choice
-    with suppress(OutOfTime), time_limit(min(_MAX_SECONDS, _SHARE_OF_TIME * seconds_left())):
+    with suppress(OutOfTime), time_limit(_SHARE_OF_TIME * seconds_left()):
         for _, (factor, tactic) in zip(range(_MAX_ATTEMPTS), _attempts(objective, choice)):
             relation = within_factor(objective.formula, choice.value, factor, objective.sense)
             with suppress(*DEAD_ENDS):

@@ -15,7 +15,7 @@ from symbounds.deriving.optimization.choices import Argument, Choice
 from symbounds.deriving.optimization.objective import LEAST, Objective
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.derivative import derivative
-from symbounds.kernel.limits import Undecided
+from symbounds.kernel.limits import Undecided, seconds_left
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import ONE, ZERO, Term, call, fresh_name, num, substitute, subterms, var
 from symbounds.search.forms import Form, signed
@@ -23,7 +23,7 @@ from symbounds.search.forms import replace as swapped
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.syntax import show, tidy
 
-_SYMPY_SECONDS = 3
+_SYMPY_SHARE = 0.15  # of the time that is left
 _ENVELOPE_SCALES = (1, 4, 16)
 
 
@@ -109,7 +109,9 @@ class Approach:
 
         symbolic = Symbolic(self.objective.problem)
         s = symbolic.symbols[self.s.data]
-        return symbolic.terms(lambda: [sympy.limit(symbolic.expr(term), s, 0, "+")], _SYMPY_SECONDS)
+        return symbolic.terms(
+            lambda: [sympy.limit(symbolic.expr(term), s, 0, "+")], _SYMPY_SHARE * seconds_left()
+        )
 
     def proved(self, envelope: Term) -> Choice:
         objective, at_zero = self.objective, {self.s.data: ZERO}

@@ -65,7 +65,7 @@ class Objective:
 
     @cached_property
     def ambient(self) -> Problem:
-        """The problem without this variable, over the values of the others at which its range is not empty."""
+        """The problem without this variable, wherever its range is not empty."""
         problem = self.problem
         given = tuple(link for link in problem.given if self.name not in Statement((link,)).variables)
         lower, upper = [[end for end in self.all_ends if end.side == side] for side in (1, -1)]

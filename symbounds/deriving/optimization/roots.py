@@ -7,11 +7,11 @@ from contextlib import suppress
 from math import gcd
 
 from symbounds.deriving.problem import Problem
-from symbounds.kernel.limits import Undecided
+from symbounds.kernel.limits import Undecided, seconds_left
 from symbounds.kernel.terms import ZERO, Term, call, subterms
 from symbounds.search.forms import Form, signed, solutions
 
-_SYMPY_SECONDS = 3
+_SYMPY_SHARE = 0.15  # of the time that is left
 _MAX_SIZE = 150  # nodes of a root that a paper could still print; Cardano's formula has more
 _INVERSES = ("lambertw", "lambertw_lower")
 
@@ -23,7 +23,7 @@ def roots(term: Term, name: str, problem: Problem, *, by_sympy: bool = True) -> 
             if not found and by_sympy and _may_be_elementary(factor, name, problem):
                 from symbounds.deriving.symbolic import Symbolic
 
-                found = Symbolic(problem).solve(factor, name, _SYMPY_SECONDS)
+                found = Symbolic(problem).solve(factor, name, _SYMPY_SHARE * seconds_left())
             for root in found:
                 if root.size <= _MAX_SIZE and not any(part.op in _INVERSES for part in subterms(root)):
                     yield root

@@ -16,7 +16,7 @@ _MAX_RATIOS = 12
 
 
 def by_scaling(state: PartialProof) -> Proof:
-    """Put t^2 for a monomial such as d/n under a root or a logarithm, if the other variables then factor out."""
+    """Put t^2 for a monomial such as d/n in the goal, if other variables then factor out."""
     t = var(fresh_name("t", state.context.variables | state.goal.term.variables))
     context, goal = state.context.assume(Fact(t, True)), state.goal
     best: tuple[int, Term, dict[Term, Term]] | None = None

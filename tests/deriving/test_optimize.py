@@ -1,0 +1,121 @@
+"""Optima against values found by mpmath, and their certificates against the kernel alone."""
+
+from fractions import Fraction
+
+import mpmath
+import pytest
+import sympy
+
+import symbounds as sb
+
+SLOW_MACHINE = 600  # seconds; nothing here waits for it
+
+
+def optimize(formula, over, given, **options):
+    return sb.optimize(formula, over, given=given.split("; "), timeout=SLOW_MACHINE, **options)
+
+
+def number(formula, **at):
+    return float(sb.enclose(formula, at={name: at[name] for name in sb.Bound(formula).inputs}, digits=15))
+
+
+def least(function, near):
+    place = mpmath.findroot(lambda x: mpmath.diff(function, x), (near / 3, near * 3), solver="anderson")
+    return float(function(place))
+
+
+def test_a_chernoff_parameter_is_optimal_and_its_certificate_says_so():
+    best = optimize("s*t - v*(exp(s) - 1 - s)", "s", "s > 0; t > 0; v > 0", maximize=True)
+    assert (best.status, best.factor, best.enclosure) == ("optimal", "1", None)
+    assert number(best.value, t=3, v=2) == pytest.approx(
+        -least(lambda s: 2 * (mpmath.exp(s) - 1 - s) - 3 * s, 1)
+    )
+    there = f"({best.at['s']})"
+    reached = f"{there}*t - v*(exp({there}) - 1 - {there})"
+    claim = f"{there} > 0 and {best.value} <= {reached} and s*t - v*(exp(s) - 1 - s) <= {best.value}"
+    replayed = sb.verify(sb.Certificate.loads(best.certificate.dumps()))
+    assert replayed.status == "proved"
+    assert replayed.statement == str(sb.Claim(claim, given=["s > 0", "t > 0", "v > 0"]))
+
+
+def test_a_stationary_point_that_may_pass_an_end_is_held_there():
+    best = optimize("a/h + h", "h", "0 < h <= 1; a > 0")
+    assert best.status == "optimal"
+    assert [number(best.value, a=a) for a in ("1/4", 9)] == pytest.approx([1, 10])
+
+
+def test_an_equation_between_two_variables_is_kept():
+    best = optimize("1/x + 4/y", ["x", "y"], "x > 0; y > 0; x + y = n")
+    assert best.status == "optimal"
+    assert [number(text, n=3) for text in (best.at["x"], best.at["y"], best.value)] == [1, 2, 3]
+
+
+def test_an_exponent_may_stay_symbolic():
+    best = optimize("x*y - x^p/p", "x", "x > 0; y > 0; p > 1", maximize=True)
+    assert best.status == "optimal"
+    assert number(best.value, y=4, p=3) == pytest.approx(16 / 3)
+
+
+def test_a_value_that_is_only_approached_has_no_point():
+    best = optimize("a + exp(-x)", "x", "x > 0; a > 0")
+    assert (best.status, best.at, best.value) == ("infimum", None, "a")
+
+
+def test_a_rounded_choice_is_within_its_factor_of_every_integer():
+    best = optimize("m + n/m", "m", "m >= 1; n >= 1", integers="m")
+    assert best.status == "near-optimal"
+    for n in (1, 2, 30, 1000):
+        m, value = number(best.at["m"], n=n), number(best.value, n=n)
+        assert m == int(m) and m + n / m <= value <= float(best.factor) * min(k + n / k for k in range(1, 99))
+
+
+def test_a_balancing_choice_is_close_to_the_optimum_that_has_no_closed_form():
+    best = optimize("a/h + h + h^2", "h", "h > 0; a > 0")
+    assert best.status == "near-optimal"
+    for a in (0.001, 1, 500):
+        h, value = number(best.at["h"], a=a), number(best.value, a=a)
+        optimum = least(lambda x, a=a: a / x + x + x**2, h)
+        assert a / h + h + h**2 <= value * (1 + 1e-12) and optimum <= value <= float(best.factor) * optimum
+
+
+def test_with_all_else_fixed_the_optimum_is_enclosed_to_the_digits():
+    best = optimize("x + sqrt(ln(3/x)/n)", "x", "0 < x <= 1", n=50, digits=12)
+    optimum = Fraction(least(lambda x: x + mpmath.sqrt(mpmath.log(3 / x) / 50), 0.03))
+    slack = optimum / 10**14
+    assert best.status == "near-optimal"
+    assert best.enclosure.lower - slack <= optimum <= best.enclosure.upper + slack
+    assert best.enclosure.upper - best.enclosure.lower < optimum / 10**12
+
+
+def test_the_result_is_in_the_users_own_symbols_and_feeds_a_bound():
+    h, T = sympy.symbols("h T", positive=True)
+    best = sb.optimize(1 / h + h * T, h, timeout=SLOW_MACHINE)
+    assert (best.expr, best.at_expr) == (2 * sympy.sqrt(T), {"h": 1 / sympy.sqrt(T)})
+    assert sb.Bound(best.expr).evaluate(T=9).value.lower == 6
+    assert r"\sqrt{T}" in best.latex and r"\sqrt{T}" in best._repr_markdown_()
+
+
+def test_a_bound_of_the_catalogue_brings_its_hypotheses():
+    best = sb.optimize("hoeffding", "q", n=100, delta=0.05, M=1, timeout=SLOW_MACHINE)
+    assert (best.status, best.at) == ("optimal", {"q": "0"})
+    assert float(best.enclosure) == pytest.approx(float(mpmath.sqrt(mpmath.log(20) / 200)))
+
+
+@pytest.mark.parametrize(
+    ("formula", "over", "given", "options", "message"),
+    [
+        ("a/h + h", "k", "h > 0", {}, "'k' is not in the formula"),
+        ("a/h + h", "h", "2 < h < 1", {}, "The range of 'h' is empty"),
+        ("a/h + h", "h", "h > 0; a < 0 < a", {}, "contradict each other"),
+        ("a/h + h", "h", "h > 0; a > 0", {"a": -1}, "a > 0 fails at a = -1"),
+        ("a/h + h", "h", "h > 0", {"h": 1}, "cannot also be given a value"),
+        ("a/h + b*h", "h", "h > 0", {"a": "b", "b": "a"}, "depends on itself"),
+        ("ln(h)", "h", "0 < h < 1", {}, "no lower bound.* h tends to 0"),
+        ("1/h + h", "h", "h > 0", {"maximize": True}, "no upper bound"),
+        ("1/h + h*T", "h", "h > 0", {}, "the hypothesis T > 0 may help"),
+        ("test-set", "n", "n > 1", {}, "no closed form"),
+    ],
+)
+def test_bad_input_has_its_own_message(formula, over, given, options, message):
+    with pytest.raises(sb.InputError, match=message):
+        optimize(formula, over, given, **options)
