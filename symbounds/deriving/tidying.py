@@ -16,6 +16,7 @@ from symbounds.deriving.obligations import as_printed
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import exact_value
+from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, mul, num, subterms
 from symbounds.search.forms import Form, replace, summands
 from symbounds.syntax import show, tidy
@@ -102,7 +103,7 @@ class Tidier:
         if not _has(term, "add", "exp", "abs", "min", "max") and not has_general_power(term):
             yield self.arranged(term)
             return
-        for form in () if _has(term, "min", "max") else self._normal_forms(term):
+        for form in () if _has(term, "min", "max", *COMPARISONS) else self._normal_forms(term):
             if form.term.size <= _MAX_GROWTH * term.size + _MAX_GROWTH**2:
                 scale, factors = form.factors
                 yield (factored := self.arranged(mul(num(scale), *[factor**n for factor, n in factors])))

@@ -95,6 +95,12 @@ def test_the_result_is_in_the_users_own_symbols_and_feeds_a_bound():
     assert r"\sqrt{T}" in best.latex and r"\sqrt{T}" in best._repr_markdown_()
 
 
+def test_a_mean_that_does_not_hold_the_variable_is_a_parameter():
+    best = optimize("E[X^2]/a + a", "a", "a > 0; E[X^2] > 0", random="X")
+    assert (best.status, best.value) == ("optimal", "2*sqrt(E[X^2])")
+    assert "E[X^2]/a + a >= 2*sqrt(E[X^2])" in sb.verify(best.certificate).statement
+
+
 def test_a_bound_of_the_catalogue_brings_its_hypotheses():
     best = sb.optimize("hoeffding", "q", n=100, delta=0.05, M=1, timeout=SLOW_MACHINE)
     assert (best.status, best.at) == ("optimal", {"q": "0"})
@@ -112,7 +118,7 @@ def test_a_bound_of_the_catalogue_brings_its_hypotheses():
         ("a/h + b*h", "h", "h > 0", {"a": "b", "b": "a"}, "depends on itself"),
         ("ln(h)", "h", "0 < h < 1", {}, "no lower bound.* h tends to 0"),
         ("1/h + h", "h", "h > 0", {"maximize": True}, "no upper bound"),
-        ("1/h + h*T", "h", "h > 0", {}, "the hypothesis T > 0 may help"),
+        ("1/h + h*T", "h", "h > 0", {}, "T > 0 may help"),
         ("test-set", "n", "n > 1", {}, "no closed form"),
     ],
 )

@@ -13,7 +13,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.limits import OutOfTime, check_time, seconds_left, time_limit
 from symbounds.kernel.rules import Proof, Slope, continuity, rate, segment, set_aside
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import ZERO, Term, add, mul, num, subterms
+from symbounds.kernel.terms import ONE, ZERO, Term, add, mul, num, subterms
 from symbounds.search.forms import replace as swapped
 from symbounds.search.forms import signed
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
@@ -130,11 +130,11 @@ def _from_end(at_end: Fact, state: PartialProof) -> Proof:
 
 
 def by_cases(state: PartialProof, tactic: Tactic = PartialProof.prove) -> Proof:
-    """Open each min and max of the goal, innermost first, and leave the cases to the tactic."""
-    corner = next((part for part in subterms(state.goal.term) if part.op in ("min", "max")), None)
+    """Open each min, max and indicator of the goal, innermost first, and leave the cases to the tactic."""
+    corner = next((part for part in subterms(state.goal.term) if part.op in ("min", "max", ">=")), None)
     if corner is None:
         return tactic(state)
-    first, second = corner.args if corner.op == "max" else corner.args[::-1]
+    first, second = {"max": corner.args, "min": corner.args[::-1], ">=": (ONE, ZERO)}[corner.op]
 
     def branch(value: Term) -> Tactic:
         def opened(inner: PartialProof) -> Proof:

@@ -13,7 +13,7 @@ from symbounds.deriving.optimization.exact import exact, optimal_points, proved_
 from symbounds.deriving.optimization.factors import with_factor
 from symbounds.deriving.optimization.integers import rounded
 from symbounds.deriving.optimization.limits import infimum
-from symbounds.deriving.optimization.numerical import numerical
+from symbounds.deriving.optimization.numerical import numerical, numerical_in_several
 from symbounds.deriving.optimization.objective import Objective
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.tidying import length
@@ -40,7 +40,7 @@ def good(problem: Problem, sense: int, digits: int) -> Choice | None:
     objectives = [Objective(problem, name, sense) for name in problem.names]
     if len(objectives) == 1:
         return _good(objectives[0], digits)
-    steps = chain(_exact_steps(objectives), _inexact_steps(objectives, digits))
+    steps = chain(_exact_steps(objectives), _inexact_steps(objectives, digits) if problem.parameters else ())
     for objective, first in steps:
         with suppress(*DEAD_ENDS):
             left = remaining(objective, first)
@@ -48,6 +48,8 @@ def good(problem: Problem, sense: int, digits: int) -> Choice | None:
                 rest := first.factor is not ONE and best(left, sense) or good(left, sense, digits)
             ) and rest.point:
                 return composed(objective, first, rest)
+    with suppress(*DEAD_ENDS):
+        return None if problem.parameters else numerical_in_several(problem, sense, digits)
     return None
 
 

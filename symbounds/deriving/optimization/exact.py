@@ -15,7 +15,6 @@ from symbounds.deriving.optimization.unimodal import Unimodal
 from symbounds.deriving.optimization.values import value_at
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import as_condition
 from symbounds.kernel.terms import ONE, Term, call, num
 from symbounds.search.forms import replace
 from symbounds.search.prove.partial_proof import PartialProof
@@ -63,7 +62,7 @@ def _candidates(objective: Objective) -> Iterator[Term]:
             yield from [objective.clamped(call(op, second, first)) for op in ("min", "max")]
     if len(ends) == 2:
         low, high = ends
-        is_high = as_condition(objective.no_better(objective.at(low), objective.at(high)))
+        is_high = call(">=", *[objective.at(end) for end in ends[:: objective.sense]])
         yield low + (high - low) * is_high
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -15,15 +18,20 @@ from symbounds.deriving.optimization.landscape import Landscape
 from symbounds.deriving.optimization.objective import LEAST, Objective, no_better, within_factor
 from symbounds.deriving.optimization.unimodal import Unimodal
 from symbounds.deriving.optimization.values import value_at
+from symbounds.deriving.problem import Problem
+from symbounds.kernel.points import sign
 from symbounds.kernel.terms import ONE, Term, num, substitute
 from symbounds.numeric import Enclosure, enclose_term
 from symbounds.numeric.enclosure import decimal_above, decimal_below
 from symbounds.search.prove.prover import DEAD_ENDS
+from symbounds.search.samples import Samples
 from symbounds.syntax import as_term
 
 MAX_DIGITS = 30  # the kernel's intervals have 38
 _FEWEST_DIGITS = 3  # to fall back on
 _BITS, _SECTIONS = 384, 220  # which find the place to 45 digits
+_FLOAT_DIGITS = 12
+_RESTARTS = 3  # of the simplex method, which can stall
 _GUARD = 3  # digits of the value, and of the bracket around the place, beyond those of the factor
 
 
@@ -46,7 +54,8 @@ def _near(objective: Objective, place: arb, digits: int) -> Choice:
     point = as_term(decimal_above(exact, digits + 1))
     point = point if objective.seems_feasible(point) else as_term(decimal_below(exact, digits + 1))
     argument = Argument(objective.problem, objective.sense)
-    value, factor = rounded_value(argument, {objective.name: point}, digits)
+    value = _rounded_value(argument, {objective.name: point}, digits)
+    factor = _factor(value, digits)
     width = min(digits + 2 * _GUARD, MAX_DIGITS + _GUARD + 2)
     low, high = as_term(decimal_below(exact, width)), as_term(decimal_above(exact, width))
     bracketed = partial(Unimodal(objective).within, low=low, high=high)
@@ -57,8 +66,36 @@ def _near(objective: Objective, place: arb, digits: int) -> Choice:
     return argument.choice({objective.name: point}, value, factor)
 
 
-def rounded_value(argument: Argument, point: dict[str, Term], digits: int) -> tuple[Term, Term]:
-    """Proves the point feasible, and a decimal to be reached there. Gives that, and the factor to aim for."""
+def numerical_in_several(problem: Problem, sense: int, digits: int) -> Choice | None:
+    """By the simplex method in floats. The bound on the optimum is left to the general prover."""
+    from scipy.optimize import minimize
+
+    def cost(place: Sequence[float]) -> float:
+        table = Samples(
+            [{n: arb(round(x) if n in problem.integers else x) for n, x in zip(problem.names, place)}]
+        )
+        value = sense * float(table.values(problem.formula)[0])
+        return value if math.isfinite(value) and problem.region.holds_at(table)[0] else sys.float_info.max
+
+    starts = [[float(point[name]) for name in problem.names] for point in problem.samples.points]
+    place = min(starts, key=cost)
+    for _ in range(_RESTARTS):
+        place = list(minimize(cost, place, method="Nelder-Mead", options={"xatol": 0, "fatol": 0}).x)
+    digits, argument = min(digits, _FLOAT_DIGITS), Argument(problem, sense)
+    point = {
+        name: as_term(str(round(x)) if name in problem.integers else f"{x:.{digits + 1}g}")
+        for name, x in zip(problem.names, place)
+    }
+    value = _rounded_value(argument, point, digits)
+    for factor in dict.fromkeys(_factor(value, wanted) for wanted in (digits, 1)):
+        with suppress(*DEAD_ENDS):
+            argument.prove(within_factor(problem.formula, value, factor, sense), thoroughly)
+            return argument.choice(point, value, factor)
+    return argument.choice(point, value, None)
+
+
+def _rounded_value(argument: Argument, point: dict[str, Term], digits: int) -> Term:
+    """Proves the point feasible, and a decimal to be reached there."""
     argument.feasible(point)
     reached = substitute(argument.problem.formula, point)
     enclosure, places = enclose_term(reached, digits + 2 * _GUARD), digits + _GUARD
@@ -67,8 +104,12 @@ def rounded_value(argument: Argument, point: dict[str, Term], digits: int) -> tu
         decimal_above(enclosure.upper, places) if is_least else decimal_below(enclosure.lower, places)
     )
     argument.prove(no_better(value, reached, argument.sense))
-    # A negative value is weakened by a factor below 1.
-    return value, as_printed(num(10 ** (digits + 1) + (1 if enclosure.lower > 0 else -1), 10 ** (digits + 1)))
+    return value
+
+
+def _factor(value: Term, digits: int) -> Term:
+    """A negative value is weakened by a factor below 1."""
+    return as_printed(num(10 ** (digits + 1) + sign(value), 10 ** (digits + 1)))
 
 
 def _best_integer(objective: Objective, place: arb, best: arb) -> Choice:

@@ -7,31 +7,42 @@ from contextlib import suppress
 from symbounds.deriving.obligations import accepted
 from symbounds.deriving.optimization.choices import Choice
 from symbounds.deriving.optimization.choosing import best, good
+from symbounds.deriving.optimization.exact import optimal_points
 from symbounds.deriving.optimization.landscape import Landscape
 from symbounds.deriving.optimization.limits import end_in_words
 from symbounds.deriving.optimization.objective import GREATEST, LEAST, Objective, weakened
+from symbounds.deriving.optimization.opaque import Abstraction
 from symbounds.deriving.optimization.results import Optimum
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import advice_on_signs
 from symbounds.errors import InputError
-from symbounds.kernel.terms import ONE
+from symbounds.kernel.limits import OutOfTime, seconds_left, time_limit
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import ONE, ZERO, var
 from symbounds.numeric import Enclosure, enclose_term
 from symbounds.numeric.enclosure import hull
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.syntax import show
 
+_SHARE_FOR_CLOSED_FORMS = 0.7  # of the time
 _SHOWN_DIGITS = 4  # of a parameter in a message
 
 
 def optimum(problem: Problem, *, maximize: bool, digits: int) -> Optimum:
     sense = GREATEST if maximize else LEAST
-    choice = best(problem, sense)
+    abstraction, choice = Abstraction(problem), None
+    plain = abstraction.plain
+    with suppress(OutOfTime), time_limit(_SHARE_FOR_CLOSED_FORMS * seconds_left()):
+        choice = best(plain, sense)
     if choice is None:
-        _require_bounded(problem, sense)
-        choice = good(problem, sense, digits)
-    verdict = choice and accepted(choice.problem.claim(*choice.conclusions), choice.proofs)
+        _require_bounded(abstraction, sense)
+        choice = good(plain, sense, digits)
+    verdict = None if choice is None else accepted(choice.problem.claim(*choice.conclusions), choice.proofs)
+    if choice is not None and verdict is not None:
+        choice, verdict = abstraction.restored(choice, verdict)
     if choice is None or verdict is None:
-        return Optimum(status="unknown", reason="No choice was both found and proved.", _problem=problem)
+        reason = f"No choice was both found and proved.{_advice(abstraction, sense)}"
+        return Optimum(status="unknown", reason=reason, _problem=problem)
     status = _status(choice)
     return Optimum(
         status=status,
@@ -72,18 +83,39 @@ def _enclosure(choice: Choice, sense: int, digits: int) -> Enclosure | None:
     return None
 
 
-def _require_bounded(problem: Problem, sense: int) -> None:
-    for objective in [Objective(problem, name, sense) for name in problem.names]:
+def _require_bounded(abstraction: Abstraction, sense: int) -> None:
+    for objective in [Objective(abstraction.plain, name, sense) for name in abstraction.plain.names]:
         found = None
         with suppress(*DEAD_ENDS):
             found = Landscape(objective).divergence()
         if found:
+            point, side = found
             values = [
-                f"{name} = {x.mid().str(_SHOWN_DIGITS, radius=False)}" for name, x in sorted(found[0].items())
+                f"{abstraction.spelt(name)} = {float(x):.{_SHOWN_DIGITS}g}"
+                for name, x in sorted(point.items())
             ]
             where = f" at {', '.join(values)}" if values else ""
             bound, moves = ("lower", "falls") if sense == LEAST else ("upper", "grows")
             raise InputError(
-                f"The formula appears to have no {bound} bound:{where} it {moves} without limit as "
-                f"{end_in_words(objective, found[1])}.{advice_on_signs(problem)}"
+                f"The formula appears to be unbounded, with no {bound} bound:{where} it {moves} without limit as "
+                f"{end_in_words(objective, side)}.{_advice(abstraction, sense) or advice_on_signs(abstraction.problem)}"
             )
+
+
+def _advice(abstraction: Abstraction, sense: int) -> str:
+    """The fewest variables that, were they positive, seem to give an optimum in closed form."""
+    problem = abstraction.plain
+
+    def helps(names: list[str]) -> bool:
+        stronger = problem.assuming(*[Relation(var(name), ">", ZERO) for name in names])
+        with suppress(*DEAD_ENDS):
+            return any(any(optimal_points(Objective(stronger, name, sense))) for name in problem.names)
+        return False
+
+    names = [name for name in sorted(problem.formula.variables) if not problem.sign(var(name))]
+    if not helps(names) or helps([]):
+        return ""
+    for name in list(names):
+        if helps(fewer := [other for other in names if other != name]):
+            names = fewer
+    return f" Assuming {' and '.join(f'{abstraction.spelt(name)} > 0' for name in names)} may help."

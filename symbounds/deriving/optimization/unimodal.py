@@ -141,7 +141,8 @@ class Unimodal:
         objective, name = self.objective, self.objective.name
 
         for gap in (objective.x - point, point - objective.x):
-            state = state.have(Fact(gap)) if objective.seems(gap) else state  # the point is an end
+            if objective.seems(gap):  # the point is an end
+                state = state.have(Fact(gap))
 
         def on(side: int, inner: PartialProof) -> Proof:
             return inner.close() if inner.context.is_empty() else self.beyond(inner, point, side).close()

@@ -14,13 +14,13 @@ from symbounds.deriving.optimization.arguments import (
     by_factoring,
     by_lemma,
 )
-from symbounds.deriving.optimization.objective import Objective, placeholders
+from symbounds.deriving.optimization.objective import LEAST, Objective, placeholders
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.tidying import has_general_power, tidied
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.rules import Proof, definedness, equation
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import Term, add, call, subterms
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, subterms
 from symbounds.search.forms import Form, replace, signed, summands
 from symbounds.search.prove.lemmas import from_logarithms
 from symbounds.search.prove.partial_proof import PartialProof
@@ -37,6 +37,9 @@ def value_at(objective: Objective, point: Term) -> tuple[Term, Tactic]:
         ):
             return found
     problem, raw = objective.problem, objective.at(point)
+    for choice in [part for part in subterms(point) if part.op == ">="]:  # between the values at two ends
+        ends = [objective.at(replace(point, {choice: is_high})) for is_high in (ZERO, ONE)]
+        return tidied(call("min" if objective.sense == LEAST else "max", *ends), problem), by_cases
     if _is_same(value := tidied(raw, problem), raw, problem):
         return value, any_of(by_factoring, by_cases)
     exponents = [part.args[0] for part in subterms(raw) if part.op == "exp"]
