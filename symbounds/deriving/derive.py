@@ -15,6 +15,7 @@ from symbounds.deriving.results import Derivation, advice_on_signs
 from symbounds.errors import InputError, check_timeout, listed
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.numeric import check_digits
+from symbounds.proving.decide import INTERNAL_FAULT
 from symbounds.syntax import Formula
 
 if TYPE_CHECKING:
@@ -164,6 +165,12 @@ def _derived(kind: type[D], work: Callable[[Problem], D], problem: Problem, time
         )
     except Undecided as error:
         result = kind(status="unknown", reason=f"Not settled: {error}.", _problem=problem)
+    except InputError:
+        raise
+    except Exception as error:  # the search is untrusted, so a fault in it costs a result and no more
+        result = kind(
+            status="unknown", reason=f"{INTERNAL_FAULT} ({type(error).__name__}).", _problem=problem
+        )
     if result.status == "unknown" and "may help" not in result.reason:
         result = replace(result, reason=result.reason + advice_on_signs(problem))
     return replace(result, seconds=time.perf_counter() - started)

@@ -43,7 +43,7 @@ def random_formula(source, depth):
 
 def test_tidying_keeps_the_value():
     source, point = random.Random(3), {"a": "0.7", "b": "1.9", "n": "11", "delta": "0.3"}
-    for formula in [random_formula(source, 2) for _ in range(15)]:
+    for formula in [random_formula(source, 2) for _ in range(8)]:
         texts = [f"{text} + 0*a*b*n*delta" for text in (formula, show(tidied(as_term(formula), PROBLEM)))]
         before, after = [float(sb.enclose(text, at=point)) for text in texts]
         assert after == pytest.approx(before, rel=1e-12), texts

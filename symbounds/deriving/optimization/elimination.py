@@ -14,6 +14,9 @@ from symbounds.kernel.statements import Relation, Sequent
 from symbounds.kernel.terms import ONE, Term, substitute
 from symbounds.search.prove.partial_proof import PartialProof
 
+# A conclusion of a choice, the values at which it is used, and its weight in a sum.
+Step = tuple[Choice, Relation, dict[str, Term], Term]
+
 
 def remaining(objective: Objective, first: Choice) -> Problem:
     """The problem in the other variables."""
@@ -29,7 +32,7 @@ def composed(objective: Objective, first: Choice, rest: Choice) -> Choice:
     argument = Argument(problem, sense)
     argument.feasible(point)
 
-    def chained(steps: list[tuple[Choice, Relation, dict[str, Term], Term]], state: PartialProof) -> Proof:
+    def chained(steps: list[Step], state: PartialProof) -> Proof:
         gaps = []
         for choice, relation, values, weight in steps:
             (goal,) = relation.facts()
@@ -47,6 +50,6 @@ def composed(objective: Objective, first: Choice, rest: Choice) -> Choice:
         return argument.choice(point, rest.value, None)
     factor = tidied(first.factor * rest.factor, problem)
     weight = 1 / first.factor if sense == LEAST else first.factor
-    bounding = [(first, first.conclusions[-1], {}, ONE), (rest, rest.conclusions[-1], {}, weight)]
+    bounding: list[Step] = [(first, first.conclusions[-1], {}, ONE), (rest, rest.conclusions[-1], {}, weight)]
     argument.prove(within_factor(problem.formula, rest.value, factor, sense), lambda s: chained(bounding, s))
     return argument.choice(point, rest.value, factor)

@@ -49,7 +49,7 @@ def optimum(problem: Problem, *, maximize: bool, digits: int) -> Optimum:
         reason=_reason(status, choice, sense),
         at={name: show(term) for name, term in choice.point.items()} or None,
         value=show(choice.value),
-        factor=choice.factor and show(choice.factor),
+        factor=None if choice.factor is None else show(choice.factor),
         enclosure=_enclosure(choice, sense, digits),
         verdict=verdict,
         _problem=problem,
@@ -96,9 +96,10 @@ def _require_bounded(abstraction: Abstraction, sense: int) -> None:
             ]
             where = f" at {', '.join(values)}" if values else ""
             bound, moves = ("lower", "falls") if sense == LEAST else ("upper", "grows")
+            advice = _advice(abstraction, sense) or advice_on_signs(abstraction.problem)
             raise InputError(
-                f"The formula appears to be unbounded, with no {bound} bound:{where} it {moves} without limit as "
-                f"{end_in_words(objective, side)}.{_advice(abstraction, sense) or advice_on_signs(abstraction.problem)}"
+                f"The formula appears to be unbounded, with no {bound} bound:{where} it {moves} "
+                f"without limit as {end_in_words(objective, side)}.{advice}"
             )
 
 

@@ -74,7 +74,7 @@ def _blocks(
 
 
 def _formula(term: Term | None) -> Line:
-    return term and Formula(show(term), lambda: math.formula(term))
+    return None if term is None else Formula(show(term), lambda: math.formula(term))
 
 
 def _text(text: str) -> Line:
