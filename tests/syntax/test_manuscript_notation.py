@@ -45,7 +45,8 @@ UNKNOWN = r"""
 x^\top A x <= \|A\| \|x\|^2              ¦ ¦ u1 <= u2*norm(x)^2 ¦ x^\top A x; \|A\|
 \|x\| \|g\|_* >= 0                       ¦ ¦ u1*u2 >= 0 ¦ \|x\|; \|g\|_*
 q(a + b)^2 <= 1                          ¦ t:u1 ¦ u2 <= 1 ¦ q(a + b)^2
-\beta_i^{t+1} <= \beta_i^t               ¦ ¦ u1 <= u2 ¦ \beta_i^{t+1}; \beta_i^t
+\beta_i^{t+1} <= \beta_0 \beta_1^t       ¦ t:beta_1 ¦ u1 <= beta_0*beta_1^t ¦ \beta_i^{t+1}
+\min_{x \ge 0} c^\top x <= \lim_n a_n ¦ ¦ u1 <= u2 ¦ \min_{x \ge 0} c^\top x; \lim_n a_n
 v^\top (\sum_{i=1}^n x_i x_i^\top) v >= 0 ¦ ¦ u1 >= 0 ¦ v^\top (\sum_{i=1}^n x_i x_i^\top) v
 """
 # A link, the declarations, a word of the reason, and the text at the place.
@@ -54,6 +55,7 @@ a + \tilde{O}(n) <= b               ¦     ¦ cancel    ¦ O}(n)
 v^\top \nabla^2 f(x) v >= 0         ¦     ¦ Hessian   ¦ \nabla
 \|Kx\| <= 1                         ¦ m:K ¦ matrix    ¦ Kx
 y = Ax                              ¦     ¦ matrix    ¦ Ax
+(1 + A)y = y + Ay                   ¦     ¦ matrix    ¦ A)y
 M = xx^\top                         ¦     ¦ transpose ¦ \top
 M = \mathbb{E}[xx^\top]             ¦     ¦ no number ¦ \mathbb{E}
 \mathcal{F} = \mathcal{G}           ¦     ¦ no number ¦ \mathcal{F}

@@ -76,7 +76,7 @@ class Doubts(Sorts):
         if is_calligraphic(symbol):  # a risk, a loss or a divergence, or else a set or a distribution
             is_applied = symbol.latex.endswith((")", "]"))
             return symbol.letter not in ("RLDHEJI" if is_applied else "R") or symbol.latex.endswith("{R}")
-        if family.name == "I" and not symbol.latex.endswith(")"):
+        if family.name in ("I", "Omega", "Theta") and not symbol.latex.endswith(")"):
             return True
         if symbol.letter in _MAPS and (symbol.is_doubtful or {VECTOR, MATRIX} & arguments):
             return True

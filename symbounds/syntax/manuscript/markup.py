@@ -29,6 +29,9 @@ _MEANINGS = {
     ("accent", "ddot"): "ddot",
     ("gap", ""): "enskip",
     ("silent", ""): "qty protect relax",
+    ("extreme", "lim"): "lim",
+    ("extreme", "limsup"): "limsup",
+    ("extreme", "liminf"): "liminf",
     ("mid", "|"): "mid",
     ("dots", "dots"): "dotsc dotso hdots",
     ("wrapper", "op"): "mathop mathclap mathord",
@@ -40,7 +43,7 @@ _WORDS = "det dim deg gcd lg cot sec csc Re Im"
 _SYMBOLS = """sim colon forall exists nexists cup cap bigcup bigcap bigwedge bigvee subset subseteq supset
     supseteq subsetneq setminus backslash emptyset varnothing notin ni not neg lnot circ odot otimes oplus
     dagger perp bot to mapsto rightarrow leftarrow gets longrightarrow Rightarrow implies iff partial
-    arg ker lim limsup liminf pm mp substack stackrel overset atop succeq preceq succ prec mathbb mathds
+    arg ker pm mp substack stackrel overset atop succeq preceq succ prec mathbb mathds
     mathbbm # sharp parallel triangle angle bullet varpi varsigma imath jmath equiv bmod approx longmapsto
     asymp simeq ll gg uparrow downarrow bigoplus bigotimes"""
 _COMMANDS = {
@@ -51,9 +54,9 @@ _COMMANDS = {
 _OPERATOR_WORDS = {
     **dict.fromkeys(("Pr", "Prob"), ("operator", "P")),
     **dict.fromkeys(("Var", "var"), ("operator", "Var")),
-    **{name: ("extreme", name) for name in ("sup", "inf", "esssup", "essinf")},
+    **{name: ("extreme", name) for name in ("sup", "inf", "esssup", "essinf", "lim", "limsup", "liminf")},
     **{name: ("function", function) for name, function in FUNCTIONS.items()},
-    **{name: ("other", name) for name in ("arg", "argmin", "argmax", "lim", "minimize", "maximize")},
+    **{name: ("other", name) for name in ("arg", "argmin", "argmax", "minimize", "maximize")},
 }
 _UPRIGHT = "mathrm|mathit|mathtt|mathsf|operatorname|text(?:rm|up|sf|sc|tt|it|bf|normal)?|mbox|hbox"
 _MARKUP = re.compile(

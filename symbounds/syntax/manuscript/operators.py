@@ -15,6 +15,7 @@ from symbounds.syntax.tokens import Token
 
 # What an operator cannot be said to reach past, or to take in.
 _BREAKS = ("pm", "mp", "forall", "exists", "sim", "to", "mapsto", "implies", "Rightarrow", "iff", ":", "cup")
+_STATED = ("sum", "prod", "max", "min", "sup", "inf")
 
 
 class ManuscriptReader(OperandReader):
@@ -63,10 +64,10 @@ class ManuscriptReader(OperandReader):
 
     def binder(self, token: Token) -> Term:
         start = self.index - 1
-        kind: Kind = "real" if token.kind == "extreme" else "sum"
+        kind: Kind = "real" if token.kind == "extreme" and token.text != "lim" else "sum"
         end = self.extent(start)
         body = self.past_scripts(start + 1)
-        if not token.text.startswith("ess") and self.has_plain_range(start, body):
+        if token.text in _STATED and self.has_plain_range(start, body):
             term = self.attempt(start + 1, end, lambda: super(ManuscriptReader, self).binder(token))
             summands = self.reach(start)[1:]
             is_whole = all(not self.bound_by(start).isdisjoint(summand.free) for summand in summands)

@@ -12,7 +12,20 @@ from symbounds.syntax.latex_reader import LatexReader
 
 _STOPS = {*RELATIONS, *CLOSERS.values(), ",", "stop", "mid", "in", "and", "or", "over", "choose"}
 _STOPS |= {"differential", "end"}
-_BOUNDS = {"in", "=", "sim", "subset", "subseteq", ":", "colon", "!="}
+_BOUNDS = {
+    "in",
+    "=",
+    "sim",
+    "to",
+    "rightarrow",
+    "downarrow",
+    "uparrow",
+    "subset",
+    "subseteq",
+    ":",
+    "colon",
+    "!=",
+}
 
 
 class Summand(NamedTuple):

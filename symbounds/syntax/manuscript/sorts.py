@@ -61,7 +61,9 @@ class Sorts:
         for term, symbol in symbols:
             if sort := self.declared(symbol):
                 self.known.setdefault(self.slot(term), sort)
-        for rule in (self.geometry, self.matrix_products, self.arithmetic, self.geometry):
+        for term in terms:
+            self.matrix_products(term)
+        for rule in (self.geometry, self.arithmetic, self.geometry):
             self.spread(rule, terms)
         for term, symbol in symbols:
             name = symbol.family.name

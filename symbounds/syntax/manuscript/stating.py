@@ -44,6 +44,9 @@ class Stating:
         if piece := self.sorts.piece(term):
             return self.piece(term, piece)
         if term.op in BINDERS:
+            index = self.found.pieces.get(term.data)
+            if index and self.sorts.of(var(term.data)) == sorts.VECTOR:
+                raise index.unread("is a vector, but runs over numbers.")
             ends = [self.term(end) for end in term.args[1:3]]
             with self.binding(term.data):
                 return self.made(term, [self.term(term.args[0]), *ends])
@@ -95,8 +98,6 @@ class Stating:
         family, is_vector = symbol.family, self.sorts.of(term) == sorts.VECTOR
         is_declared = self.scope.declares(family.name) and self.naming.owns(symbol)
         if family.name in self.bound and not family.arity and not family.face:
-            if is_vector:
-                raise symbol.unread("is a vector, but runs over numbers.")
             return var(family.name)
         if symbol.is_doubtful or symbol.may_be_power and not (is_vector or is_declared):
             raise symbol.unread("can be read in several ways, and is not plainly a number.")

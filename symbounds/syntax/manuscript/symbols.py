@@ -244,7 +244,8 @@ class SymbolReader(UsageReader):
 
     def upper_script(self, draft: _Draft, use: str, start: int, end: int) -> bool:
         """Takes the superscript, unless it is a power."""
-        script, is_number = self.script_at(start), self.is_number(draft.name, use)
+        name, use = self.as_known(draft, use)
+        script, is_number = self.script_at(start), self.is_number(name, use)
         texts = [token.text for token in script]
         if draft.upper or not script or is_number and draft.name in CONSTANTS:
             return False
@@ -252,7 +253,7 @@ class SymbolReader(UsageReader):
         if self.is_bracketed_at(start):
             upper = self.attempt(start + 2, end - 1, lambda: self.listed(self.tokens[start + 1]))
             draft.is_doubtful |= is_number or draft.letter in "nmdk" or self.tokens[start + 1].kind != "("
-        elif self.may_count_steps(draft.name, draft.letter, use, texts):
+        elif self.may_count_steps(name, draft.letter, use, texts):
             step = self.attempt(start, end, self.script)
             upper = [step] if step else None
             is_iterate = draft.letter in ITERATES - {"beta"} and use not in self.found.alone
@@ -263,6 +264,12 @@ class SymbolReader(UsageReader):
         draft.is_doubtful |= upper is None
         return True
 
+    def as_known(self, draft: _Draft, use: str) -> tuple[str, str]:
+        """The name and its use. If the comments have the name with its subscript, that is no index."""
+        name = draft.flat if draft.flat and self.scope.knows(draft.flat) else draft.name
+        is_whole = name == draft.flat or not draft.lower and self.scope.knows(name)
+        return name, use.rstrip("_") if is_whole else use
+
     def take_arguments(self, draft: _Draft, use: str) -> None:
         is_raised = self.next.kind == "^" and not self.is_transpose(draft.name, use)
         start = self.past_scripts(self.index) if is_raised else self.index
@@ -270,8 +277,7 @@ class SymbolReader(UsageReader):
         bracket = start + is_braced
         if self.tokens[bracket].kind not in BRACKETS:
             return
-        name = draft.flat if draft.flat and self.scope.knows(draft.flat) else draft.name
-        use = use.rstrip("_") if name == draft.flat or not draft.lower and self.scope.knows(name) else use
+        name, use = self.as_known(draft, use)
         is_complete = self.scope.defined.get(name) == len(draft.lower) + len(draft.upper) > 0
         role = self.bracket_role(name, draft.letter, use, bracket, is_raised=is_raised)
         if draft.gradient_of is not None and not is_raised:

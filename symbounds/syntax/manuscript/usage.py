@@ -167,6 +167,10 @@ class UsageReader(PieceCursor):
             and "_" in use
         ):
             return False
+        if (
+            is_counter and script[0] == "t" and "_" in use
+        ):  # a coordinate of an iterate, or an eigenvalue's power
+            return True
         if use in self.found.stepped and use not in self.found.alone:
             return is_counter or script in (["0"], ["1"], ["n"], ["T"], ["m"])
         if not is_counter:
