@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from symbounds.kernel.statements import Statement
+from symbounds.ledger.claims.read import DEFAULT_TIMEOUT
 from symbounds.ledger.jobs import Job, spelt
 from symbounds.ledger.manuscripts.conditions import MAX_CONDITIONS, Conditions, added_in, extended
 from symbounds.ledger.manuscripts.statements import denials
@@ -16,7 +17,8 @@ from symbounds.proving import Certificate, Verdict
 from symbounds.proving.decide import replay
 
 _SHARED_SECONDS, _LEAST_SHARE, _MOST_SHARE = 60, 0.1, 2
-_MOST_STRETCH = 4  # of a share, on a busy machine
+_CONSISTENCY_SECONDS = 4
+_MOST_STRETCH = 4  # of a time that the caller did not set, on a busy machine
 _TIDYING_SECONDS = 3  # beyond a search, for an example of the hypotheses and a last replay
 
 
@@ -25,10 +27,11 @@ class FullJob(Job):
 
     FAILURE = "+unknown"
     KIND = "check"
+    SECONDS: ClassVar[float] = DEFAULT_TIMEOUT
 
-    def __init__(self, statement: Statement, store: CertificateStore, timeout: float) -> None:
-        super().__init__(content_name(self.KIND, repr(spelt(statement))), store, timeout)
-        self.statement = statement
+    def __init__(self, statement: Statement, store: CertificateStore, timeout: float | None) -> None:
+        super().__init__(content_name(self.KIND, repr(spelt(statement))), store, timeout or self.SECONDS)
+        self.statement, self.stretch = statement, 1 if timeout else _MOST_STRETCH
         self.verdict: Verdict | None = None
         self.added: Conditions = ()
         self.reason = ""
@@ -39,7 +42,7 @@ class FullJob(Job):
 
     @property
     def limit(self) -> float:
-        return self.timeout + _TIDYING_SECONDS
+        return self.stretch * self.timeout + _TIDYING_SECONDS
 
     def recall(self) -> bool:
         with suppress(Damaged):
@@ -52,9 +55,14 @@ class FullJob(Job):
         return self.statement
 
     def search(self) -> Callable[[], Any]:
-        from symbounds.ledger.manuscripts.search import search_fully  # it needs NumPy
+        from symbounds.ledger.manuscripts.search import fairly  # it needs NumPy
 
-        return partial(search_fully, self.statement, self.timeout)
+        return partial(fairly, self._task(), self.timeout, self.stretch)
+
+    def _task(self) -> Callable[[float], Verdict]:
+        from symbounds.ledger.manuscripts.search import search_fully
+
+        return partial(search_fully, self.statement)
 
     def accept(self, result: Verdict) -> None:
         self._take(result)
@@ -83,6 +91,7 @@ class ConsistencyJob(FullJob):
     """Whether some hypotheses imply 0 >= 1. A refutation is an example of them."""
 
     KIND = "given"
+    SECONDS = _CONSISTENCY_SECONDS
 
     def _proved_by(self, certificate: Certificate) -> Statement:
         conclusions = certificate._evidence.statement.conclusions
@@ -90,10 +99,10 @@ class ConsistencyJob(FullJob):
             (goal for goal in denials(self.statement) if goal.conclusions == conclusions), self.statement
         )
 
-    def search(self) -> Callable[[], Any]:
+    def _task(self) -> Callable[[float], Verdict]:
         from symbounds.ledger.manuscripts.search import search_contradiction
 
-        return partial(search_contradiction, self.statement, self.timeout)
+        return partial(search_contradiction, self.statement)
 
 
 class Allowance:
@@ -111,27 +120,23 @@ class ShortJob(FullJob):
     """Whether a link that is not marked is true, perhaps under a few more conditions."""
 
     KIND = "link"
+    SECONDS = _MOST_SHARE
 
     def __init__(
         self,
         statement: Statement,
         store: CertificateStore,
-        time: float | Allowance,
+        timeout: float | None,
+        allowance: Allowance,
         unknown_parts: Collection[str],
     ) -> None:
-        self.shared, self.unknown_parts = time if isinstance(time, Allowance) else None, unknown_parts
-        super().__init__(statement, store, time.share if isinstance(time, Allowance) else time)
-        if self.shared:
-            self.shared.jobs.add(self.name)
+        super().__init__(statement, store, timeout)
+        self.shared, self.unknown_parts = None if timeout else allowance, unknown_parts
+        allowance.jobs.add(self.name)
 
     @property
     def limit(self) -> float:
-        """It takes as long again to weaken the conditions."""
-        return 2 * self._stretch * self.timeout + _TIDYING_SECONDS
-
-    @property
-    def _stretch(self) -> float:
-        return _MOST_STRETCH if self.shared else 1
+        return super().limit + self.stretch * self.timeout  # it takes as long again to weaken the conditions
 
     @property
     def _is_settled(self) -> bool:
@@ -160,10 +165,13 @@ class ShortJob(FullJob):
         self.added = self._added_in(self.verdict.certificate) if self.verdict is not None else ()
 
     def search(self) -> Callable[[], Any]:
-        from symbounds.ledger.manuscripts.search import search_fairly
-
         self.timeout = self.shared.share if self.shared else self.timeout
-        return partial(search_fairly, self.statement, self.timeout, self.unknown_parts, self._stretch)
+        return super().search()
+
+    def _task(self) -> Callable[[float], Verdict]:
+        from symbounds.ledger.manuscripts.search import search_briefly
+
+        return partial(search_briefly, self.statement, unknown_parts=self.unknown_parts)
 
     @property
     def _allotted(self) -> float:

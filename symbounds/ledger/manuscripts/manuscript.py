@@ -13,7 +13,6 @@ from typing import TypeVar
 
 from symbounds.errors import InputError, option, suggestion
 from symbounds.files import PathLike
-from symbounds.ledger.claims.read import DEFAULT_TIMEOUT
 from symbounds.ledger.manuscripts import statements
 from symbounds.ledger.manuscripts.comments import Hypotheses, check_form, in_force
 from symbounds.ledger.manuscripts.findings import Examined, judged, mark_of
@@ -24,7 +23,6 @@ from symbounds.ledger.store import ManuscriptStore
 from symbounds.tex.document import Comment, Display, Link, Place
 from symbounds.tex.read import read_document
 
-_CONSISTENCY_SECONDS = 4
 _PLACE = re.compile(r"(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+(?:#[0-9]+)?)?:?")
 _MOST_LINES = 4  # of the source, for one link
 J = TypeVar("J", bound=FullJob)
@@ -79,9 +77,7 @@ class Manuscript:
             self._groups[comments] = [
                 (
                     group,
-                    self._shared(
-                        ConsistencyJob(group.absurdity, self.store, timeout or _CONSISTENCY_SECONDS)
-                    ),
+                    self._shared(ConsistencyJob(group.absurdity, self.store, timeout)),
                 )
                 for group in statements.groups(self._hypotheses[comments])
             ]
@@ -100,11 +96,11 @@ class Manuscript:
 
     def _job(self, link: Link, read: ReadLink, timeout: float | None) -> FullJob | None:
         if mark_of(link) == "check":
-            return self._shared(FullJob(read.statement, self.store, timeout or DEFAULT_TIMEOUT))
+            return self._shared(FullJob(read.statement, self.store, timeout))
         if mark_of(link) or link.relation in DEFINING:
             return None
         parts = [part.name for part in read.reading.unknowns]
-        return self._shared(ShortJob(read.statement, self.store, timeout or self._allowance, parts))
+        return self._shared(ShortJob(read.statement, self.store, timeout, self._allowance, parts))
 
     def _shared(self, job: J) -> J:
         return self._jobs.setdefault(job.name, job)  # type: ignore[return-value]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -32,7 +32,20 @@ from symbounds.syntax import show
 _TEST_SHARE = 0.25  # of the time left, for one look for a model
 _FIRST_STEPS = 12  # of that look; a counterexample to a link is nearly always tiny
 _EXAMPLE_SECONDS = 0.2
-_SPENT = {"clock": 0.01, "processor": 0.01}  # seconds, on the short searches of this process
+_SPENT = {"clock": 0.01, "processor": 0.01}  # seconds, on the searches of this process
+
+
+def fairly(search: Callable[[float], Verdict], seconds: float, stretch: float) -> Verdict:
+    """Gives a search these seconds of the processor, if that takes at most `stretch` times as long.
+
+    Its failure is remembered, so that should not depend on how busy the machine was.
+    """
+    started, used = time.monotonic(), time.thread_time()
+    load = round(_SPENT["clock"] / _SPENT["processor"], 1)
+    verdict = search(min(max(load, 1), stretch) * seconds)
+    _SPENT["clock"] += time.monotonic() - started
+    _SPENT["processor"] += time.thread_time() - used
+    return verdict
 
 
 def search_fully(statement: Statement, seconds: float) -> Verdict:
@@ -49,21 +62,6 @@ def search_contradiction(absurdity: Statement, seconds: float) -> Verdict:
     for goal in goals:
         if verdict.status == "unknown":
             verdict = decide(goal, timeout=seconds / 2 / len(goals))
-    return verdict
-
-
-def search_fairly(
-    statement: Statement, seconds: float, unknown_parts: Collection[str], stretch: float
-) -> Verdict:
-    """A short search for these seconds of the processor, which may take `stretch` times as long.
-
-    Its failure is remembered, so it should not depend on how busy the machine was.
-    """
-    started, used = time.monotonic(), time.thread_time()
-    load = min(max(_SPENT["clock"] / _SPENT["processor"], 1), stretch)
-    verdict = search_briefly(statement, load * seconds, unknown_parts)
-    _SPENT["clock"] += time.monotonic() - started
-    _SPENT["processor"] += time.thread_time() - used
     return verdict
 
 
