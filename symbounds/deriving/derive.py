@@ -60,7 +60,7 @@ def optimize(
     from symbounds.deriving.optimization import Optimum, optimum
 
     work = partial(optimum, maximize=bool(maximize), digits=check_digits(digits))
-    return _derived(Optimum, work, _read(formula, over, at, options), timeout)
+    return derived(Optimum, work, _read(formula, over, at, options), timeout)
 
 
 def invert(
@@ -96,7 +96,7 @@ def invert(
     if target is None:
         raise InputError("Give a target: a number or a formula.")
     problem = _in_one(_read(formula, unknown, at, options, target))
-    return _derived(Inverse, partial(inverse, elementary=bool(elementary)), problem, timeout)
+    return derived(Inverse, partial(inverse, elementary=bool(elementary)), problem, timeout)
 
 
 def rate(
@@ -130,7 +130,7 @@ def rate(
     if str(to) not in _LIMITS:
         raise InputError(f"A rate is taken towards oo or 0, not '{str(to)[:80]}'.")
     problem = _in_one(_read(formula, variable, at, options))
-    return _derived(Rate, partial(leading_rate, to=_LIMITS[str(to)]), problem, timeout)
+    return derived(Rate, partial(leading_rate, to=_LIMITS[str(to)]), problem, timeout)
 
 
 def _read(
@@ -154,7 +154,7 @@ def _in_one(problem: Problem) -> Problem:
     return problem
 
 
-def _derived(kind: type[D], work: Callable[[Problem], D], problem: Problem, timeout: float) -> D:
+def derived(kind: type[D], work: Callable[[Problem], D], problem: Problem, timeout: float) -> D:
     started, seconds = time.perf_counter(), check_timeout(timeout)
     try:
         with time_limit(seconds):

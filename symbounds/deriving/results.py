@@ -59,6 +59,12 @@ class Derivation(Displayed):
             "seconds": round(self.seconds, 6),
         }
 
+    def _answer(self) -> dict[str, Any]:
+        """The status and the formulas, which are the same whether it was found or replayed."""
+        return {"status": self.status} | {
+            key: text for key, text in self._found().items() if key != "enclosure"
+        }
+
     def _found(self) -> dict[str, Any]:
         """The keys that are this kind of result's own."""
         raise NotImplementedError

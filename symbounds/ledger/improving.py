@@ -354,7 +354,7 @@ class _Search:
         store, needed = CertificateStore(file.path, writable=False), file.needed_by(ids)
         jobs: dict[str, VerdictJob] = {}
         for name, entry in file.entries.items():
-            if name in needed and entry.expected != "tested":
+            if name in needed and entry.expected != "tested" and not entry.request:
                 job = jobs[name] = (OrderJob if entry.order else VerdictJob)(
                     entry, file, store, entry.timeout, jobs
                 )

@@ -11,6 +11,7 @@ from symbounds.display import Displayed
 from symbounds.errors import InputError, listed, suggestion
 
 if TYPE_CHECKING:
+    from symbounds.deriving.results import Derivation
     from symbounds.kernel.statements import Statement
     from symbounds.proving import Sharpened, Verdict
 
@@ -93,6 +94,7 @@ class Finding(Displayed):
         failed_link: The link that fails, in a refuted chain.
         erratum: The file's account of the mistake, if the claim shows one.
         sharpest: The best value of its constant, if the file asks for that.
+        derivation: What `optimize`, `invert` or `rate` found, if the file asks for one. `.expr` is in SymPy.
         notes: Warnings, such as that the hypotheses contradict each other.
         searched: False if what was kept from an earlier run was enough.
 
@@ -115,6 +117,7 @@ class Finding(Displayed):
     failed_link: str = ""
     erratum: Erratum | None = None
     sharpest: Sharpest | None = None
+    derivation: Derivation | None = None
     notes: tuple[str, ...] = ()
     searched: bool = False
     _statement: Statement | None = field(default=None, repr=False)
@@ -164,6 +167,7 @@ class Finding(Displayed):
             "corrected_by": list(erratum.corrected_by),
             "excused": erratum.excused or None,
             "sharpest": self.sharpest.to_json() if self.sharpest else None,
+            "derivation": None if self.derivation is None else self.derivation._answer(),
         }
 
 

@@ -19,6 +19,7 @@ from symbounds.files import PathLike
 from symbounds.ledger.bundled import PAPERS, ledgers
 from symbounds.ledger.claims.model import ClaimsFile
 from symbounds.ledger.claims.read import MAX_TIMEOUT, read_claims
+from symbounds.ledger.derivations import DerivationJob
 from symbounds.ledger.jobs import Job, SharpestJob, VerdictJob
 from symbounds.ledger.orders import OrderJob
 from symbounds.ledger.results import Audit, Erratum, Finding, Sharpest
@@ -189,7 +190,8 @@ def _jobs_of(
     for name, entry in file.entries.items():
         if name in ids:
             seconds = timeout or entry.timeout
-            earlier[name] = (OrderJob if entry.order else VerdictJob)(entry, file, store, seconds, earlier)
+            kind = DerivationJob if entry.request else OrderJob if entry.order else VerdictJob
+            earlier[name] = kind(entry, file, store, seconds, earlier)
             asked = entry.sharpening
             yield earlier[name], SharpestJob(entry, asked, store, seconds) if asked else None
 
@@ -234,8 +236,8 @@ def _answer(jobs: Sequence[Job], search: bool, cores: int | None, progress: Prog
 
 def _finding(job: VerdictJob, sharpest: SharpestJob | None) -> Finding:
     entry, verdict, statement = job.entry, job.verdict, job.entry.statement
-    if entry.order and verdict is not None:
-        statement = verdict._statement  # with the constant, if there is one
+    if (entry.order or entry.request) and verdict is not None:
+        statement = verdict._statement  # with the constant or the formulas that were found
     notes = job.notes + (sharpest.notes if sharpest else [])
     if sharpest and sharpest.best is not None and sharpest.best.status == "unknown":
         notes.append(sharpest.best.reason)
@@ -265,6 +267,7 @@ def _finding(job: VerdictJob, sharpest: SharpestJob | None) -> Finding:
             if sharpest and sharpest.best is not None
             else None
         ),
+        derivation=job.result if isinstance(job, DerivationJob) else None,
         notes=tuple(notes),
         searched=job.searched or bool(sharpest and sharpest.searched),
         _statement=statement,

@@ -2,6 +2,7 @@
 
 ID.json            the claim's certificate, as `symbounds verify` reads it; it may assume a lemma
 ID+sharpest.json   the certificates that bracket its constant
+ID+answer.json     the formulas of a derivation, which ID.json proves
 ID+unknown.json    the record of a search that gave no verdict
 ID+unsharp.json    the record of one that gave no bracket
 
@@ -59,6 +60,15 @@ class CertificateStore:
     def put_sharpest(self, claim: str, digits: int, certificates: Sequence[Certificate]) -> None:
         kept = [json.loads(certificate.dumps()) for certificate in certificates]
         self._put_record(claim, "+sharpest", {"digits": digits, "certificates": kept})
+
+    def answer(self, claim: str, question: str) -> dict[str, Any]:
+        """What was derived for this same question; empty if nothing."""
+        with _reading():
+            record = self._record(claim, "+answer")
+            return dict(record["answer"]) if record.get("question") == _digest(question) else {}
+
+    def put_answer(self, claim: str, question: str, answer: dict[str, Any]) -> None:
+        self._put_record(claim, "+answer", {"question": _digest(question), "answer": answer})
 
     def failure(self, claim: str, kind: str, attempt: str) -> str | None:
         """Why this same attempt gave nothing before, if it was made."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from symbounds.deriving.requests import Request
 from symbounds.kernel.statements import Statement
 from symbounds.kernel.terms import Term
 from symbounds.ledger.results import Erratum, Paper
@@ -42,6 +43,7 @@ class Entry:
     definitions: tuple[str, ...]  # the claim's own `let`, each as `name = formula`
     statement: Statement | None  # None outside the formula language
     order: Order | None = None  # in the place of a statement, for A <~ B
+    request: Request | None = None  # likewise, for a derivation
     expected: str
     basis: str  # the source if cited, the range if tested
     check: Check | None

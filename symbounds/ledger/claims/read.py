@@ -9,6 +9,7 @@ from pathlib import Path
 
 from symbounds import files
 from symbounds.bounds.formulas import enclose
+from symbounds.deriving.requests import Request
 from symbounds.errors import suggestion
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import Term
@@ -18,7 +19,14 @@ from symbounds.ledger.claims.errata import ERRATUM_KEYS, read_erratum, read_slip
 from symbounds.ledger.claims.model import Check, ClaimsFile, Entry, Sharpening
 from symbounds.ledger.claims.objective import numbers_in_let, read_objective
 from symbounds.ledger.claims.scopes import DECLARATION_KEYS, Scope, Shared
-from symbounds.ledger.claims.shorthands import CONCLUSION_KEYS, read_point, read_term, read_variable
+from symbounds.ledger.claims.shorthands import (
+    CONCLUSION_KEYS,
+    DERIVATION_KEYS,
+    read_conclusion,
+    read_point,
+    read_term,
+    read_variable,
+)
 from symbounds.ledger.claims.tables import Table
 from symbounds.ledger.results import Paper
 from symbounds.proving.decide import Hints
@@ -77,7 +85,7 @@ class ClaimsText:
         return {
             name: Scope(shared, claim, set(constants) - places_in(claim).keys()).statement()[0]
             for name, claim in _claims_by_id(top).items()
-            if "text" not in claim
+            if not any(key in claim for key in ("text", *DERIVATION_KEYS))
         }
 
     def _with(self, values: Mapping[str, str]) -> Table:
@@ -153,6 +161,8 @@ def _check_references(claim: Table, claims: Mapping[str, Table], earlier: Mappin
     for name in claim.texts("uses"):
         if name not in earlier:
             raise claim.error("uses", f"A claim can use only earlier claims, and '{name}' is not one.")
+        if earlier[name].request:
+            raise claim.error("uses", f"'{name}' is a derivation, so it cannot be used. State what it found.")
         if earlier[name].order:
             raise claim.error("uses", f"'{name}' names no constant, so it cannot be used. State it with one.")
         if earlier[name].statement is None or earlier[name].expected not in ("proved", "cited"):
@@ -168,6 +178,10 @@ def _read_entry(
     scope = Scope(shared, claim)
     claimed, written, given = (None, claim.require(form), ()) if form == "text" else scope.statement()
     statement, order = (None, claimed) if isinstance(claimed, Order) else (claimed, None)
+    request = None
+    if form in DERIVATION_KEYS:
+        assert statement is not None
+        statement, request = None, _request(claim, form, scope, statement)
     for key in ("hints", "sharpen") if order else ():
         if key in claim:
             raise claim.error(key, f"A claim with <~ cannot have '{key}'.")
@@ -184,6 +198,7 @@ def _read_entry(
         definitions=tuple(f"{key} = {let.text(key)}" for key in let.values),
         statement=statement,
         order=order,
+        request=request,
         expected=expected,
         check=_check(claim, ledger),
         basis=claim.require("range") if "tested" in claim else claim.text("cited"),
@@ -196,6 +211,14 @@ def _read_entry(
     )
 
 
+def _request(claim: Table, form: str, scope: Scope, shape: Statement) -> Request:
+    if shape.laws:
+        raise claim.error(form, "A derivation cannot use laws. State them with 'functions' and 'given'.")
+    asking = read_conclusion(claim, form, scope.vocabulary).request
+    assert asking is not None
+    return asking(shape=shape)
+
+
 def _form(claim: Table) -> str:
     """The key that states the claim, once the other keys are seen to fit with it."""
     forms = [key for key in (*CONCLUSION_KEYS, "text") if key in claim]
@@ -205,6 +228,7 @@ def _form(claim: Table) -> str:
         raise claim.error(forms[1], f"'{forms[0]}' and '{forms[1]}' need a claim each.")
     conflicts = {
         "text": _STATEMENT_KEYS,
+        **dict.fromkeys(DERIVATION_KEYS, ("cited", "uses", "hints", "sharpen")),
         "cited": (*_SEARCH_KEYS, "tested"),
         "tested": _SEARCH_KEYS if forms == ["text"] else (),
     }

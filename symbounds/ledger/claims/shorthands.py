@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
+from symbounds.deriving.requests import Request
 from symbounds.errors import suggestion
 from symbounds.kernel.sorts import VECTOR, sort_of_name, unmarked
 from symbounds.kernel.statements import Relation, Statement, sides
@@ -14,7 +16,7 @@ from symbounds.ledger.claims.catalogued import respelt
 from symbounds.ledger.claims.tables import Table
 from symbounds.syntax import Vocabulary, as_name, as_relations, as_term, show
 from symbounds.syntax.advice import COMPARED
-from symbounds.syntax.names import as_vector
+from symbounds.syntax.names import OMEGA, as_vector
 from symbounds.syntax.parser import parse_order
 
 
@@ -23,6 +25,7 @@ class Conclusion(NamedTuple):
     mentions: tuple[Term, ...]  # these decide which shared hypotheses apply
     complete: Callable[[Statement], Statement]  # from the hypotheses alone to the whole statement
     is_order: bool = False  # then the conclusion A <= B only holds the sides of A <~ B
+    request: Callable[..., Request] | None = None  # for a derivation, from the statement as its `shape`
 
 
 def read_conclusion(claim: Table, key: str, vocabulary: Vocabulary) -> Conclusion:
@@ -34,7 +37,7 @@ def read_conclusion(claim: Table, key: str, vocabulary: Vocabulary) -> Conclusio
             return _plain(text, (Relation(order[0], "<=", order[1]),))._replace(is_order=True)
         return _plain(claim.require(key), _relations(claim, key, vocabulary))
     if vocabulary.declared.vectors and key != "invariant":
-        for part in ("formula", "from", "to"):
+        for part in ("formula", "from", "to", "target"):
             if part in claim.table(key) and read_term(claim.table(key), part, vocabulary).sort == VECTOR:
                 raise claim.table(key).error(part, COMPARED)
     return _SHORTHANDS[key](claim.table(key), key, vocabulary)
@@ -118,7 +121,46 @@ def _power(base: Term, exponent: Term) -> Term:
     return base if exponent is ONE else base**exponent
 
 
+def _derivation(table: Table, kind: str, vocabulary: Vocabulary) -> Conclusion:
+    key, *others = DERIVATION_KEYS[kind]
+    table.allow(("formula", key, *others))
+    formula = read_term(table, "formula", vocabulary)
+    target = read_term(table, "target", vocabulary) if kind == "invert" else ZERO
+    if OMEGA.data in formula.variables | target.variables:
+        raise table.error("formula", "Expected a formula whose value is one number, and not a random one.")
+    texts = [
+        text.strip() for listed in table.texts(key) or [table.require(key)] for text in listed.split(",")
+    ]
+    names = [read_variable(table, key, text, formula.variables | target.variables) for text in texts]
+    if len(set(names)) < len(names) or len(names) > 1 and kind != "optimize":
+        raise table.error(
+            key, f"'{key}' names {'each variable once' if kind == 'optimize' else 'one variable'}."
+        )
+    request = partial(
+        Request,
+        kind=kind,
+        names=tuple(names),
+        maximize=table.flag("max", False),
+        elementary=table.flag("elementary", False),
+        to=table.choice("to", ("oo", "0"), "oo"),
+    )
+    written, chosen = table.text("formula"), ", ".join(texts)
+    wording = {
+        "optimize": f"the {'greatest' if table.flag('max', False) else 'least'} {written} over {chosen}",
+        "invert": f"the {chosen} at which {written} <= {table.text('target')}",
+        "rate": f"the rate of {written} as {chosen} tends to {table.text('to') or 'oo'}",
+    }
+    return _plain(wording[kind], (Relation(formula, "<=", target),))._replace(request=request)
+
+
+# The key that names the variable comes first.
+DERIVATION_KEYS = {
+    "optimize": ("over", "max"),
+    "invert": ("for", "target", "elementary"),
+    "rate": ("in", "to"),
+}
 _SHORTHANDS = {"increasing": _monotone, "decreasing": _monotone, "within": _within, "invariant": _invariant}
+_SHORTHANDS |= dict.fromkeys(DERIVATION_KEYS, _derivation)
 CONCLUSION_KEYS = ("statement", *_SHORTHANDS)
 
 

@@ -21,6 +21,7 @@ from symbounds.render.documents.model import (
     Table,
     joined,
 )
+from symbounds.render.views.derivations import answer_line
 from symbounds.render.views.findings import in_brief, outcome
 from symbounds.render.views.verdicts import closed_form
 
@@ -72,6 +73,7 @@ def overview(audit: Audit, name: ClaimName) -> Iterator[Block]:
     # Beside the chain, the other constants of the bundled papers would crowd the screen.
     crowded = {paper.name for paper in audit.papers if has_chain and paper.is_bundled}
     yield from _limits([claim for claim in audit if claim.paper not in crowded], name)
+    yield from _derivations([claim for claim in audit if claim.paper not in crowded], name)
     yield from _counts(audit)
 
 
@@ -99,10 +101,11 @@ def slip_line(audit: Audit, slip: Slip, reference: Line) -> Line:
 
 
 def as_written(claim: Finding) -> dict[str, str]:
-    """The conclusion, the claim's own definitions and its hypotheses, by label. None is empty."""
+    """The conclusion, the claim's definitions and hypotheses, and any answer, by label. None is empty."""
     integers = sorted(claim._statement.integers) if claim._statement else []
     whole = [f"integer{'s' if len(integers) > 1 else ''} {', '.join(integers)}"] if integers else []
-    conditions = {"with": claim._definitions, "given": (*claim.given, *whole)}
+    derived = [] if claim.derivation is None else [answer_line(claim.derivation)]
+    conditions = {"with": claim._definitions, "given": (*claim.given, *whole), "derived": derived}
     return {"claim": claim.written} | {
         label: "; ".join(texts) for label, texts in conditions.items() if texts
     }
@@ -200,6 +203,13 @@ def _slips(audit: Audit, name: ClaimName) -> Iterator[Block]:
 def _limits(claims: Sequence[Finding], name: ClaimName) -> Iterator[Block]:
     if sharpened := [claim for claim in claims if claim.sharpest]:
         yield from (Heading("Constants"), limits_table(sharpened[:_MOST_SHOWN], name), *_left_out(sharpened))
+
+
+def _derivations(claims: Sequence[Finding], name: ClaimName) -> Iterator[Block]:
+    found = [(claim, claim.derivation) for claim in claims if claim.derivation is not None]
+    if found:
+        shown = [[name(claim), ", ", Code(answer_line(result))] for claim, result in found[:_MOST_SHOWN]]
+        yield from (Heading("Derived"), Bullets(list(shown)), *_left_out(found))
 
 
 def _counts(audit: Audit) -> Iterator[Block]:

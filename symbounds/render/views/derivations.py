@@ -59,6 +59,19 @@ def rate_blocks(result: Rate, **options: Any) -> Iterator[Block]:
     return _blocks(result, "", rows, **options)
 
 
+def answer_line(result: Derivation) -> str:
+    """For an audit, which has one line for it."""
+    answer, name = result._answer(), result._problem.names[0]
+    if "threshold" in answer:
+        return f"{result.status}: {name} {answer['relation']} {answer['threshold']}"
+    if "leading" in answer:
+        ratio, beyond = f"{answer['lower']} to {answer['upper']}", "<=" if answer["to"] == "0" else ">="
+        return f"{ratio} times {answer['leading']}, for {name} {beyond} {answer['from']}"
+    place = "".join(f"{chosen} = {text}, " for chosen, text in (answer["at"] or {}).items())
+    factor = f", within a factor of {answer['factor']}" if result.status == "near-optimal" else ""
+    return f"{result.status}: {place}value {answer['value']}{factor}"
+
+
 def _blocks(
     result: Derivation,
     aim: Line,

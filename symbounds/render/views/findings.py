@@ -13,6 +13,7 @@ from symbounds.render.documents.model import (
     Status,
     joined,
 )
+from symbounds.render.views.derivations import answer_line
 from symbounds.render.views.verdicts import sides, witness
 
 
@@ -55,6 +56,7 @@ def account(claim: Finding, corrections: Line) -> list[Block]:
         (reason, "" if is_evident else claim.reason),
         ("assumes", ", ".join(claim.assumes)),
         ("constant", best),
+        ("derived", "" if claim.derivation is None else Code(answer_line(claim.derivation))),
         ("no error", claim.excused),
         ("note", claim.note),
         *[("warning", note) for note in claim.notes],

@@ -1,0 +1,150 @@
+"""A derivation that a claims file asks for, and how an answer from an earlier run is checked again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from symbounds.deriving.problem import Problem
+from symbounds.deriving.results import Derivation
+from symbounds.errors import InputError
+from symbounds.kernel.rules import require
+from symbounds.kernel.statements import Relation, Statement, as_condition, asserted
+from symbounds.kernel.terms import ONE, ZERO, Term, call, substitute, var
+from symbounds.proving.verdicts import Verdict
+from symbounds.syntax import as_term, show
+
+_DIGITS = 10  # of an optimum that has no closed form
+_REPLAYED = "The kernel accepted the proof that an earlier run had kept."
+
+
+class _Said(NamedTuple):
+    """A result, and what it says: that the conclusions follow from the problem's hypotheses and these."""
+
+    result: Derivation
+    conclusions: list[Relation]
+    given: tuple[Relation, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    kind: str  # "optimize", "invert" or "rate"
+    shape: Statement  # the hypotheses, and `formula <= target`, which holds the parts and is not claimed
+    names: tuple[str, ...]
+    maximize: bool = False
+    elementary: bool = False
+    to: str = "oo"
+
+    @property
+    def problem(self) -> Problem:
+        formula, _, target = self.shape.conclusions[0]
+        given, integers = self.shape.given, self.shape.integers
+        return Problem(formula, self.names, given, integers, target if self.kind == "invert" else None)
+
+    def answered(self, timeout: float) -> Derivation:
+        """A problem that turns out to have no answer is unknown, with the reason."""
+        from symbounds.deriving.asymptotics.rates import Rate, leading_rate
+        from symbounds.deriving.derive import derived
+        from symbounds.deriving.inversion import Inverse, inverse
+        from symbounds.deriving.optimization import Optimum, optimum
+
+        works: dict[str, tuple[type[Derivation], Any]] = {
+            "optimize": (Optimum, partial(optimum, maximize=self.maximize, digits=_DIGITS)),
+            "invert": (Inverse, partial(inverse, elementary=self.elementary)),
+            "rate": (Rate, partial(leading_rate, to=self.to)),
+        }
+        kind, work = works[self.kind]
+        try:
+            result = derived(kind, work, self.problem, timeout)
+        except InputError as error:
+            result = kind(status="unknown", reason=str(error), _problem=self.problem)
+        return replace(result, _problem=self.problem)  # without the samples, which do not pickle
+
+    def recalled(self, answer: Mapping[str, Any], verdict: Verdict) -> Derivation:
+        """The result with this answer. Raises Rejected unless the verdict proves all that it says."""
+        statement = verdict._statement
+        assert statement is not None
+        require(verdict.status == "proved" and not verdict.assumes and not statement.laws, "it is no proof")
+        readers = {"optimize": self._optimum, "invert": self._inverse, "rate": self._rate}
+        said = readers[self.kind](answer, statement)
+        require(
+            {*statement.given} <= {*self.shape.given, *said.given}
+            and statement.integers <= self.shape.integers
+            and {*said.conclusions} <= {*statement.conclusions},
+            "it proves something else",
+        )
+        return replace(said.result, verdict=verdict)
+
+    def _term(self, text: str) -> Term:
+        term = as_term(text)
+        require(term.variables <= {*self.problem.parameters}, "the answer has a variable that it may not")
+        return term
+
+    def _common(self, answer: Mapping[str, Any], term: Term) -> dict[str, Any]:
+        return {"status": answer["status"], "reason": _REPLAYED, "_problem": self.problem, "_term": term}
+
+    def _optimum(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
+        """An infimum is derived again."""
+        from symbounds.deriving.optimization import Optimum
+        from symbounds.deriving.optimization.objective import (
+            GREATEST,
+            LEAST,
+            feasibility,
+            no_better,
+            within_factor,
+        )
+
+        problem, sense = self.problem, GREATEST if self.maximize else LEAST
+        point, value = (
+            {name: self._term(answer["at"][name]) for name in self.names},
+            self._term(answer["value"]),
+        )
+        factor = answer["factor"] and as_term(answer["factor"])
+        status = "achieved" if factor is None else "optimal" if factor is ONE else "near-optimal"
+        require(answer["status"] == status and not (factor and factor.variables), "the factor does not fit")
+        said = [
+            *feasibility(problem, point, True),
+            no_better(value, substitute(problem.formula, point), sense),
+        ]
+        said += [within_factor(problem.formula, value, factor, sense)] if factor else []
+        at = {name: show(term) for name, term in point.items()}
+        texts: dict[str, Any] = {"at": at, "value": show(value), "factor": factor and show(factor)}
+        return _Said(Optimum(**self._common(answer, value), **texts, _point=point), said)
+
+    def _inverse(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
+        from symbounds.deriving.inversion import Inverse
+
+        threshold, meets = self._term(answer["threshold"]), self.shape.conclusions[0]
+        require(
+            answer["relation"] in (">=", "<=") and answer["status"] in ("exact", "sufficient"), "malformed"
+        )
+        beyond = Relation(var(self.names[0]), answer["relation"], threshold)
+        result = Inverse(**self._common(answer, threshold), relation=beyond.op, threshold=show(threshold))
+        if answer["status"] == "exact":
+            return _Said(result, [_implication(beyond, meets), _implication(meets, beyond)])
+        # Where the formula may be undefined short of the threshold, that is a hypothesis.
+        is_assumed = beyond in statement.given
+        return _Said(result, [meets if is_assumed else _implication(beyond, meets)], (beyond,) * is_assumed)
+
+    def _rate(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
+        from symbounds.deriving.asymptotics.rates import Rate
+
+        x, formula = var(self.names[0]), self.problem.formula
+        leading, start = as_term(answer["leading"]), self._term(answer["from"])
+        lower, upper = [as_term(answer[key]) for key in ("lower", "upper")]
+        require(answer["status"] == "proved" and not lower.variables | upper.variables, "malformed")
+        low, high = [leading if factor is ONE else factor * leading for factor in (lower, upper)]
+        texts = {"leading": leading, "lower": lower, "upper": upper, "start": start}
+        shown: dict[str, Any] = {key: show(term) for key, term in texts.items()}
+        return _Said(
+            Rate(**self._common(answer, leading), **shown, to=self.to),
+            [Relation(low, "<=", formula), Relation(formula, "<=", high)],
+            (Relation(ZERO, "<", x), Relation(x, ">=" if self.to == "oo" else "<=", start)),
+        )
+
+
+def _implication(premise: Relation, conclusion: Relation) -> Relation:
+    failure = call("<" if premise.op == ">=" else ">", premise.left, premise.right)
+    return asserted(call("or", failure, as_condition(conclusion)))[0]
