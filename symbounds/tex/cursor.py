@@ -12,7 +12,7 @@ from symbounds.tex.tokens import BEGIN, BLANK, COMMENT, END, PARAGRAPH, Token, s
 _SILENT = FONT_SIZES | commands(
     "nonumber notag qedhere qed allowbreak nobreak allowdisplaybreaks IEEEnonumber IEEEyesnumber "
     "IEEEyessubnumber displaystyle textstyle scriptstyle centering noindent hline footnotemark "
-    "linenomath endlinenomath ignorespaces ignorespacesafterend unskip mathstrut strut"
+    "linenomath endlinenomath ignorespaces ignorespacesafterend unskip mathstrut strut normalfont"
 )
 _SILENT_WITH_ARGUMENT = commands(
     "label vspace footnote marginpar noalign raisetag stepcounter refstepcounter index vphantom"
@@ -24,8 +24,11 @@ _SPACERS = commands("hspace mspace phantom hphantom")
 _KERNS = commands("kern mkern hskip mskip")
 _LENGTH = re.compile(r" ?-? ?[0-9.]+ ?(pt|mm|cm|em|ex|in|mu)")
 _LONGEST_LENGTH = 16
-# They take the space before a bracket away, in a common redefinition of \left and \right.
-_IDIOMS = {r"\mathopen": ("{", "}"), r"\mathclose": (r"\bgroup",), r"\aftergroup": (r"\egroup",)}
+# They only mend the space around a bracket or a differential.
+_IDIOMS = {
+    **dict.fromkeys(commands("mathopen mathclose mathop"), (("{", "}"), (r"\bgroup",))),
+    r"\aftergroup": ((r"\egroup",),),
+}
 
 
 class Cursor:
@@ -124,8 +127,8 @@ def tidied(tokens: Sequence[Token]) -> Iterator[Token]:
             cursor.at, space = cursor.at + length.end(), length[0].strip()
         elif token.text == r"\displaybreak":
             cursor.option()
-        elif (idiom := _IDIOMS.get(token.text)) and cursor.ahead(len(idiom)) == "".join(idiom):
-            cursor.at += len(idiom)
+        elif idioms := [i for i in _IDIOMS.get(token.text, ()) if cursor.ahead(len(i)) == "".join(i)]:
+            cursor.at += len(idioms[0])
         elif token.text not in _SILENT and start not in dollars:
             yield token
         if not space.startswith("-"):

@@ -206,6 +206,7 @@ class Layout:
         start, name = cursor.at, cursor.tokens[cursor.at].note
         cursor.at = cursor.partners[start] + 1
         holds_rows = name in standard.INNER_DISPLAYS or name in standard.DISPLAYS
+        holds_rows |= f"\\{name}" in standard.FONT_SIZES and self._stands_alone()
         is_in_brackets = self._brackets > 0 or self._lefts > 0
         if is_in_brackets or not (holds_rows or name == "array" and self._stands_alone()):
             return Kind.ATOM
@@ -224,7 +225,11 @@ def _upright_kind(letters: Sequence[Token]) -> Kind:
 
 def _sign_kind(tokens: Sequence[Token]) -> Kind | None:
     """The kind of a relation or an operator that stands in braces by itself."""
-    solid = [token.text for token in tokens if token.text not in ("{", "}", r"\mathrel", *_WIDTHS)]
+    solid = [
+        token.text for token in tokens if token.text not in ("{", "}", r"\mathrel", r"\mathop", *_WIDTHS)
+    ]
+    if solid == [":"]:  # of a := that is built by hand
+        return Kind.RELATION
     if solid and solid[0] in STACKS:
         solid = solid[-1:]
     kinds = {_KINDS.get(text) for text in solid if text not in (":", r"\not")}

@@ -19,7 +19,7 @@ _DEFINITION = re.compile(r"def(n|inition)?\.?|\\(Delta|triangle|vartriangle|bigt
 # The number of a step or of an equation, or words.
 _REASON = re.compile(
     r"(\( ?([a-zA-Z]|[ivxIVX]+|[A-Z]?\.?[0-9.,]+[a-z]?|(\*|\\star|\\ast|\\d?dagger| )+) ?\)[ ,+]*){0,4}"
-    r"|[0-9]+|[abefi]|.*\\(\w*ref|cite|circled|textcircled|ding|tikz).*"
+    r"|[0-9]+|[abefi]|.*\\(\w*ref|cite|circled|textcircled|ding|tikz|alph(?!a)|roman|arabic).*"
     r"|\(?(\\[a-z]+-)?[^\W\d]([-–\w .,'~+)]|(?<=[ ~])\()+"
 )
 _ACCENT = re.compile(r"""\\["'`]""")

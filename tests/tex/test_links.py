@@ -12,6 +12,7 @@ def align(body):
     [
         r"$$ a = b \le c $$",
         r"\[ a = b \leq c. \]",
+        r"\[ \begin{small} a \overset{(\alph{step})}{=} b \overset{\normalfont (ii)}{\le} c \end{small} \]",
         r"\[ a = b \le c. \qquad \blacksquare \]",
         r"\[ \resizebox{\linewidth}{!}{$\begin{aligned} a &= b \\ &\le c \end{aligned}$} \]",
         r"$$ a \buildrel (a) \over = b \mathop{\le}\limits^{(b)} c $$",
@@ -77,6 +78,8 @@ def test_a_row_continues_a_side_or_starts_a_formula(links, rows, expected):
     "formula, expected",
     [
         (r"a \le b \quad\text{and}\quad -c \le d", "a<=b; -c<=d"),
+        (r"a \mathrel{\mathop:}= b =\mathrel{\mathop:} c", "a:=b; b=:c"),
+        (r"a = f\mathopen{}\left(x\right)\mathclose{} \mathop{}\!dx", r"a=f\left(x\right)\!dx"),
         (r"a = 1, b = 2", "a=1; b=2"),
         (r"a := b \coloneqq c \stackrel{\mathrm{def}}{=} d =: e \not= f", "a:=b; b:=c; c:=d; d=:e; e!=f"),
         (r"P(X \ge t) \le \sum_{i=1}^n 1\{i < t\}", r"P(X\get)<=\sum_{i=1}^n1\{i<t\}"),
