@@ -125,6 +125,24 @@ def test_a_link_that_is_read_in_part_suggests_the_comment_that_completes_it(audi
     assert audit(f"{found.suggestion}; check\n\\[ {link} \\]").ok
 
 
+@pytest.mark.parametrize(
+    ("comments", "link", "status"),
+    [
+        (r"given $a_i \ge 0$; check", r"a_1 + a_2 \ge 0", "unknown"),
+        ("functions f; given f(x) >= 0; check", r"f(y) \ge 0", "unknown"),
+        ("functions f; given f(x) >= 0 for all x; check", r"f(y) \ge 1", "refuted"),
+        ("functions a; given a(t + 1) = 2*a(t); check", r"a_{t+1} = a_t", "refuted"),
+        ("check", r"x^2 \le x, \quad x > 0", "refuted"),
+        ("check", r"x + 1 > 1 \quad (x > 0)", "proved"),
+        ("given y > 0", r"|x| = x \quad \forall x", "open"),
+        ("given 0 < pi < 1; check", r"\pi \le 1", "unknown"),
+        ("vectors x, y; let y = 2*x; check", r"\langle y, x \rangle \ge 0", "proved"),
+    ],
+)
+def test_a_link_is_judged_as_its_author_would_read_it(audit, comments, link, status):
+    assert audit(f"% symbounds: {comments}\n\\[ {link} \\]").claims[0].status == status
+
+
 def test_a_defined_integer_stays_an_integer(audit):
     [found] = audit("% symbounds: integers m; let m = T/2; check\n\\[ \\lfloor m \\rfloor = m \\]")
     assert found.status == "proved"
@@ -169,6 +187,7 @@ def test_a_check_that_checks_nothing_fails(audit, rest):
         ("integers 2n", "not a name"),
         ("independent X, Y", "`random X`"),
         ("log_base 1", "base"),
+        ("random X; given S = 2*X", "`random S`"),
     ],
 )
 @pytest.mark.parametrize("rest", [r"\[ x = x \]", ""], ids=["over a link", "alone"])

@@ -93,11 +93,18 @@ def in_force(comments: Sequence[Comment]) -> Hypotheses:
     given = {(v.latex, v.text): v for comment in by_key["given"] for v in _hypotheses(comment)}
     if len(given) > MAX_HYPOTHESES:
         raise InputError(f"{by_key['given'][-1].place}: At most {MAX_HYPOTHESES} hypotheses may be in force.")
+    definitions = {value.name: value for value in map(_definition, by_key["let"])}
+    # A definition shows what its name is. But a group would lose its independence, so that stays a fault.
+    shown = definitions.keys() - frozenset().union(*declared.independent)
     return Hypotheses(
-        declared,
+        declared._replace(
+            functions=declared.functions - shown,
+            vectors=declared.vectors - shown,
+            random=declared.random - shown,
+        ),
         frozenset(name for comment in by_key["matrices"] for name in _names(comment.value)),
         _log_base(by_key["log_base"][-1].value) if by_key["log_base"] else None,
-        tuple({value.name: value for value in map(_definition, by_key["let"])}.values()),
+        tuple(definitions.values()),
         tuple(given.values()),
     )
 

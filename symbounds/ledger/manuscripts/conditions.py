@@ -86,7 +86,7 @@ def trials(statement: Statement, unknown_parts: Collection[str]) -> Iterator[Con
 
     variables = _variables(statement)
     named = [subject for subject in variables if subject.data not in unknown_parts]
-    whole = _counted(statement) - statement.integers
+    whole = counted_in(statement) - statement.integers
     signs = tuple(Condition(subject, INTEGER) for subject in named if subject.data in whole)
     signs += undecided(Condition(subject, ">") for subject in variables)
     values = tuple(Condition(s, ">") for s in _values(statement) if s.data not in unknown_parts)
@@ -158,7 +158,7 @@ def _values(statement: Statement) -> list[Term]:
     return [found[name] for name in sorted(found.keys() - composed)]
 
 
-def _counted(statement: Statement) -> frozenset[str]:
+def counted_in(statement: Statement) -> frozenset[str]:
     """The variables that stand where only integers make sense."""
     places: list[Term] = []
     for term in subterms(*sides(statement.conclusions)):

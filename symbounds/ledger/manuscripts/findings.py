@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _LOOSE = (
     "that the notation says, such as what an unknown part is or that a gradient belongs to its function."
 )
 _NEEDS_MORE = "It does not follow from the comments alone. It may be a definition, or rest on the prose."
+_NARROWER = "It was proved only for a narrower range than the display gives."
 _UNSETTLED = "A short search settled nothing."
 
 
@@ -61,6 +63,8 @@ def judged(blank: LinkFinding, examined: Examined, *, is_contradictory: bool) ->
         found = replace(found, searched=job.searched)
         if is_contradictory or job.verdict is not None and _NOTES["contradictory"] in job.verdict.notes:
             found = replace(found, status="unknown" if found.checked else "open", reason=_CONTRADICTORY)
+        elif _narrows_proviso(link, job):
+            found = replace(found, status="open", reason=_NARROWER)
         elif job.status == "proved":
             found = _proved(found, read, job)
         else:
@@ -70,8 +74,16 @@ def judged(blank: LinkFinding, examined: Examined, *, is_contradictory: bool) ->
     return replace(found, expected="proved" if found.checked else found.status)
 
 
+def _narrows_proviso(link: Link, job: FullJob) -> bool:
+    """Beside `for all x`, the author has left nothing unsaid about x."""
+    written = {word.removeprefix("var") for word in re.findall("[A-Za-z]+", link.proviso)}
+    return any(condition.subject.data.partition("_")[0] in written for condition in job.added)
+
+
 def _with_reading(found: LinkFinding, read: ReadLink) -> LinkFinding:
     aside = [f"The display adds {read.unread_proviso}, which is not read."] if read.unread_proviso else []
+    if read.lone_index:
+        aside.append(f"A hypothesis is taken at one {read.lone_index} only, since it has no `for`.")
     return replace(
         found,
         statement=show(read.statement),
@@ -114,7 +126,14 @@ def _failed(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
             verdict=job.verdict,
             suggestion=suggestions.for_reading(read),
         )
-    return replace(found, status="refuted", reason=job.reason, verdict=job.verdict, erratum=Erratum())
+    return replace(
+        found,
+        status="refuted",
+        reason=job.reason,
+        verdict=job.verdict,
+        erratum=Erratum(),
+        suggestion=suggestions.for_integers(read),
+    )
 
 
 def _open(found: LinkFinding, link: Link, read: ReadLink, job: FullJob) -> LinkFinding:

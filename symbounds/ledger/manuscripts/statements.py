@@ -15,6 +15,7 @@ from symbounds.kernel.sorts import REAL, unmarked
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ONE, ZERO, Term, call, subterms
 from symbounds.ledger.manuscripts.comments import Hypotheses, Value, blamed, chains, reworded
+from symbounds.ledger.manuscripts.doubts import lone_index, refuse_random_definitions
 from symbounds.syntax import Vocabulary, as_relations, show, vocabulary
 from symbounds.syntax.declarations import KINDS, check_conclusions, completed, independence, read_declarations
 from symbounds.syntax.latex_links import Reading, Scope, Unread, read_formulas, read_link
@@ -28,8 +29,8 @@ DEFINING = (":=", "=:")
 _ABSURD = Relation(ZERO, ">=", ONE)
 _OPPOSITES = {"<": [">="], "<=": [">"], ">": ["<="], ">=": ["<"], "=": ["<", ">"], "!=": ["="]}
 _MOST_DENIALS = 4
-_PROVISO = re.compile(
-    r"(?:\\forall|\\(?:text|textrm|mbox)\s*\{\s*(?:for(?: all| any| every| each)?|if|when(?:ever)?)\s*\})(.+)"
+_QUANTIFIER = re.compile(
+    r"\\forall|\\(?:text|textrm|mbox)\s*\{\s*(?:for(?: all| any| every| each)?|if|when(?:ever)?)\s*\}"
 )
 _BARE_NAMES = re.compile(r"(?:\\[,;: ]|[\s,~]|\\(?!in\b|[lgn]eq?\b|[lg]t\b)[A-Za-z]+\b|[A-Za-z])+")
 
@@ -51,12 +52,13 @@ class ReadLink(NamedTuple):
     reading: Reading
     hypotheses: Hypotheses  # those that bear on it
     given: tuple[str, ...]  # as written
+    lone_index: str = ""  # at which alone the hypotheses speak of a family that the link has elsewhere
     unread_proviso: str = ""  # a condition that the display sets beside it
 
     @property
     def is_exact(self) -> bool:
         """Whether a counterexample to the statement is one to the link."""
-        return self.reading.is_exact and not self.unread_proviso
+        return self.reading.is_exact and not self.lone_index and not self.unread_proviso
 
 
 class Group(NamedTuple):
@@ -70,10 +72,13 @@ def read(link: Link, hypotheses: Hypotheses) -> ReadLink | Problem:
     """The link's statement, or why it has none."""
     if link.unread:
         return link.unread
-    proviso = _PROVISO.fullmatch(link.proviso.strip())
-    is_unconditional = not link.proviso or bool(proviso and _BARE_NAMES.fullmatch(proviso[1]))
-    if proviso and not is_unconditional:
-        stated = [Value(link.place, f"${proviso[1].strip()}$", chain, "") for chain in chains(proviso[1])]
+    proviso = link.proviso.strip()
+    proviso = proviso[1:-1].strip() if proviso[:1] + proviso[-1:] == "()" else proviso
+    quantifier = _QUANTIFIER.match(proviso)
+    condition = proviso[quantifier.end() :].strip() if quantifier else proviso
+    is_unconditional = not proviso or bool(quantifier and _BARE_NAMES.fullmatch(condition))
+    if not is_unconditional and r"\text" not in condition:
+        stated = [Value(link.place, f"${condition}$", chain, "") for chain in chains(condition)]
         with suppress(InputError):
             return _read(link, replace(hypotheses, given=(*hypotheses.given, *stated)))
     try:
@@ -128,6 +133,7 @@ def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
     words, premises = _premises(hypotheses, reading, formulas)
     conclusions = _relations(reading.formulas[0], words)
     check_conclusions(conclusions)
+    index = lone_index(conclusions, [relation for premise in premises for relation in premise.relations])
     premises = _bearing_on(free_names(sides(conclusions)), premises)
     used = [premise.value for premise in premises if premise.value]
     mentioned = _mentioned([reading.formulas[0], *[formulas[value] for value in used]], formulas)
@@ -138,9 +144,9 @@ def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
     )
     # What had to be assumed to read another comment says nothing of this link.
     if not reading.is_exact and sum(bool(value.latex) for value in bearing.values) < len(beside):
-        return _read(link, bearing)
+        return _read(link, bearing)._replace(lone_index=index)
     statement = _statement(conclusions, premises, words.declared)
-    return ReadLink(statement, reading, bearing, tuple(dict.fromkeys(p.written for p in premises)))
+    return ReadLink(statement, reading, bearing, tuple(dict.fromkeys(p.written for p in premises)), index)
 
 
 def _scope(hypotheses: Hypotheses) -> Scope:
@@ -216,6 +222,7 @@ def _hypothesis(
     text: str, let: tuple[tuple[str, str], ...], log_base: str | None, declared: Declarations
 ) -> tuple[tuple[Relation, ...], frozenset[str]]:
     relations = _relations(text, _vocabulary(let, log_base, declared))
+    refuse_random_definitions(relations)
     return relations, free_names(sides(relations))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from symbounds.kernel.sorts import OUTCOME, unmarked
 from symbounds.kernel.statements import sides
 from symbounds.kernel.terms import subterms
-from symbounds.ledger.manuscripts.conditions import INTEGER, Condition, Conditions
+from symbounds.ledger.manuscripts.conditions import INTEGER, Condition, Conditions, counted_in
 from symbounds.ledger.manuscripts.statements import ReadLink, free_names
 from symbounds.syntax import show
 from symbounds.syntax.declarations import KINDS
@@ -49,6 +49,12 @@ def for_definition(link: ReadLink, latex: tuple[str, str], is_reversed: bool = F
     return _comment(*_declarations(link), f"let {name.data} = {value}")
 
 
+def for_integers(link: ReadLink) -> str:
+    """A sum up to n is undefined at n = 3/2."""
+    names = counted_in(link.statement) & link.statement.variables - link.statement.integers
+    return _comment(f"integers {', '.join(sorted(names))}") if names else ""
+
+
 def for_reading(link: ReadLink) -> str:
     """What would let the reading say all that the source does, if a comment can."""
     entries, hypotheses = list(_declarations(link)), link.hypotheses
@@ -59,6 +65,8 @@ def for_reading(link: ReadLink) -> str:
     bases = [term.args[1] for term in subterms(*sides(link.statement.conclusions)) if term.op == "log"]
     if hypotheses.log_base is None and any(base.variables for base in bases):
         entries.append("log_base e")
+    if link.lone_index:
+        entries.append(f"given ... for all {link.lone_index}")
     return _comment(*entries) if entries else ""
 
 
