@@ -18,6 +18,7 @@ _SIZES = st.one_of(
 )
 _TINY = st.integers(1, 30).map(lambda power: mp.mpf(10) ** -power)
 _SHARES = st.one_of(st.integers(0, 64).map(lambda n: mp.mpf(n) / 64), _TINY, _TINY.map(lambda tiny: 1 - tiny))
+_SIGNS = st.sampled_from((1, 1, 1, -1))
 _LENGTH = 12  # a sequence is constant beyond this
 _INDICES = st.integers(0, _LENGTH).map(mp.mpf)
 
@@ -46,7 +47,7 @@ def points(draw: st.DrawFn, reading: Reading) -> Point:
         elif low is not None or high is not None:
             value = low + draw(sizes) if high is None else high - draw(sizes)
         else:
-            value = draw(sizes) * draw(st.sampled_from((1, 1, 1, -1)))
+            value = draw(sizes) * draw(_SIGNS)
         point[name] = (mp.ceil if high is None else mp.floor)(value) if name in reading.integers else value
     assume(reading.applies(point))
     return point

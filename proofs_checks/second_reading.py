@@ -171,13 +171,13 @@ class Reader:
 
 
 def read_ledger(path: Path) -> dict[str, Reading]:
-    """Each claim of the file that is a formula and has no check of its own, by id."""
+    """Each claim of the file that is a formula, names its constants and has no check of its own, by id."""
     file = tomllib.loads(path.read_text(encoding="utf-8"), parse_float=str)
     if "given" in file or "integers" in file or any("laws" in claim for claim in file["claim"]):
         raise SyntaxError("A bundled ledger states hypotheses with each claim, and laws at its top.")
     readings = {}
     for claim in file["claim"]:
-        if "text" not in claim and "tested" not in claim:
+        if "text" not in claim and "tested" not in claim and not is_derived(claim):
             reader = Reader(file.get("let", {}) | claim.get("let", {}), file.get("log_base"))
             reading = reader.reading(claim)
             sides = [side for link in reading.conclusions + reading.given for side in (link.left, link.right)]
@@ -185,6 +185,33 @@ def read_ledger(path: Path) -> dict[str, Reading]:
             laws = tuple(map(reader.reading, file["laws"])) if sequences else ()
             readings[claim["id"]] = replace(reading, sequences=sequences, laws=laws)
     return readings
+
+
+def is_derived(claim: Mapping[str, Any]) -> bool:
+    return "optimize" in claim or "invert" in claim or "<~" in claim.get("statement", "")
+
+
+def read_derived(path: Path, name: str, answer: Mapping[str, Any]) -> list[Reading]:
+    """What the answer to a derivation, or the constant or the path of `A <~ B`, says of the claim's formula."""
+    file = tomllib.loads(path.read_text(encoding="utf-8"), parse_float=str)
+    claim = next(claim for claim in file["claim"] if claim["id"] == name)
+
+    def reading(statement: str, given: list[str] = claim["given"], let: Mapping[str, str] = {}) -> Reading:
+        reader = Reader({**file["let"], **claim.get("let", {}), **let}, file["log_base"])
+        return reader.reading({**claim, "statement": statement, "given": given})
+
+    if asked := claim.get("invert"):
+        beyond = f"{asked['for']} {answer['relation']} {answer['threshold']}"
+        return [reading(f"{asked['formula']} <= {asked['target']}", [*claim["given"], beyond])]
+    if asked := claim.get("optimize"):
+        others = [link for link in claim["given"] if link.split()[0] not in answer["at"]]
+        attained = reading(f"{asked['formula']} = {answer['value']}", others, answer["at"])
+        return [attained, reading(f"{asked['formula']} >= {answer['value']}")]
+    left, right = claim["statement"].split("<~")
+    if answer["constant"]:
+        return [reading(f"abs({left}) <= {answer['constant']}*({right})")]
+    path_given, statements = [f"C >= {answer['from']}"], [*claim["given"], f"abs({left}) > C*({right})"]
+    return [reading(statement, path_given, answer["witness"]) for statement in statements]
 
 
 def _masked(name: str) -> str:

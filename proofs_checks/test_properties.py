@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from symbounds.proofs_checks.sampling import points
-from symbounds.proofs_checks.second_reading import Point, Reader, Reading, read_ledger
+from symbounds.proofs_checks.second_reading import Point, Reader, Reading, read_derived, read_ledger
 
 import symbounds as sb
 from symbounds.ledger import Audit, bundled
@@ -19,12 +19,13 @@ READINGS = {
     for name, reading in read_ledger(path).items()
 }
 # The second reading has no sums, vectors or expectations. A statement with them brings a check of its own.
-CHECKS = {
-    (ledger, name): entry.check
+ENTRIES = {
+    (ledger, name): entry
     for ledger, path in bundled.ledgers().items()
     for name, entry in read_claims(path).entries.items()
-    if entry.statement is not None and (ledger, name) not in READINGS
 }
+CHECKS = {key: e.check for key, e in ENTRIES.items() if e.statement is not None and key not in READINGS}
+DERIVED = [key for key, entry in ENTRIES.items() if entry.request or entry.order]
 
 
 @cache
@@ -63,6 +64,15 @@ def test_a_proved_claim_survives_and_a_refuted_one_fails_at_its_witness(ledger: 
         assert sorted(point) == reading.variables
         assert reading.applies(point)
         assert not reading.holds(point)
+
+
+@pytest.mark.parametrize(("ledger", "name"), DERIVED)
+def test_what_was_derived_survives(ledger: str, name: str) -> None:
+    found = audited(ledger)[name]
+    assert found.ok and not found.searched
+    answer = found.to_json()["derivation"] or found.verdict.to_json()
+    for reading in read_derived(bundled.ledgers()[ledger], name, answer):
+        assert failures(reading, EXAMPLES // 2) == []
 
 
 @pytest.mark.parametrize(("ledger", "name"), CHECKS)

@@ -137,6 +137,7 @@ def test_no_shipped_certificate_is_left_over(ledger):
     store = CertificateStore(file.path, writable=False)
     decided = [entry for entry in file.entries.values() if entry.expected in ("proved", "refuted")]
     wanted = {store.path(entry.id) for entry in decided}
+    wanted |= {store.path(entry.id, "+answer") for entry in decided if entry.request}
     assert set(store.folder.iterdir()) == wanted | {
         store.path(e.id, "+sharpest") for e in decided if e.sharpening
     }
