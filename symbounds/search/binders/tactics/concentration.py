@@ -41,7 +41,7 @@ from symbounds.search.binders.independence import (
 from symbounds.search.binders.instances import instantiated
 from symbounds.search.binders.lemmas import Lemma, positive
 from symbounds.search.binders.proof import BinderProof, Method
-from symbounds.search.binders.tactics.events import is_about_a_sum, is_one_sided
+from symbounds.search.binders.tactics.events import is_about_a_sum, is_one_sided, probabilities
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.binders.tactics.multipliers import by_an_estimate, settled
 from symbounds.search.forms import replace
@@ -108,7 +108,7 @@ class RandomSum:
 
     def with_moment(self, state: BinderProof, cumulant: Cumulant, theta: Term) -> BinderProof:
         """Add that claim for one theta."""
-        if Fact(every := self.for_every_theta(cumulant), True) in state.facts:
+        if state.context.defines(every := self.for_every_theta(cumulant)):
             return state.instance(every, theta)
         span, one = self.span, mean(exp(theta * self.span.args[0]), self.outcome)
         each = Term("all_integers", (call("<=", one, exp(_psi(cumulant, theta))), *span.args[1:]), span.data)
@@ -155,6 +155,7 @@ def _one_moment(z: Term, outcome: str, tighter: list[Fact], state: BinderProof) 
             return state.within(-1).prove()
     state = state.within(_MEMBER_BUDGET).having(premises(state, z, outcome))
     state = instantiated(state).defining(state.goal.term)
+    state = state.keeping([fact for fact in state.facts if not probabilities(fact.term)])
     for move in by_an_estimate(state):
         with suppress(*DEAD_ENDS):
             return move.run(state)
