@@ -1,10 +1,12 @@
-"""Run a file of inequalities through the prover, each in a fresh process with no hints.
+"""Run files of inequalities through the prover, each in a fresh process with no hints.
 
-    python benchmarks/proving.py [PROBLEMS.jsonl] [--timeout 5] [--only ID,ID] [--save RESULTS.json]
+    python benchmarks/proving.py [PROBLEMS.jsonl ...] [--timeout 5] [--only ID,ID] [--save RESULTS.json]
+    python benchmarks/proving.py benchmarks/lemmas.jsonl benchmarks/steps/*.jsonl --timeout 10
 
-A problem is one JSON object a line, with `id`, `claim`, `given`, `truth`, and perhaps `integers` and `kind`.
+A problem is one JSON object a line, with `id`, `claim`, `truth`, perhaps `kind`, and any of the keywords
+`given`, `integers`, `let`, `functions`, `vectors`, `random` and `independent` of `prove`.
 The default file holds textbook lemmas and false variants of them; its truth values are model-labelled.
-Unix only.
+Beside other files, it is the measure of their speed. Unix only.
 """
 
 import argparse
@@ -20,51 +22,78 @@ from measure import machine, report
 
 from symbounds import prove
 
+LEMMAS = Path(__file__).with_name("lemmas.jsonl").resolve()
+KEYWORDS = ("given", "integers", "let", "functions", "vectors", "random", "independent")
+MAX_RATIO = 10  # of the median decided step to the median decided lemma
+MAX_MEGABYTES = 500
 
-def attempt(problem: dict[str, Any], timeout: float) -> dict[str, Any]:
-    verdict = prove(
-        problem["claim"], given=problem["given"], integers=problem.get("integers", ()), timeout=timeout
-    )
+Problem = dict[str, Any]
+
+
+def attempt(problem: Problem, timeout: float) -> Problem:
+    verdict = prove(problem["claim"], timeout=timeout, **{k: problem[k] for k in KEYWORDS if k in problem})
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {**problem, "status": verdict.status, "seconds": verdict.seconds, "megabytes": peak / 10**6}
+
+
+def read(path: Path) -> list[Problem]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) | {"file": str(path)} for line in lines if line.strip()]
+
+
+def decided(results: list[Problem]) -> list[Problem]:
+    return [result for result in results if result["status"] != "unknown"]
+
+
+def count(results: list[Problem], key: str, value: object) -> str:
+    chosen = [result for result in results if result.get(key) == value]
+    return f"{len(decided(chosen))} of {len(chosen)}"
+
+
+def summarise(results: list[Problem]) -> bool:
+    """Print the figures, and say whether they meet their targets."""
+    wrong = [r["id"] for r in decided(results) if (r["status"] == "proved") != r["truth"]]
+    print(count(results, "truth", True), "true claims proved")
+    print(count(results, "truth", False), "false claims refuted")
+    for key in ("file", "kind"):
+        for value in sorted({result[key] for result in results if key in result}):
+            print(f"{count(results, key, value)} decided: {value}")
+    print(f"{len(wrong)} wrong", *wrong)
+    times = sorted(result["seconds"] for result in decided(results)) or [0]
+    report("median time of those decided", statistics.median(times), unit="s")
+    report("the slowest tenth starts at", times[len(times) * 9 // 10], unit="s")
+    peak = max(result["megabytes"] for result in results)
+    met = report("largest peak memory", peak, at_most=MAX_MEGABYTES, unit="MB")
+    lemmas = [r["seconds"] for r in decided(results) if Path(r["file"]).resolve() == LEMMAS]
+    steps = [r["seconds"] for r in decided(results) if Path(r["file"]).resolve() != LEMMAS]
+    if lemmas and steps:
+        ratio = statistics.median(steps) / statistics.median(lemmas)
+        met &= report("median decided step / median decided lemma", ratio, at_most=MAX_RATIO)
+    return met and not wrong
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("problems", nargs="?", type=Path, default=Path(__file__).with_name("lemmas.jsonl"))
+    parser.add_argument("files", nargs="*", type=Path, default=[LEMMAS])
     parser.add_argument("--timeout", type=float, default=5)
     parser.add_argument("--only", type=lambda text: text.split(","))
     parser.add_argument("--save", type=Path)
     options = parser.parse_args()
-    problems = [json.loads(line) for line in options.problems.read_text().splitlines() if line.strip()]
+    problems = [p for path in options.files for p in read(path) if p["id"] in (options.only or [p["id"]])]
+    if not problems:
+        parser.error("there is no problem to run")
     results = []
     print(machine())
     # One process a problem, so that no cache carries over and peak memory is the problem's own.
     with get_context("fork").Pool(1, maxtasksperchild=1) as pool:
         for problem in problems:
-            if not options.only or problem["id"] in options.only:
-                results.append(pool.apply(attempt, (problem, options.timeout)))
-                print(
-                    f"{results[-1]['status']:<8}{results[-1]['seconds']:>7.3f} s  {problem['id']}", flush=True
-                )
+            results.append(result := pool.apply(attempt, (problem, options.timeout)))
+            print(f"{result['status']:<8}{result['seconds']:>7.3f} s  {problem['id']}", flush=True)
     if options.save:
         options.save.write_text(json.dumps(results, indent=1))
-    decided = [result for result in results if result["status"] != "unknown"]
-    wrong = [result["id"] for result in decided if (result["status"] == "proved") != result["truth"]]
-    for truth, verb in ((True, "true claims proved"), (False, "false claims refuted")):
-        counts = [sum(result["truth"] == truth for result in group) for group in (decided, results)]
-        print(f"{counts[0]} of {counts[1]} {verb}")
-    for kind in sorted({result["kind"] for result in results if "kind" in result}):
-        counts = [sum(result.get("kind") == kind for result in group) for group in (decided, results)]
-        print(f"{counts[0]} of {counts[1]} decided: {kind}")
-    print(f"{len(wrong)} wrong", *wrong)
-    times = sorted(result["seconds"] for result in decided) or [0]
-    report("median time of those decided", statistics.median(times), unit="s")
-    report("the slowest tenth starts at", times[len(times) * 9 // 10], unit="s")
-    within = report("largest peak memory", max(r["megabytes"] for r in results), at_most=500, unit="MB")
-    return 0 if within and not wrong else 1
+    return 0 if summarise(results) else 1
 
 
 if __name__ == "__main__":

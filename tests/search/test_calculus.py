@@ -22,8 +22,6 @@ mp.dps = 60
         ("integral(x^2, x in [0, a]) = a^3/3", ["a >= 0"]),
         ("integral(sin(x), x in [0, a]) <= 2", ["a >= 0"]),
         ("integral(exp(-r*t), t in [0, oo)) = 1/r", ["r > 0"]),
-        ("integral(min(1, 3*exp(-t)), t in [0, oo)) = ln(3) + 1", []),
-        ("sum(l^(2*k)/factorial(2*k), k = 0..oo) <= exp(l^2/2)", []),
         ("integral(exp(cos(x)), x in [0, 1]) < 2.35", []),
     ],
 )

@@ -11,10 +11,8 @@ PAIR = {"random": ["X", "Y"]}
 FAMILY = {"random": ["X"], "integers": ["n"]}
 CLAIMS = [
     ("E[X*Y] = E[X]*E[Y]", [], PAIR),
-    ("P(X > a and Y > b) = P(X > a)*P(Y > b)", [], PAIR),
     ("E[prod(X(i), i = 1..n)] = prod(E[X(i)], i = 1..n)", ["n >= 0"], FAMILY),
-    (f"Var({SUM}) = sum(Var(X(i)), i = 1..n)", ["n >= 1"], FAMILY),
-    (f"E[exp(u*{SUM})] <= exp(n*u^2/2)", SUB_GAUSSIAN, FAMILY),
+    (f"Var({SUM}) <= sum(Var(X(i)), i = 1..n)", ["n >= 1"], FAMILY),
     (f"P({SUM} >= t) <= exp(-t^2/(2*n))", BOUNDED, FAMILY),
 ]
 

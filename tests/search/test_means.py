@@ -1,8 +1,10 @@
 """Inequalities between means and sums that come from multipliers. Each has a false twin."""
 
 import pytest
+from flint import fmpq
 
 import symbounds as sb
+from symbounds.search.models.thresholds import ModelThreshold
 
 SEQUENCES = {"functions": ["p"], "integers": ["n"]}
 GAUSSIAN = ["E[exp(l*X)] <= exp(l^2/2) for all l", "t > 0"]
@@ -59,9 +61,15 @@ def test_the_union_bound_holds_for_any_number_of_events():
     assert sb.prove(claim.format(0.9), timeout=0.5, **declared).status != "proved"
 
 
+def test_a_counterexample_is_brought_up_to_a_constant_that_is_best_only_in_the_limit():
+    claim = sb.Claim("E[exp(l*X)] <= exp(c*l^2*(b - a)^2)", given=["a <= X <= b", "E[X] = 0"], random="X")
+    search = ModelThreshold(claim._statement, "c", digits=6)
+    assert search._fails(fmpq(1, 10), effort=1000)
+    assert search._climbed(fmpq(1, 10), fmpq(1, 8)) == fmpq(1249999, 10**7)
+
+
 def test_the_best_constant_in_popovicius_inequality_is_a_quarter():
     best = sb.sharpen(
-        "Var(X) <= c*(b - a)^2", constant="c", given="a <= X <= b", random="X", digits=2, timeout=300
+        "Var(X) <= c", constant="c", given=["0 <= X <= 1", "0.2 <= c <= 0.25"], random="X", timeout=300
     )
-    assert (best.status, best.proved_at) == ("sharp", "0.25")
-    assert float(best.refuted_at) < 0.25
+    assert (best.status, best.refuted_at, best.proved_at) == ("sharp", "0.2499999", "0.25")

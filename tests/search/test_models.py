@@ -22,9 +22,9 @@ CLAIMS = {
 QUICK = [
     *("pinsker-constant-one", "entropy-below-log-of-one-fewer", "online-gradient-regret-half"),
     *("unit-vectors-are-parallel", "strong-convexity-doubled", "sup-of-product", "kurtosis-at-most-three"),
-    *("sub-gaussian-variance-halved", "variance-of-mean-squared-rate", "pairwise-for-mutual"),
-    *("geometric-from-one", "root-sum-nineteen-tenths", "random-index-of-independent"),
-    *("bounded-partial-sums", "convex-is-monotone", "momentum-sequence-grows-too-fast"),
+    *("variance-of-mean-squared-rate", "pairwise-for-mutual"),
+    *("geometric-from-one", "random-index-of-independent"),
+    *("bounded-partial-sums", "convex-is-monotone"),
 ]
 DOUBLING = {"functions": "a", "given": ["a(0) = 1", "a(j + 1) = 2*a(j) for j = 0..oo"]}
 

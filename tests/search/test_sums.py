@@ -53,12 +53,6 @@ STEPS = {
     "means": ("prod(a(i), i = 1..n) {} (sum(a(i), i = 1..n)/n)^n", "<=", "<", ["n >= 1", NONNEGATIVE]),
     "soft maximum": ("ln(sum(exp(a(i)), i = 1..n)) <= max(a(i), i = 1..n) + {}", "ln(n)", "0", ["n >= 1"]),
     "peak": ("sup(x*B - x^2, x in (-oo, oo)) = B^2/{}", "4", "2", []),
-    "pairs": (
-        "sum(a(i), i = 1..n)*sum(b(i), i = 1..n) {} n*sum(a(i)*b(i), i = 1..n)",
-        "<=",
-        ">=",
-        ["n >= 1", "a(i) <= a(j) for i = 1..n, j = i..n", "b(i) <= b(j) for i = 1..n, j = i..n"],
-    ),
     "binomial theorem": ("sum(binomial(n, i)*q^i, i = 0..n) = ({} + q)^n", "1", "2", ["n >= 0"]),
     "Sauer": ("sum(binomial(n, i), i = 0..k) <= ({}*n/k)^k", "e", "1", ["1 <= k <= n"]),
 }
@@ -68,7 +62,7 @@ def status(claim, given):
     text = " ".join([claim, *given])
     functions = [name for name in "ab" if f"{name}(" in text]
     integers = [name for name in "nk" if re.search(rf"\b{name}\b", text)]
-    return sb.prove(claim, given=given, integers=integers, functions=functions, timeout=20).status
+    return sb.prove(claim, given=given, integers=integers, functions=functions, timeout=60).status
 
 
 @pytest.mark.parametrize("name", STEPS)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from symbounds.kernel.context import Context
-from symbounds.kernel.terms import ONE, Term, add, substitute, subterms, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, substitute, subterms, var
 from symbounds.search.binders.expansion import separated, simplified
 from symbounds.search.forms import Form, summands
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -37,6 +37,13 @@ def antidifference(context: Context, term: Term, name: str) -> Term | None:
         found.append(part)
         term = Form(term - _difference(part, name), context).term
     return None
+
+
+def leading_summand(context: Context, term: Term, name: str) -> Term | None:
+    """G, for a term that is written as G(k) - G(k - 1), whatever unknowns it has."""
+    parts = summands(term)
+    is_whole = (part for part in parts if Form(term - _difference(part, name), context).term is ZERO)
+    return next(is_whole, None) if len(parts) == 2 else None
 
 
 def _difference(term: Term, name: str) -> Term:

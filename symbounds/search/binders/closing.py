@@ -123,6 +123,8 @@ def from_offers(state: BinderProof, offers: Offers) -> Proof:
     state = with_radicands(state, state.goal.term, *[fact.term for fact in sources], *values.values())
     for fact in used:
         state = state.have_as(fact, normal[fact].term if fact in normal else ZERO)
+    if state.context.contradictory:
+        return state.close()
     lemma = lemma._replace(integers=lemma.integers & (names | context.integers))
     return state.ring(goal).use(lemma, proof, values).close()
 

@@ -16,6 +16,7 @@ from symbounds.kernel.statements import Fact, facts_of
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, num, substitute, subterms, var
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.triggers import guards_of
 from symbounds.search.forms import Form
 from symbounds.search.prove.prover import DEAD_ENDS
 
@@ -154,7 +155,7 @@ def _bernstein(variance: Term, reach: Term, side: int) -> Cumulant:
 
 
 def _assumed(state: BinderProof, core: Term, scale: Term, shift: Term, outcome: str) -> Iterator[Cumulant]:
-    """From a hypothesis E[exp(l*(Z - m))] <= exp(a*l + b*l^2) for all l."""
+    """From a hypothesis E[exp(l*(Z - m))] <= exp(a*l + b*l^2) for all l, or for small l."""
     for fact in state.context.facts:
         names, body = quantifiers(fact.term)
         if not names or body.op not in ("<=", ">="):
@@ -175,6 +176,9 @@ def _assumed(state: BinderProof, core: Term, scale: Term, shift: Term, outcome: 
                 if len(free) == 1 and line and line[0] is var(free[0]):
                     psi = state.form(ln(substitute(bound, values)) - line[1]).coefficients(line[0])
                     if len(psi) == 3:
-                        yield _sub_gaussian(
-                            state.form(scale * psi[1] + shift).term, state.form(2 * psi[2] * scale**2).term
-                        )
+                        moments = [
+                            state.form(t).term for t in (scale * psi[1] + shift, 2 * psi[2] * scale**2)
+                        ]
+                        rate = {**values, free[0]: THETA if scale is ONE else scale * THETA}
+                        guards = [substitute(g, rate) for g in guards_of(fact.term) if free[0] in g.variables]
+                        yield _sub_gaussian(*moments)._replace(conditions=tuple(guards))

@@ -8,14 +8,15 @@ from symbounds.kernel.binder_rules import Dominate, Exists
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.functions.table import FUNCTIONS
 from symbounds.kernel.intervals import is_finite as is_number
-from symbounds.kernel.ranges import is_finite, order
-from symbounds.kernel.rules import definedness
+from symbounds.kernel.ranges import enter, is_finite, order, with_body
+from symbounds.kernel.rules import definedness, size
+from symbounds.kernel.sorts import VECTOR
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, ZERO, Term, call, mul, num, subterms, var
 from symbounds.search.binders.calculus.convergence import converges
 from symbounds.search.binders.domination import dominated
 from symbounds.search.binders.expansion import linear_binders
-from symbounds.search.binders.family import retargeted, with_moments
+from symbounds.search.binders.family import random_variables, retargeted, with_moments
 from symbounds.search.binders.instances import matches, quantifiers
 from symbounds.search.binders.peaks import bounded_above
 from symbounds.search.binders.proof import BinderProof
@@ -82,7 +83,7 @@ def under_another_name(state: BinderProof, binder: Term) -> BinderProof:
 def bounded(state: BinderProof, binder: Term) -> BinderProof:
     """A mean, or an integral over a finite range, of a body that interval arithmetic bounds."""
     inner, body = state.context.inside(binder)
-    bound, name = inner.enclose(call("abs", body)).hi, state.fresh(binder.data, binder)
+    bound, name = inner.enclose(size(body)).hi, state.fresh(binder.data, binder)
     if not is_number(bound):
         raise Stuck
     return state.apply(lambda *proofs: Dominate(binder, (), num(bound), name, *proofs), BinderProof.prove)
@@ -105,6 +106,14 @@ def within_a_mean(state: BinderProof, binder: Term) -> BinderProof:
     raise Stuck
 
 
+def by_its_length(state: BinderProof, binder: Term) -> BinderProof:
+    if binder.sort != VECTOR:
+        raise Stuck
+    lengths = with_body(binder, size(binder.args[0]))
+    rule = partial(Dominate, binder, ((ONE, lengths),), ZERO, state.fresh(binder.data, binder))
+    return state.defining(lengths).apply(rule, BinderProof.adding_up)
+
+
 def among_terms(state: BinderProof, binder: Term) -> BinderProof:
     """It stands in a term of a sum that a fact has, and so is defined."""
     for total in subterms(*[fact.term for fact in state.facts], bodies=False):
@@ -114,6 +123,21 @@ def among_terms(state: BinderProof, binder: Term) -> BinderProof:
                     with suppress(*DEAD_ENDS, KeyError):
                         return state.within(-1).instance(total, values[total.data]).within(state.budget)
     raise Stuck
+
+
+def beside_terms(state: BinderProof, binder: Term) -> BinderProof:
+    """It is dominated by the means in one term of a defined sum."""
+    indexes = [var(name) for name in sorted(binder.variables & state.context.integers)]
+    own, before = {part.data for part in random_variables(binder)}, state.facts
+    for total in linear_binders(*[fact.term for fact in state.facts]) if binder.op == "mean" else ():
+        means = [inner for inner in linear_binders(total.args[0]) if inner.op == "mean"]
+        if total.op == "sum" and any(part.data in own for mean in means for part in random_variables(mean)):
+            for index in indexes:
+                if all(map(state.context.shows, enter(total, index)[1])):
+                    state = state.instance(total, index)
+    if state.facts == before:
+        raise Stuck
+    return dominated(state, binder)
 
 
 def assumed(state: BinderProof, binder: Term) -> BinderProof:
@@ -142,6 +166,8 @@ CONVERGENCE: list[Callable[[BinderProof, Term], BinderProof]] = [
     bounded,
     converges,
     dominated,
+    beside_terms,
+    by_its_length,
     bounded_above,
     assumed,
 ]

@@ -10,7 +10,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.ranges import enter, with_ends
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.terms import Term, num, substitute, subterms, var
-from symbounds.search.binders.antidifferences import antidifference
+from symbounds.search.binders.antidifferences import antidifference, leading_summand
 from symbounds.search.binders.calculus.primitives import antiderivative
 from symbounds.search.binders.expansion import at_any_point, linear_binders, simplified
 from symbounds.search.binders.inductive import up_to
@@ -42,7 +42,8 @@ def _as_before(state: BinderProof) -> Proof:
 def with_value(state: BinderProof, total: Term) -> tuple[BinderProof, Term] | None:
     """Add the closed form of a sum that telescopes, as geometric and polynomial ones do."""
     inside, point = at_any_point(state.context, total)
-    primitive = antidifference(inside, enter(total, point)[0], point.data)
+    body = enter(total, point)[0]
+    primitive = (antidifference if is_explicit(total) else leading_summand)(inside, body, point.data)
     if primitive is None:
         return None
     start, high = state.form(total.args[1] - 1).term, total.args[2]

@@ -172,11 +172,14 @@ def _with_rectangles(binders: list[Term], state: BinderProof) -> Proof:
 def integral_test(state: BinderProof, named: bool) -> Iterator[Move]:
     """Compare a series with the integral of its body: one that the goal names, or else one with a value."""
     parts = list(subterms(state.goal.term, bodies=False))
-    for series in [part for part in parts if part.op == "series"]:
+    every = [part for part in parts if part.op == "series"]
+    for series in every:
         areas = [
             p for p in parts if p.op == "integral" and p.args[2] is INFINITY and _have_one_body(p, series)
         ]
-        if (areas if named else not areas and is_explicit(series)) and (side := _slope(state, series)):
+        if (areas if named else not areas and all(map(is_explicit, every))) and (
+            side := _slope(state, series)
+        ):
             first = series.args[1]
             starts = [area.args[1] for area in areas] or ([first - 1, first] if side < 0 else [first])
             yield from [Move(0 if areas else 1, partial(_against_integral, series, s, side)) for s in starts]

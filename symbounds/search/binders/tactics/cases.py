@@ -10,7 +10,7 @@ from symbounds.kernel.rules import Proof
 from symbounds.kernel.signatures import COMPARISONS
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, num, subterms
-from symbounds.search.binders.closing import informative
+from symbounds.search.binders.closing import atoms, informative
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
 from symbounds.search.forms import negated, replace
@@ -35,7 +35,7 @@ def on_a_condition(state: BinderProof) -> Iterator[Move]:
 
 def _on_the_sign(term: Term, state: BinderProof) -> Proof:
     """Where the goal is plainly false in one case, the other case is what has to be shown."""
-    for fact in (Fact(term), Fact(term).opposite()):
+    for fact in (Fact(term), Fact(term).opposite()) if undecided(state) else ():
         if state.context.assume(fact).has_sign(state.goal.opposite()):
             return _in_a_case(state.within(0).have(fact.opposite()).within(state.budget))
     return state.split(term, _in_a_case, _in_a_case)
@@ -54,6 +54,15 @@ def _in_a_case(state: BinderProof) -> Proof:
     with suppress(*DEAD_ENDS):
         state = state.ring(replace(state.goal.term, values))
     return state.prove()
+
+
+def on_a_size(state: BinderProof) -> Iterator[Move]:
+    """Cases on conditions leave facts about |x| that contradict each other, which shows once x has a sign."""
+    facts = [fact.term for fact in informative(state)]
+    for part in subterms(*facts) if not atoms(state.goal.term, *facts) else ():
+        if part.op == "abs" and not state.context.enclose(part.args[0]).sign(strict=False):
+            yield Move(0, partial(BinderProof.cases, term=part.args[0]))
+            return
 
 
 def on_a_backward_range(state: BinderProof) -> Iterator[Move]:

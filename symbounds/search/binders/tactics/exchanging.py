@@ -1,20 +1,23 @@
 """Changing the order of sums, series, integrals and means."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 
 from symbounds.kernel.binder_rules import kind_of
 from symbounds.kernel.calculus_rules import swapped
-from symbounds.kernel.rules import Proof
+from symbounds.kernel.rules import Have, Proof, definedness
 from symbounds.kernel.sorts import OUTCOME, sort_of_name
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term
+from symbounds.search.binders.calculus.steps import proof_of
 from symbounds.search.binders.closing import informative
 from symbounds.search.binders.exchange import Nesting, exchanged, nesting
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.instances import hypotheses_of, quantifiers
 from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.tactics.moves import Move
+from symbounds.search.forms import replace
 
 
 def in_the_usual_order(state: BinderProof) -> Iterator[Move]:
@@ -28,8 +31,7 @@ def in_the_usual_order(state: BinderProof) -> Iterator[Move]:
 def in_another_order(state: BinderProof) -> Iterator[Move]:
     """Take an inner binder outside, where the goal or a fact has another of its kind."""
     for binder, found in _nestings(state):
-        stated = linear_binders(state.goal.term, *[fact.term for fact in informative(state)])
-        kinds = {other.op for other in stated if other is not binder or binder.op == "sum"}
+        kinds = {other.op for other in _stated(state) if other is not binder or binder.op == "sum"}
         if not _is_usual(state, found) and (found.inner in kinds or found.inner == "sum"):
             yield Move(1, partial(_exchanging, binder, found))
 
@@ -54,15 +56,23 @@ def _is_usual(state: BinderProof, found: Nesting) -> bool:
 
 
 def _was_exchanged(state: BinderProof, binder: Term) -> bool:
-    """Whether the binder came from an exchange, which it would be idle to undo."""
+    """Whether the other order has been left behind, so that it would be idle to go back to it."""
     inner = binder.args[0]
-    return (
-        inner in linear_binders(inner)
-        and inner.data != binder.data
-        and state.context.shows(Fact(binder - swapped(binder)))
-    )
+    if kind_of(inner) != "linear" or inner.data == binder.data:
+        return False
+    return state.context.defines(swapped(binder)) and swapped(binder) not in _stated(state)
+
+
+def _stated(state: BinderProof) -> list[Term]:
+    return linear_binders(state.goal.term, *[fact.term for fact in informative(state)])
 
 
 def _exchanging(binder: Term, found: Nesting, state: BinderProof) -> Proof:
-    state, value = exchanged(state, binder, found)
-    return state.rewriting(binder, value).prove()
+    known, value = exchanged(state.towards(state.goal), binder, found)
+    if binder in linear_binders(*[fact.term for fact in informative(state)]):
+        return state.close(known.rewriting(binder, value).prove())
+    # The old order would only distract the search, so the new goal knows no more than that it is defined.
+    goal = Fact(replace(state.goal.term, {binder: value}), state.goal.strict)
+    proof = state.towards(goal).have(definedness(value), proof_of(known, definedness(value))).prove()
+    rest = dataclasses.replace(known, context=known.context.assume(goal)).rewriting(binder, value).close()
+    return state.close(Have(goal, proof, rest))

@@ -7,6 +7,7 @@ from symbounds.kernel.function_rules import Functions, mean
 from symbounds.kernel.lambdas import Lambda
 from symbounds.kernel.ranges import with_body
 from symbounds.kernel.rules import Proof
+from symbounds.kernel.sorts import REAL
 from symbounds.kernel.terms import (
     ONE,
     Term,
@@ -17,7 +18,8 @@ from symbounds.kernel.terms import (
     subterms,
     var,
 )
-from symbounds.search.binders.closing import by_numbers
+from symbounds.search.binders.closing import by_numbers, informative
+from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.independence import (
     balanced,
     dominated,
@@ -32,7 +34,7 @@ from symbounds.search.binders.tactics.moves import Move
 
 def _means(state: BinderProof) -> list[Term]:
     found = subterms(state.goal.term, bodies=False) if groups(state) else ()
-    return [part for part in found if part.op == "mean"]
+    return [part for part in found if part.op == "mean" and part.sort == REAL]
 
 
 def _selectors(first: list[Term], second: list[Term]) -> Functions:
@@ -90,7 +92,7 @@ def _monomials(state: BinderProof, atom: Term) -> list[tuple[Term, Term]]:
 
 def _parts(state: BinderProof, product: Term, outcome: str) -> tuple[Term, Term, Term] | None:
     """The product as two that have no random variable in common, with the group that holds them all."""
-    first, *others = product.args if product.op == "mul" else (product,)
+    first, *others = product.args if product.op in ("mul", "dot") else (product,)
     reads = {factor: set(random_entries(factor, outcome)) for factor in (first, *others)}
     left = [first, *[factor for factor in others if reads[factor] & reads[first]]]
     right = [factor for factor in others if factor not in left]
@@ -112,7 +114,8 @@ def _with_mean(state: BinderProof, product: Term, outcome: str) -> BinderProof:
 
 
 def _expanded(state: BinderProof) -> Proof:
-    for atom in _means(state):
+    stated = [b for b in linear_binders(*[fact.term for fact in informative(state)]) if b.op == "mean"]
+    for atom in dict.fromkeys([*_means(state), *[b for b in stated if b.args[0].op == "pow"]]):
         monomials = _monomials(state, atom)
         for product, _ in monomials:
             state = state if product is ONE else _with_mean(state, product, atom.data)

@@ -8,10 +8,10 @@ from itertools import permutations
 from symbounds.kernel.binder_rules import Combination, combined, kind_of
 from symbounds.kernel.derivative import derivative
 from symbounds.kernel.ranges import enter
-from symbounds.kernel.rules import Proof
+from symbounds.kernel.rules import Proof, equation
 from symbounds.kernel.signatures import CONDITIONS
 from symbounds.kernel.statements import Fact, facts_of
-from symbounds.kernel.terms import ONE, ZERO, Term, add, num, substitute, subterms, var
+from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, num, substitute, subterms, var
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Estimate, Family, termwise
@@ -52,6 +52,14 @@ class Composition:
         """The partial derivatives, and the tangent's value at the origin."""
         slopes = {x: self._normal(derivative(function, x)[0]) for x in self.arguments}
         return slopes, self._normal(function - add(*[c * var(x) for x, c in slopes.items()]))
+
+    def may_bend(self, side: int) -> bool:
+        """False if the function plainly curves the wrong way, as exp does for a bound from above."""
+        for x in self.arguments if not self._kinks(self.function) else ():
+            curve = self._normal(derivative(derivative(self.function, x)[0], x)[0])
+            if curve is not ZERO and self.context.has_sign(Fact(signed(curve, -side))):
+                return False
+        return True
 
     def estimate(self, side: int) -> Estimate:
         family, kinks = self.family, self._kinks(self.function)
@@ -103,19 +111,41 @@ class Composition:
                     state = self.family.averaged(state, terms, BinderProof.prove)
         return state
 
+    def _near_the_end(
+        self, side: int, centre: dict[str, Term], function: Term, way: int, end: Term, state: BinderProof
+    ) -> Proof:
+        """The mean is at an end. For each s > 0, a tangent nearby shows that the goal falls short by less."""
+        ((x, mean),), bodies = centre.items(), self.family.bodies.values()
+        c, s = [var(state.fresh(name, function, *bodies)) for name in "cs"]
+        terms = self._tangent(side, function, {x: c})
+        inside = [
+            call(">", signed(c - edge, direction), ZERO) for _, direction, edge in self._margins(centre)
+        ]
+        tangents = Term(
+            "all", (call(">=", self.family.total(terms), ZERO), INFINITY, INFINITY, *inside), c.data
+        )
+        state = state.general(
+            tangents, lambda inner: self.family.averaged(inner, terms, BinderProof.prove).close()
+        )
+        state = state.evidently(*equation(mean, end)).rewriting(mean, end)
+
+        def nearby(inner: BinderProof) -> Proof:
+            inner = inner.instance(tangents, end + way * s / (2 + 2 * s))
+            return by_numbers(inner)
+
+        goal = state.goal.term
+        close = Term("all", (call(">", goal + s, ZERO), call("open", ZERO), INFINITY), s.data)
+        state = state.general(close, nearby)
+        return state.split(goal, BinderProof.close, lambda short: by_numbers(short.instance(close, -goal)))
+
     def _off_the_ends(self, side: int, centre: dict[str, Term], function: Term, state: BinderProof) -> Proof:
-        """Where the mean is at an end with a vertical tangent, one nearby refutes any shortfall."""
+        """A tangent may be vertical where the mean is at an end."""
         for x, way, end in self._margins(centre):
-            margin, shortfall = signed(centre[x] - end, way), -state.goal.term
+            margin = signed(centre[x] - end, way)
             if not state.context.shows(positive(margin)) and not _has_a_slope(state, function, x, end):
-                near = self._tangent(side, function, {x: end + way * shortfall / (2 + 2 * shortfall)})
-
-                def absurd(state: BinderProof, near: Combination = near) -> Proof:
-                    return by_numbers(self.family.averaged(state, near, BinderProof.prove))
-
                 return state.split(
                     -margin,
-                    lambda edge: edge.split(edge.goal.term, BinderProof.close, absurd),
+                    partial(self._near_the_end, side, centre, function, way, end),
                     partial(self._by_branches, side, centre, function),
                 )
         raise Stuck
@@ -140,7 +170,11 @@ def tangent(family: Family, target: Term, side: int) -> Iterator[Estimate]:
     for bodies in choices if own.op not in CONDITIONS else ():
         with suppress(*DEAD_ENDS):
             composition = Composition(family, target, bodies)
-            if composition.arguments and not family.varies(composition.function):
+            if (
+                composition.arguments
+                and not family.varies(composition.function)
+                and composition.may_bend(side)
+            ):
                 yield composition.estimate(side)
 
 
@@ -151,6 +185,14 @@ def _with_the_linear_part(family: Family, target: Term, others: list[Term]) -> I
     parts = {family.bodies[b]: line[0] for b, line in lines.items() if line and not linear_binders(line[0])}
     if len(parts) > 1:
         yield [*[h for h in others if h not in parts], combined([(c, h) for h, c in parts.items()])]
+
+
+def another_member(family: Family, target: Term, side: int) -> Iterator[Estimate]:
+    """A supremum is at least each of its terms, and the hypotheses may speak of one."""
+    own = family.bodies[target]
+    for other in family.bodies.values() if kind_of(own) == "supremum" and side > 0 else ():
+        if other is not own:
+            yield termwise(family, ((ONE, own), (num(-1), other)))
 
 
 def between_ends(family: Family, target: Term, side: int) -> Iterator[Estimate]:

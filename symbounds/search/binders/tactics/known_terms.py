@@ -6,7 +6,8 @@ from functools import partial
 
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term
+from symbounds.kernel.terms import Term, subterms
+from symbounds.search.binders.antidifferences import leading_summand
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders, with_expansion
 from symbounds.search.binders.partial_sums import (
@@ -32,6 +33,15 @@ def in_closed_form(state: BinderProof) -> Iterator[Move]:
     totals = [total for total in _sums(state.goal.term) if is_explicit(total)]
     if totals:
         yield Move(1, partial(_evaluated, totals))
+
+
+def telescoping(state: BinderProof) -> Iterator[Move]:
+    for total in _sums(state.goal.term):
+        has_means = any(part.op == "mean" for part in subterms(total))
+        if not (is_explicit(total) or has_means) and leading_summand(
+            state.context, total.args[0], total.data
+        ):
+            yield Move(0, partial(_evaluated, [total]))
 
 
 def of_equal_terms(state: BinderProof) -> Iterator[Move]:

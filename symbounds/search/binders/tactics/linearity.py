@@ -166,7 +166,9 @@ def _combinations(state: BinderProof, goal: Linear, known: dict[Term, Linear]) -
         shared = [((ratio, term),) for key, ratio in ratios.items() if key is not None]
         together += shared[0] if shared else []
         yield from shared
-        others += [((ratios[None], term),)] if None in ratios else []
+        if None in ratios:  # a bound such as delta is cancelled, whatever else the rest has
+            line = state.form(goal.rest).linear(own[None]) if own[None].op == "var" else None
+            others += [((ratio, term),) for ratio in [*(line or ())[:1], ratios[None]]]
     yield from others
     if len(together) > 1:
         yield tuple(together)

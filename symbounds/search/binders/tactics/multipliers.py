@@ -34,6 +34,7 @@ SOURCES: list[Source] = [
     jensen.supporting_line,
     jensen.chord,
     jensen.between_ends,
+    jensen.another_member,
     holder.components,
     holder.divergences,
     moments.by_a_linear_program,

@@ -18,7 +18,7 @@ from symbounds.search.binders.proof import BinderProof
 from symbounds.search.binders.reindexing import indexes, related
 from symbounds.search.binders.signs import with_sign, with_signs
 from symbounds.search.binders.tactics.moves import Move
-from symbounds.search.binders.triggers import VALUES
+from symbounds.search.binders.triggers import VALUES, quantifiers
 from symbounds.search.forms import negated, replace, summands
 from symbounds.search.prove.partial_proof import BOUND, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -36,7 +36,7 @@ def _unknowns(term: Term, name: str) -> list[Term]:
 
 def is_recurrence(state: BinderProof, hypothesis: Term) -> bool:
     """Whether a hypothesis over integers ties unknown values at different indexes."""
-    if hypothesis.op != "all_integers":
+    if hypothesis.op != "all_integers" or quantifiers(hypothesis)[1].op == "exists":
         return False
     return len(set(indexes(state.context, hypothesis.args[0], hypothesis.data))) > 1
 
