@@ -101,3 +101,8 @@ def test_each_command_takes_the_declarations_of_unknowns(run):
 def test_a_missing_declaration_is_named_by_its_flag(run, claim, flag):
     code, _, err = run("check", claim)
     assert code == 2 and flag in err
+
+
+def test_an_explained_refutation_says_each_thing_once(run):
+    out = run("check", "x^2 >= x", "--explain").out
+    assert [out.count(part) for part in ("x = 1/2", "0.25", "The conclusion is false")] == [1, 1, 1]

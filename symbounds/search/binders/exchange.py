@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from symbounds.kernel.binder_rules import Dominate, combined
+from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.calculus_rules import Swap, swapped
 from symbounds.kernel.ranges import enter, extent, with_body
 from symbounds.kernel.rules import Proof, size
@@ -13,7 +14,8 @@ from symbounds.search.binders.calculus.steps import as_combination, dominated, e
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.cumulants import limits
 from symbounds.search.binders.expansion import linear_binders, mass
-from symbounds.search.binders.proof import BinderProof
+from symbounds.search.binders.independence import newest
+from symbounds.search.binders.proof import BinderProof, Method
 from symbounds.search.forms import replace
 
 
@@ -40,7 +42,7 @@ def nesting(state: BinderProof, outer: Term, op: str) -> Nesting | None:
         and not any(outer.data in end.variables for end in part.args[1:])
     ]
     unknowns = {part: var(f"?{place}") for place, part in enumerate(inner)}  # no user's variable is so named
-    context, parts = state.context.introduce(outer.data, outer.op in ("sum", "series")), []
+    context, parts = state.context.introduce(outer.data, BINDERS[outer.op].integer), list[tuple[Term, Term]]()
     inside, rest = state.at_context(context), replace(outer.args[0], unknowns)
     for part, unknown in unknowns.items():
         line = inside.form(rest).linear(unknown)
@@ -58,20 +60,17 @@ def exchanged(state: BinderProof, binder: Term, found: Nesting) -> tuple[BinderP
     others = [] if constant is rest else [(ONE, with_body(outer, rest))]
 
     def linearly(inside: BinderProof) -> Proof:
-        (point,) = map(var, inside.context.variables - state.context.variables)
-        gaps = []
+        point = newest(inside, state)
         for (weight, inner), (_, nest) in zip(parts, nests):
             if name in weight.variables:
                 c, plain = [enter(with_body(outer, term), point)[0] for term in (weight, inner)]
-                inside, value = as_combination(inside, enter(nest, point)[0], ((c, plain),))
-                gaps.append(enter(nest, point)[0] - value)
-        return by_numbers(inside) if gaps else inside.adding_up()
+                inside = as_combination(inside, enter(nest, point)[0], ((c, plain),))[0]
+        return by_numbers(inside)
 
     for (weight, inner), (_, nest) in zip(parts, nests):
-        if outer.op == "sum" and name in weight.variables:
-            state = state.general(nest, partial(_scaled, state, binder, outer, weight, inner, nest))
-        elif outer.op == "sum":
-            state = state.general(nest, partial(_scaled, state, binder, outer, ONE, inner, nest))
+        if outer.op == "sum":
+            scale = weight if name in weight.variables else ONE
+            state = state.general(nest, partial(_scaled, state, binder, outer, scale, inner, nest))
         elif inner.op != "sum" and len(parts) == 1 and rest is ZERO:
             state = _alone(state, binder, nests[0], linearly)
         state = with_swap(state, nest)
@@ -103,12 +102,13 @@ def _scaled(
     outside: BinderProof, binder: Term, outer: Term, weight: Term, inner: Term, nest: Term, state: BinderProof
 ) -> Proof:
     """A multiple of a binder in a term of a defined sum is defined."""
-    (point,) = map(var, state.context.variables - outside.context.variables)
+    point = newest(state, outside)
     c, plain = [enter(with_body(outer, term), point)[0] for term in (weight, inner)]
     return dominated(state.instance(binder, point), enter(nest, point)[0], ((size(c), plain),)).close()
 
 
-def _alone(state: BinderProof, binder: Term, nest: tuple[Term, Term], method) -> BinderProof:
+def _alone(state: BinderProof, binder: Term, nest: tuple[Term, Term], method: Method) -> BinderProof:
+    """A nest that is all of a defined binder's body is defined."""
     if state.context.defines(nest[1]):
         return state
     return as_combination(state, nest[1], ((1 / nest[0], binder),), method)[0]

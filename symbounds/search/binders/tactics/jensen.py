@@ -15,6 +15,7 @@ from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, add, call, num, su
 from symbounds.search.binders.closing import by_numbers
 from symbounds.search.binders.expansion import linear_binders
 from symbounds.search.binders.family import Estimate, Family, termwise
+from symbounds.search.binders.independence import newest
 from symbounds.search.binders.instances import at_points, quantifiers
 from symbounds.search.binders.lemmas import positive
 from symbounds.search.binders.pointwise import ends, factors, leaves, slope, stand_in, where_equal
@@ -251,7 +252,7 @@ def _above_the_tangent(rates: dict[Term, Term], state: BinderProof) -> Proof:
     goal, parts = state.goal, tuple([(rate, binder) for binder, rate in rates.items()])
 
     def pointwise(inner: BinderProof) -> Proof:
-        (point,) = map(var, inner.context.variables - state.context.variables)
+        point = newest(inner, state)
         there = Fact(replace(goal.term, {b: enter(b, point)[0] for b in rates}), goal.strict)
         gap = Fact(inner.goal.term - there.term)
         inner = inner.defining(there.term).evidently(gap)
