@@ -12,7 +12,7 @@ FAMILY = {"random": ["X"], "integers": ["n"]}
 CLAIMS = [
     ("E[X*Y] = E[X]*E[Y]", [], PAIR),
     ("E[prod(X(i), i = 1..n)] = prod(E[X(i)], i = 1..n)", ["n >= 0"], FAMILY),
-    (f"Var({SUM}) <= sum(Var(X(i)), i = 1..n)", ["n >= 1"], FAMILY),
+    (f"E[{SUM}^2] <= n", BOUNDED, FAMILY),
     (f"P({SUM} >= t) <= exp(-t^2/(2*n))", BOUNDED, FAMILY),
 ]
 
