@@ -28,14 +28,6 @@ def as_printed(term: Term) -> Term:
     return term if is_beyond_numbers(Statement((Relation(term, "=", term),))) else as_term(show(term))
 
 
-def seems_true(statement: Statement, problem: Problem) -> bool:
-    """Whether no sample of the problem's hypotheses, near or far, clearly refutes the conclusions."""
-    region = problem.region
-    return all(
-        region.samples.allow(goal.term) and region.far_samples.allow(goal.term) for goal in statement.goals()
-    )
-
-
 def proved(
     statement: Statement,
     seconds: float = math.inf,

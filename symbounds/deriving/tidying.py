@@ -25,8 +25,9 @@ _MAX_GROWTH = 3  # in size, of a normal form that is still worth tidying
 _MAX_GATHERED_POWER = 4  # of a factor that moves inside a logarithm
 _MAX_DEGREE = 12  # of a root that gathers others
 _MAX_CONTENT = 100  # of the denominator that is taken out of a sum; 3.08 and its like stay
+_MAX_FACTORED_BITS = 40  # of a number under a root
 _LN2 = call("ln", num(2))
-_PRODUCTS = ("mul", "inv", "neg", "sqrt", "exp")
+_PRODUCTS = ("num", "mul", "inv", "neg", "sqrt", "exp")
 # What counts as more characters than it has: -ln(delta), sqrt(1/T), sqrt(2*x)/2, 1/2 + x, and ln(sqrt(x)).
 _UNSIGHTLY = re.compile(r"^-|\(-|sqrt\(1/|\)/\d+$|(?<![\w^])\(1/\d+ [-+]|[-+] 1/\d+\)|ln\([\w*]*sqrt")
 _UNSIGHTLY_LENGTH = 4
@@ -98,7 +99,7 @@ class Tidier:
 
     def _forms(self, term: Term) -> Iterator[Term]:
         if not term.args or term.data is not None:
-            yield _plain(term.data, {}) if term.op == "num" else term
+            yield self.arranged(term)
             return
         if not _has(term, "add", "exp", "abs", "min", "max") and not has_general_power(term):
             yield self.arranged(term)
@@ -190,6 +191,10 @@ class Tidier:
             is_whole = n.q == 1
             if part.op == "num" and is_whole:
                 scale *= part.data ** int(n)
+            elif part.op == "num" and part.data > 0 and part.data.height_bits() <= _MAX_FACTORED_BITS:
+                for side, whole in ((1, part.data.p), (-1, part.data.q)):
+                    for prime, count in whole.factor():
+                        powers[num(prime)] += side * count * n
             elif part.op == "neg" and is_whole:
                 pending += [(num(-1), n), (part.args[0], n)]
             elif part.op == "inv":
@@ -214,6 +219,8 @@ class Tidier:
                 pending.append((self.arranged(part), n))
             else:
                 powers[self._inside(part)] += n
+        for prime in [base for base, n in powers.items() if base.op == "num" and n.q == 1]:
+            scale *= prime.data ** int(powers.pop(prime))
         return Product(scale, {base: n for base, n in powers.items() if n and base is not ONE})
 
     def _as_power(self, exponent: Term) -> Term | None:
@@ -266,7 +273,9 @@ class Tidier:
             )
             under = {base: n for base, n in under.items() if base.op != "num"}
             side = -1 if under and all(n < 0 for n in under.values()) else 1
-            for moved in dict.fromkeys([fmpq(1), abs(scale), fmpq(1, scale.q), fmpq(abs(scale.p))]):
+            # A number joins one that is under the root already: sqrt(8*x), but not sqrt(4*x).
+            movable = [abs(scale), fmpq(1, scale.q), fmpq(abs(scale.p))] if number != 1 else []
+            for moved in dict.fromkeys([fmpq(1), *movable]):
                 root = _plain((number * moved**common) ** side, {base: side * n for base, n in under.items()})
                 yield _plain(*Product(scale / moved, others).times(root, fmpq(side, common)))
 

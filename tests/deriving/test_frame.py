@@ -77,7 +77,7 @@ def test_the_command_saves_a_certificate_that_verify_replays(tmp_path, capsys):
     problem = ["optimize", "a/h + h*T", "T=4", "--over", "h", "--given", "h > 0", "--given", "a > 0"]
     assert main([*problem, "--timeout", "600", "--json", "--explain", "--certificate", path]) == 0
     result = json.loads(capsys.readouterr().out)
-    assert (result["status"], result["at"], result["value"]) == ("optimal", {"h": "sqrt(a/4)"}, "4*sqrt(a)")
+    assert (result["status"], result["at"], result["value"]) == ("optimal", {"h": "sqrt(a)/2"}, "4*sqrt(a)")
     assert result["statement"] in result["explanation"]
     assert (
         sb.verify(path, claim=result["statement"].partition(", given")[0], given=["h > 0", "a > 0"]).status

@@ -37,7 +37,11 @@ def by_pairs(objective: Objective) -> Choice | None:
         if not side or any(wide.direction(part) != -side or not wide.seems(part) for part in [*others]):
             continue
         points = [next(optimal_points(wide.of(lone + part)), None) for part in others]
-        ends = [end.value for end in objective.ends if end.side == side and not end.is_open]
+        ends = [
+            tidied(end.value, objective.problem)
+            for end in objective.ends
+            if end.side == side and not end.is_open
+        ]
         if all(points) and wide.seems(lone):
             names = placeholders(objective, len(points) + len(ends))
             bounds = {part: objective.at(z, part) for part, z in zip(others, names)}

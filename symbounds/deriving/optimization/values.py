@@ -46,7 +46,10 @@ def value_at(objective: Objective, point: Term) -> tuple[Term, Tactic]:
     for exponent in exponents[-1:]:
         if _is_same(short := tidied(exponent, problem), exponent, problem):
             return _with_exponent(objective, raw, exponent, short)
-    return as_printed(raw), by_factoring
+    parts = [(tidied(part, problem), part) for part in summands(raw)]
+    return as_printed(
+        tidy(add(*[new if _is_same(new, old, problem) else old for new, old in parts]))
+    ), by_factoring
 
 
 def _is_same(left: Term, right: Term, problem: Problem) -> bool:
