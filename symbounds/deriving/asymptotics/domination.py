@@ -21,6 +21,7 @@ from symbounds.deriving.asymptotics.comparisons import (
     total,
 )
 from symbounds.deriving.asymptotics.eventually import eventually, throughout
+from symbounds.deriving.asymptotics.expanding import Expander
 from symbounds.deriving.asymptotics.lemmas import (
     AT_LENGTH,
     Lemma,
@@ -30,14 +31,16 @@ from symbounds.deriving.asymptotics.lemmas import (
     opening,
     required,
 )
+from symbounds.deriving.asymptotics.scales import Limit, Scale, logarithm
 from symbounds.deriving.asymptotics.sums import antiderivative_of, by_induction, expand_binder, separated
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.statements import Fact, Relation, sides
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, fresh_name, mul, num, substitute, var
+from symbounds.kernel.terms import ONE, ZERO, E, Term, add, call, fresh_name, mul, num, substitute, var
 from symbounds.search import forms
 from symbounds.search.forms import Form, has, signed, summands
+from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.search.prove.subgoals import bounds_of
 
@@ -103,6 +106,49 @@ def by_squares(goal: Comparison) -> Iterator[Way]:
         for i, j in combinations(range(len(parts)), 2):  # the AM-GM inequality
             p, q, rest = parts[i], parts[j], add(*[part for k, part in enumerate(parts) if k not in (i, j)])
             yield partial(way, 4 * p * q, (p - q) ** 2 + rest * (b + p + q))
+
+
+def by_a_mean(goal: Comparison) -> Iterator[Way]:
+    """The smaller of two terms is at most their geometric mean."""
+
+    def way(x: Term, y: Term) -> Dominated:
+        found, mean = (
+            goal.inner(call("sqrt", x * y), goal.b),
+            known("0 <= min(x, y) <= sqrt(x*y)", "x >= 0", "y >= 0"),
+        )
+        statement = goal.problem.claim(*bounds(goal.a, found.constant * goal.b))
+        state = found.lemma.used(mean.used(opening(statement), x=x, y=y))
+        least, gap = [fact.term for fact in mean.goals(x=x, y=y)]
+        above = found.margins[1] + gap
+        return Dominated(found.constant, concluded(statement, state, [above + 2 * least, above]))
+
+    return iter([partial(way, *goal.a.args)] if goal.a.op == "min" else [])
+
+
+def by_its_peak(goal: Comparison) -> Iterator[Way]:
+    """The ratio is c*y^p*exp(-s*y), which peaks at y = p/s. With y = ln(x), a power beats a logarithm."""
+    moving, context = (goal.a.variables | goal.b.variables) - goal.search.fixed, goal.problem.context
+
+    def way() -> Dominated:
+        limit = Limit(replace(goal.problem, names=tuple(moving)))
+        ratio = Expander(limit, expand_binder).expand(goal.a / goal.b)
+        c, scale = ratio.leading()
+        (base, rate), *slower = limit.ranked(scale)
+        if len(ratio.terms) > 1 or len(slower) != 1 or Scale.of(slower[0][0]) != logarithm(base):
+            raise Stuck
+        y, p, s, side = limit.term(logarithm(base)), slower[0][1], limit.normal(-rate), limit.sign(c)
+        peak = known("y^p*exp(-s*y) <= (p/(e*s))^p", "y >= 0", "p > 0", "s > 0")
+        statement = goal.problem.claim(
+            *bounds(goal.a, (constant := signed(c, side) * (p / (E * s)) ** p) * goal.b)
+        )
+        weight, gap = signed(c, side) * goal.b, peak.goals(y=y, p=p, s=s)[0].term
+        margins = [weight * (gap + 2 * y**p * call("exp", -s * y)), weight * gap]
+        return Dominated(
+            constant, concluded(statement, peak.used(opening(statement), y=y, p=p, s=s), margins[::side])
+        )
+
+    if len(moving) == 1 and goal.size.weight is not ONE and context.has_sign(Fact(goal.b)):
+        yield way
 
 
 def at_once(goal: Comparison) -> Iterator[Way]:
@@ -307,6 +353,8 @@ RULES: tuple[Rule, ...] = (
     by_cancelling,
     by_squares,
     term_by_term,
+    by_a_mean,
+    by_its_peak,
     at_once,
     by_a_value,
     multiplied_out,

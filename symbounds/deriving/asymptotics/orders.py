@@ -103,8 +103,8 @@ class OrderSearch:
         return Evidence(statement, equations.lifted(lemma_from(reduced, [proof]), statement)), constant
 
     def _short(self, constant: Term) -> Term:
-        if constant.op == "num":
-            return as_printed(round_number(float(constant.data)))
+        if not constant.variables:
+            return as_printed(round_number(float(self.problem.context.enclose(constant).hi)))
         number, *rest = (
             constant.args if constant.op == "mul" and constant.args[0].op == "num" else (ONE, constant)
         )

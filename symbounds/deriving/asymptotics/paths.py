@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import combinations, islice
 
 from flint import arb
 
@@ -28,9 +28,9 @@ from symbounds.kernel.binders import ITERATED
 from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.limits import precision
 from symbounds.kernel.statements import Relation, Statement
-from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, substitute, var
+from symbounds.kernel.terms import ONE, ZERO, Term, add, call, num, substitute, subterms, var
 from symbounds.proving.orders import Order, Path
-from symbounds.search.forms import has
+from symbounds.search.forms import Form, has, solutions
 from symbounds.search.prove.partial_proof import Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.search.samples import Samples, sign_of
@@ -41,6 +41,7 @@ _NEAR = (6, 16, 48)  # the same, for sums, which have no quick value far out
 _GROWTH = 1.1  # of the ratio, from each of these to the next
 _MAX_DIRECTIONS = 3000
 _MAX_COST = 9
+_BALANCE_PRICE, _MAX_RIVALS = 2, 6
 _STARTS = (1, 2, 3, 4, 10, 30, 100, 1000)
 
 
@@ -54,13 +55,31 @@ class PathSearch:
         self.t = var(self.parameter)
         self.sides = [StandIns(problem).far_out(side) for side in (order.left, order.right)]
         self.has_sums = any(has(side, frozenset(ITERATED)) for side in self.sides)
+        groups = [
+            part.args
+            for side in self.sides
+            for part in subterms(side, bodies=False)
+            if part.op in ("min", "max")
+        ]
+        groups += [part.args for part in subterms(self.sides[1], bodies=False) if part.op == "add"]
+        pairs = [(p, q) for group in groups for p, q in combinations(group, 2)]
+        self.rivals = [(p, q) for p, q in pairs if len(p.variables | q.variables) > 1][:_MAX_RIVALS]
+        self._solved: dict[str, list[Term]] = {}
         self.is_plain = self.sides == [order.left, order.right] and not self.has_sums
         self.samples = Samples([{self.parameter: arb(t)} for t in (_NEAR if self.has_sums else _FAR)], _BITS)
 
     def directions(self) -> Iterator[dict[str, Term]]:
         """Those in which the ratio seems unbounded, the simplest first."""
         names = self.problem.region.order
-        every = (values for cost in range(_MAX_COST + 1) for values in self._assignments(names, {}, cost))
+        orders = (
+            [names, names[::-1]] if self.rivals else [names]
+        )  # a balance is solved for the later variable
+        every = (
+            values
+            for cost in range(_MAX_COST + 1)
+            for order in orders
+            for values in self._assignments(order, {}, cost)
+        )
         return filter(self._grows, islice(every, _MAX_DIRECTIONS))
 
     def _assignments(self, names: list[str], values: dict[str, Term], cost: int) -> Iterator[dict[str, Term]]:
@@ -111,9 +130,24 @@ class PathSearch:
                 for value in (s, 1 / s)
                 for side in (1, -1)
             ]
+        found += [
+            (_BALANCE_PRICE, substitute(value, values))
+            for value in self._balances(name)
+            if value.variables <= values.keys()
+        ]
         if name in self.problem.integers:
             return [(price, call("ceil", value)) for price, value in found]
         return found
+
+    def _balances(self, name: str) -> list[Term]:
+        """Values at which two rival terms are equal. A ratio often peaks there, far from any edge."""
+        if name not in self._solved:
+            context, found = self.problem.context, list[Term]()
+            for p, q in self.rivals:
+                with suppress(*DEAD_ENDS):
+                    found += solutions(Form(p - q, context), name, context)[:1]
+            self._solved[name] = [value for value in dict.fromkeys(found) if value.variables]
+        return self._solved[name]
 
     def _end(self, name: str, values: Mapping[str, Term], side: int) -> Term | None:
         """The edge on this side that is innermost far out."""
