@@ -14,6 +14,8 @@ from symbounds.deriving.reading import read_problem
 from symbounds.deriving.results import Derivation, advice_on_signs
 from symbounds.errors import InputError, check_timeout, listed
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
+from symbounds.kernel.statements import Relation
+from symbounds.kernel.terms import ZERO, var
 from symbounds.numeric import check_digits
 from symbounds.proving.decide import INTERNAL_FAULT
 from symbounds.syntax import Formula
@@ -130,6 +132,8 @@ def rate(
     if str(to) not in _LIMITS:
         raise InputError(f"A rate is taken towards oo or 0, not '{str(to)[:80]}'.")
     problem = _in_one(_read(formula, variable, at, options))
+    if problem.names[0] in problem.unsigned:  # it is positive on the way to either limit
+        problem = problem.assuming(Relation(var(problem.names[0]), ">", ZERO))
     return derived(Rate, partial(leading_rate, to=_LIMITS[str(to)]), problem, timeout)
 
 

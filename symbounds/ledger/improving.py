@@ -289,20 +289,23 @@ class _Search:
         safe, steps = centre, 0  # the last values that had a thorough hunt, and the steps taken since
 
         def is_cut(values: Values, thorough: bool) -> bool:
-            return program.take([cut for c in constraints for cut in c.cuts(values, safe, thorough)], values)
+            found = [cut for c in constraints for cut in c.cuts(values, safe, thorough)]
+            new = [cut for cut in dict.fromkeys(program.missed(found, values)) if cut not in program.cuts]
+            program.cuts += new
+            return bool(new)
 
         for _ in range(_MAX_TRIALS):
             trial = program.solve(centre, radius)
             # A centre that breaks the cuts may be far from any values that meet them.
-            for reach in _REACHES if trial is None and program.broken(safe) else ():
+            for reach in _REACHES if trial is None and program.missed(program.cuts, safe) else ():
                 trial = trial or program.solve(centre, reach)
             if trial is None:
-                centre, radius = safe, radius / 4
+                centre, radius = safe if program.missed(program.cuts, centre) else centre, radius / 4
                 if radius < _LEAST_RADIUS:
                     break
             elif not is_cut(trial, thorough=False):
                 last, value = program.value(centre), program.value(trial)
-                centre, radius, steps = trial, _RADIUS, steps + 1
+                centre, radius, steps = trial, min(_RADIUS, 2 * radius), steps + 1
                 is_settled = abs(last - value) <= _SETTLED * abs(last)
                 runs_away = value < last and not 1 / _RUNAWAY < abs(value) / first < _RUNAWAY
                 if not (is_settled or runs_away or steps >= _UNCHECKED_STEPS):

@@ -11,7 +11,7 @@ from flint import arb, fmpq
 from scipy.optimize import minimize
 
 from symbounds.kernel.limits import precision
-from symbounds.kernel.terms import Term
+from symbounds.kernel.terms import Term, subterms
 from symbounds.search.numbers import decade, exact, simplest_between
 from symbounds.search.samples import Samples
 
@@ -56,19 +56,20 @@ class Program:
         margins = [(cut, table.values(cut.margin)[0]) for cut in self.cuts]
         return [cut for cut, margin in margins if not margin > (_TIE if cut.strict else -_TIE)]
 
-    def take(self, cuts: list[Cut], values: Values) -> bool:
-        """Add the cuts that the values miss by more than rounding will mend. Whether there were any."""
-        margins = _Linearised(Program(self.objective, (), cuts), values, list(values)).margins(
-            np.zeros(len(values))
-        )
-        deep = [cut for cut, margin in zip(cuts, margins) if margin < -_SHALLOW and cut not in self.cuts]
-        self.cuts += deep
-        return bool(deep)
+    def missed(self, cuts: list[Cut], values: Values) -> list[Cut]:
+        """Those that the values miss by more than rounding will mend."""
+        local = _Linearised(replace(self, cuts=cuts), values, list(values))
+        return [cut for cut, margin in zip(cuts, local.margins(np.zeros(len(values)))) if margin < -_SHALLOW]
 
     def solve(self, centre: Values, radius: float, held: Mapping[str, fmpq] = {}) -> Values | None:
         """The best values within `radius` of the centre, or None if none was found that meets the cuts."""
         start = {**centre, **held}
-        free = [name for name in centre if name not in held]
+        # An integer that is rounded within a cut has no gradient. It moves only when values are rounded.
+        parts = subterms(*[cut.margin for cut in self.cuts])
+        stepwise = {
+            name for part in parts if part.op == "ceil" for name in part.variables if name in self.integers
+        }
+        free = [name for name in centre if name not in held and name not in stepwise]
         # A cut that cannot move is checked here: with no gradient, it would stall the solver.
         moving = [cut for cut in self.cuts if not cut.margin.variables.isdisjoint(free)]
         if replace(self, cuts=[cut for cut in self.cuts if cut not in moving]).broken(start):
@@ -100,7 +101,9 @@ class Program:
             for candidate in _short_numbers(best[name], old.get(name), name in self.integers):
                 if found := self.solve(best, radius, {**held, name: candidate}):
                     options.append(found)
-                    if self.value(found) <= least + abs(least) * loss / len(order):
+                    if name not in self.integers and self.value(found) <= least + abs(least) * loss / len(
+                        order
+                    ):
                         break
             if not options:
                 return None
@@ -183,7 +186,7 @@ def _short_numbers(value: fmpq, old: fmpq | None, is_integer: bool) -> Iterator[
     """The value that the constant had, then ever longer numbers on both sides of the best one."""
     found = [] if old is None else [old]
     if is_integer:
-        found += [fmpq(value.floor()), fmpq(value.ceil())]
+        found += [fmpq(value.floor()), *[fmpq((value * k / 4).ceil()) for k in (4, 3, 2, 1, 6, 8)]]
     elif not value or float(abs(value) / _size(old or value)) < _ACTIVE:
         found.append(fmpq(0))
     for digits in range(_MAX_DIGITS if value and not is_integer else 0):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from flint import fmpq
 
 from symbounds.deriving.asymptotics.lemmas import Lemma, concluded, opening
 from symbounds.deriving.asymptotics.ratios import Ratios, Size
+from symbounds.deriving.asymptotics.wording import rounded_up
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import ONE, ZERO, Term, add, num
@@ -61,11 +61,10 @@ def raised(problem: Problem, a: Term, b: Term, found: Dominated, constant: Term)
     return joined(problem, a, b, constant, [found.lemma], [margin + spare for margin in found.margins])
 
 
-def round_number(value: float) -> Term:
+def round_number(value: float | fmpq) -> Term:
     """The least number of two significant digits that is not below the value; 1 if that is 0."""
-    value = (value or 1) * _TIE
-    unit = fmpq(10) ** (math.floor(math.log10(value)) - 1)
-    return num((fmpq(*value.as_integer_ratio()) / unit).ceil() * unit)
+    exact = fmpq(*((value or 1) * _TIE).as_integer_ratio()) if isinstance(value, float) else value or fmpq(1)
+    return num(rounded_up(exact))
 
 
 def total(constants: Sequence[Term]) -> Term:

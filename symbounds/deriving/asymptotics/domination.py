@@ -23,7 +23,6 @@ from symbounds.deriving.asymptotics.comparisons import (
 from symbounds.deriving.asymptotics.eventually import eventually, throughout
 from symbounds.deriving.asymptotics.expanding import Expander
 from symbounds.deriving.asymptotics.lemmas import (
-    AT_LENGTH,
     Lemma,
     attempt,
     concluded,
@@ -32,7 +31,13 @@ from symbounds.deriving.asymptotics.lemmas import (
     required,
 )
 from symbounds.deriving.asymptotics.scales import Limit, Scale, logarithm
-from symbounds.deriving.asymptotics.sums import antiderivative_of, by_induction, expand_binder, separated
+from symbounds.deriving.asymptotics.sums import (
+    antiderivative_of,
+    by_induction,
+    equation,
+    expand_binder,
+    separated,
+)
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.intervals import is_finite
@@ -57,7 +62,7 @@ def by_proportion(goal: Comparison) -> Iterator[Way]:
 
     def way() -> Dominated:
         size = signed(ratio, side)
-        constant = size if ratio.variables else round_number(float(context.enclose(size).hi))
+        constant = size if ratio.variables else round_number(context.enclose(size).hi)
         return goal.by(constant, [], [goal.b * Form(constant + r, context).term for r in (ratio, -ratio)])
 
     with suppress(*DEAD_ENDS):
@@ -196,20 +201,17 @@ def by_a_value(goal: Comparison) -> Iterator[Way]:
 
     def way(binder: Term, rest: Term, value: Term) -> Dominated:
         found = goal.inner(value if rest is ONE else rest * value, goal.b)
-        equation, nothing = (
-            required(goal.problem.claim(Relation(binder, "=", value)), AT_LENGTH),
-            rest * (binder - value),
-        )
+        equal, nothing = equation(goal.problem, binder, value), rest * (binder - value)
         return goal.by(
-            found.constant, [equation, found.lemma], [found.margins[0] + nothing, found.margins[1] - nothing]
+            found.constant, [equal, found.lemma], [found.margins[0] + nothing, found.margins[1] - nothing]
         )
 
     for factor, rest in _factorings(goal.a):
         if factor.op in BINDERS:
-            apart = [separated(factor, name) for name in sorted(factor.args[2].variables)]
-            values = [outside * inside for outside, inside in apart if inside is not factor]
-            for value in values[:1] or [goal.search.ratios.evaluable(factor)]:
-                yield from [partial(way, factor, rest, value)] * (value is not factor)
+            outside, inside = separated(factor) if factor.op == "sum" else (ONE, factor)
+            value = goal.search.ratios.evaluable(factor) if inside is factor else outside * inside
+            if value is not factor:
+                yield partial(way, factor, rest, value)
 
 
 def term_by_term(goal: Comparison) -> Iterator[Way]:

@@ -186,6 +186,8 @@ class Expander:
                 return self._rounded(term, order)
             case "xlogx":
                 return self.expand(args[0] * call("ln", args[0]), order)
+            case "Phi":  # its normal form may be by either tail
+                return self.expand(Form(term, limit.context).term, order)
             case "binomial":
                 n, k = args
                 if not has(limit.normal(term), frozenset(["binomial", "factorial"])):  # a polynomial

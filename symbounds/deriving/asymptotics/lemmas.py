@@ -130,11 +130,11 @@ def required(statement: Statement, subgoals: float = math.inf) -> Lemma:
     raise Stuck
 
 
-def opening(statement: Statement, goal: Fact = _EVIDENT) -> PartialProof:
+def opening(statement: Statement, goal: Fact = _EVIDENT, *, binders: bool = False) -> PartialProof:
     """An empty proof, from the statement's hypotheses."""
     facts = tuple(statement.premises())
     context = Context(statement.integers, facts)
-    if is_beyond_numbers(statement):
+    if binders or is_beyond_numbers(statement):
         return BinderProof(Reasoner(Prover()), context, facts, goal, _BUDGET)
     return PartialProof(Prover(), context, facts, goal, _BUDGET)
 

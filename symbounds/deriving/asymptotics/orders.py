@@ -8,10 +8,11 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from symbounds.deriving.asymptotics.comparisons import Dominator, Effort, raised, round_number
+from symbounds.deriving.asymptotics.comparisons import Dominator, Effort, bounds, raised, round_number
 from symbounds.deriving.asymptotics.domination import RULES
 from symbounds.deriving.asymptotics.equations import Equations
-from symbounds.deriving.asymptotics.lemmas import known, lemma_from, opening, share
+from symbounds.deriving.asymptotics.lemmas import AT_LENGTH, concluded, known, opening, required, share
+from symbounds.deriving.asymptotics.lemmas import Lemma as Proved
 from symbounds.deriving.asymptotics.paths import PathSearch
 from symbounds.deriving.asymptotics.wording import readable
 from symbounds.deriving.obligations import as_printed
@@ -48,9 +49,10 @@ class OrderSearch:
         )
 
     def candidates(self) -> Iterator[Candidate]:
-        if self.order.has_unknowns or self.lemmas:
+        has_values = not self.order.has_unknowns and self.problem.region.has_point()
+        if self.lemmas or not has_values:
             yield from self._by_trial()
-        if self.order.has_unknowns:
+        if not has_values:
             return
         if self._is_undefined():
             return
@@ -94,17 +96,20 @@ class OrderSearch:
         found = dominator.dominate(left, right, effort)
         constant = self._short(found.constant)
         found = raised(problem, left, right, found, constant)
-        reduced = problem.claim(Relation(call("abs", left), "<=", constant * right))
-        state = found.lemma.used(opening(reduced, reduced.goals()[0]))
-        proof = (
-            known("abs(x) <= y", "y + x >= 0", "y - x >= 0").used(state, x=left, y=constant * right).close()
-        )
+        return self._evidence(equations, constant, found.lemma), constant
+
+    def _evidence(self, equations: Equations, constant: Term, lemma: Proved) -> Evidence:
+        """From the bounds on both sides, to the one on the size."""
+        left, right = _sides(equations.problem)
+        reduced = equations.problem.claim(Relation(call("abs", left), "<=", constant * right))
+        size = known("abs(x) <= y", "y + x >= 0", "y - x >= 0")
+        state = size.used(lemma.used(opening(reduced)), x=left, y=constant * right)
         statement = self.order.settling(constant)
-        return Evidence(statement, equations.lifted(lemma_from(reduced, [proof]), statement)), constant
+        return Evidence(statement, equations.lifted(concluded(reduced, state), statement))
 
     def _short(self, constant: Term) -> Term:
         if not constant.variables:
-            return as_printed(round_number(float(self.problem.context.enclose(constant).hi)))
+            return as_printed(round_number(self.problem.context.enclose(constant).hi))
         number, *rest = (
             constant.args if constant.op == "mul" and constant.args[0].op == "num" else (ONE, constant)
         )
@@ -132,6 +137,12 @@ class OrderSearch:
             check_time()
             if verdict.status == "proved" and verdict.certificate is not None:
                 yield verdict.certificate._evidence, num(number)
+            elif verdict.status == "unknown":  # it may be the absolute value that is in the way
+                equations = Equations(self.problem)
+                left, right = _sides(equations.problem)
+                with suppress(*DEAD_ENDS):
+                    lemma = required(equations.problem.claim(*bounds(left, number * right)), AT_LENGTH)
+                    yield self._evidence(equations, num(number), lemma), num(number)
 
 
 def _sides(problem: Problem) -> tuple[Term, Term]:

@@ -114,6 +114,8 @@ def _proved_rate(problem: Problem, to: str) -> Rate:
 def _require_reachable(expander: Expander, to: str) -> None:
     """Beyond the range of the hypotheses, any rate would hold."""
     problem = expander.limit.problem
+    if to == "0" and problem.names[0] in problem.integers:
+        raise InputError(f"{problem.names[0]} is an integer, so it cannot tend to 0.")
     for link in problem.constraints:
         for fact in link.facts():
             try:

@@ -26,6 +26,7 @@ from symbounds.search.samples import Samples
 
 _BITS = 768
 _SHELLS = (2.6, 4.4, 6.2, 9.0)  # as coordinates: about e^7, e^40, e^250 and e^4000
+_SLOW_SHELLS = (0.9, 1.5, 2.0, 2.5)  # for a fixed variable, which the logarithm of another may have to outrun
 _DIRECTIONS_PER_VARIABLE = 24
 _GROWTH = math.log(1.1)  # from the other shells to the last, beyond which a ratio seems unbounded
 _SURGE = math.log(1e6)  # and from the first shell to any
@@ -47,26 +48,28 @@ class Ratios:
         self._stand_ins = StandIns(problem)
         directions = list(self._directions())
         shells = [
-            self._descent.placed([[s + shell * far for s, far in row] for row in directions])
-            for shell in _SHELLS
+            self._descent.placed([[path[k] for path in row] for row in directions])
+            for k in range(len(_SHELLS))
         ]
         shells[0] += self._descent.placed([problem.region.draw(self._descent.random, 2) for _ in directions])
         self._placed = [entry for shell in shells for entry in shell]
         self._shell = np.array([place for place, shell in enumerate(shells) for _ in shell], dtype=int)
         self.samples = self._descent.table(self._placed)
 
-    def _directions(self) -> Iterator[list[tuple[float, int]]]:
-        """For each variable an offset, and the way that it goes from shell to shell."""
-        random, count = Random(3), len(self.problem.region.order)
-        for _ in range(self.problem.region.batch(_DIRECTIONS_PER_VARIABLE * count)):
-            moves = [
-                (random.choice((0, 0, -0.7, 0.7, -2)) * side, side)
-                for side in random.choices((1, -1), k=count)
-            ]
-            stays = [
-                (random.choice((math.inf, -math.inf, -math.inf, 0, random.gauss(0, 1))), 0) for _ in moves
-            ]
-            yield [random.choice(pair) for pair in zip(moves, stays)]
+    def _directions(self) -> Iterator[list[list[float]]]:
+        """For each variable, its coordinate on each shell."""
+        random, names = Random(3), self.problem.region.order
+
+        def path(name: str) -> list[float]:
+            side, offset = random.choice((1, -1)), random.choice((0, 0, -0.7, 0.7, -2))
+            if random.random() < 1 / 2:
+                return [random.choice((math.inf, -math.inf, -math.inf, 0, random.gauss(0, 1)))] * len(_SHELLS)
+            if name in self.fixed and random.random() < 1 / 2:
+                return [side * shell for shell in _SLOW_SHELLS]
+            return [side * (shell + offset) for shell in _SHELLS]
+
+        for _ in range(self.problem.region.batch(_DIRECTIONS_PER_VARIABLE * (len(names) + len(self.fixed)))):
+            yield [path(name) for name in names]
 
     def evaluable(self, term: Term) -> Term:
         return self._stand_ins.evaluable(term)
@@ -91,13 +94,13 @@ class Ratios:
         ]
         is_hidden = logs[self._shell == len(_SHELLS) - 1].max(initial=-math.inf) < third - _GROWTH
         inner = second if is_hidden else third
-        return whole == -math.inf or whole <= min(inner + _GROWTH, first + _SURGE) and whole < math.log(_HUGE)
+        return whole == -math.inf or whole <= min(inner + _GROWTH, first + _SURGE) and whole < math.inf
 
     def size(self, left: Term, right: Term) -> Size | None:
         """None if the ratio seems unbounded."""
         logs = self.logarithms(left, right)
         if self._is_bounded(logs):
-            return Size(math.exp(logs.max(initial=-math.inf)))
+            return Size(_number(logs.max(initial=-math.inf)))
         weights = self._weights(left, right, logs) if self.fixed and logs.max() < math.inf else []
         return min(weights, key=lambda pair: pair[0], default=(0, None))[1]
 
@@ -108,7 +111,7 @@ class Ratios:
         for _, point in self._descent.minima(call("ln", right / call("abs", left)), best, 1, fully=True):
             table = Samples([point], _BITS)
             found = _log_ratio(table.values(left)[0], table.values(right)[0])
-            return size._replace(number=max(size.number, math.exp(min(found, math.log(_HUGE)))))
+            return size._replace(number=max(size.number, _number(found)))
         return size
 
     def _weights(self, left: Term, right: Term, logs: np.ndarray) -> Iterator[tuple[float, Size]]:
@@ -139,7 +142,7 @@ class Ratios:
                     yield (
                         cost,
                         Size(
-                            math.exp(rest.max()),
+                            _number(rest.max()),
                             mul(*[base if q == 1 else base ** num(q) for base, q, *_ in chosen]),
                         ),
                     )
@@ -166,6 +169,10 @@ class Ratios:
             form for x in names for form in (1 + call("ln", x), 1 + call("ln", 1 / x), call("exp", x), x**x)
         ]
         return [base for base in dict.fromkeys(bases) if problem.context.shows(Fact(base, True))]
+
+
+def _number(logarithm: float) -> float:
+    return math.exp(min(logarithm, math.log(_HUGE) / 2))
 
 
 def _log_ratio(left: arb, right: arb) -> float:

@@ -16,6 +16,7 @@ from symbounds.deriving.asymptotics.lemmas import (
     Lemma,
     attempt,
     by_normal_form,
+    concluded,
     lemma_from,
     opening,
     required,
@@ -23,9 +24,10 @@ from symbounds.deriving.asymptotics.lemmas import (
 )
 from symbounds.deriving.asymptotics.scales import Limit, NoExpansion, Scale
 from symbounds.deriving.problem import Problem
-from symbounds.kernel.rules import Induction
+from symbounds.kernel.rules import Induction, Rejected
 from symbounds.kernel.statements import Fact, Relation, Statement
 from symbounds.kernel.terms import ONE, ZERO, Term, add, call, fresh_name, mul, num, substitute, subterms, var
+from symbounds.search.binders.proof import BinderProof
 from symbounds.search.forms import replace, signed
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -42,9 +44,10 @@ _MAX_PARTS = 6  # of an integration by parts
 def expand_binder(expander: Expander, binder: Term, order: int) -> Expansion:
     name = expander.limit.name
     if binder.op == "sum" and name not in binder.args[1].variables:
-        outside, inner = separated(binder, name)
+        outside, inner = separated(binder)
         if inner is not binder:
-            return _equal(expander, binder, outside * inner, order)
+            with suppress(Rejected):
+                return _equal(expander, binder, outside * inner, order)
         if name == binder.data or name not in binder.args[0].variables:
             return _partial_sum(expander, binder, order)
     problem = expander.limit.problem
@@ -61,25 +64,34 @@ def expand_binder(expander: Expander, binder: Term, order: int) -> Expansion:
     raise NoExpansion(f"No expansion of {show(binder)} is known.")
 
 
-def separated(binder: Term, name: str) -> tuple[Term, Term]:
-    """The factors of the summand that hold `name` but not the index, and the sum of the others."""
+def separated(total: Term) -> tuple[Term, Term]:
+    """The factors of the summand that have variables but not the index, and the sum of the others."""
     outside, inside = list[Term](), list[Term]()
-    pending = [(binder.args[0], False)]
+    pending = [(total.args[0], False)]
     while pending:
         part, inverted = pending.pop()
-        is_mixed = {name, binder.data} <= part.variables
+        is_mixed = total.data in part.variables and len(part.variables) > 1
         if is_mixed and part.op in ("mul", "inv"):
             pending += [(arg, inverted != (part.op == "inv")) for arg in part.args]
-        elif is_mixed and part.op == "sqrt" and part.args[0].op in ("mul", "inv"):
-            pending += [
-                (call("sqrt", arg), inverted != (part.args[0].op == "inv")) for arg in part.args[0].args
-            ]
+        elif is_mixed and part.op == "sqrt" and (below := part.args[0]).op in ("mul", "inv"):
+            pending += [(call("sqrt", arg), inverted != (below.op == "inv")) for arg in below.args]
         else:
-            is_outside = name != binder.data and name in part.variables and not is_mixed
+            is_outside = part.variables and total.data not in part.variables
             (outside if is_outside else inside).append(1 / part if inverted else part)
-    return mul(*outside), Term(
-        binder.op, (mul(*inside), *binder.args[1:]), binder.data
-    ) if outside else binder
+    return mul(*outside), Term("sum", (mul(*inside), *total.args[1:]), total.data) if outside else total
+
+
+def equation(problem: Problem, binder: Term, value: Term) -> Lemma:
+    """That the binder has this value. One that `separated` gave is equal to it term by term."""
+    statement = problem.claim(Relation(binder, "=", value))
+    if binder.op != "sum" or value is not mul(*(parts := separated(binder))):
+        return required(statement, AT_LENGTH)
+    state = opening(statement, binders=True)
+    assert isinstance(state, BinderProof)
+    for side in (1, -1):
+        combination = ((num(side), binder), (signed(parts[0], -side), parts[1]))
+        state = state.termwise(combination, method=lambda body: body.ring(ZERO).close())
+    return concluded(statement, state, [fact.term for fact in state.context.facts[-2:]])
 
 
 def closed_forms(binder: Term, problem: Problem) -> list[Term]:
@@ -92,7 +104,7 @@ def closed_forms(binder: Term, problem: Problem) -> list[Term]:
 
     points = problem.region.samples.points
     typical = min(points, key=lambda point: sum(map(arb.is_integer, point.values())), default={})
-    at = {symbolic.symbols[name]: float(value) for name, value in typical.items()}
+    at = {symbolic.symbols[name]: float(value) for name, value in typical.items() if name in symbolic.symbols}
 
     def guesses() -> Iterable[Any]:
         value = sympy.piecewise_fold(symbolic.expr(binder).doit())
@@ -138,7 +150,7 @@ def _equal(
     """The normal form does not know that the two are equal, so their difference stays, on a tiny scale."""
     limit, needs = expander.limit, list(needs)
     if not needs:
-        needs = [instance(required(limit.problem.claim(Relation(binder, "=", value)), AT_LENGTH))]
+        needs = [instance(equation(limit.problem, binder, value))]
     lead = expander.lead(value, order)
     radius = signed(lead.leading, lead.side) / limit.large ** (order + 1)
     return _bracketed(expander, binder, value, radius, ZERO, needs, order)

@@ -11,13 +11,12 @@ from symbounds.deriving.asymptotics.estimates import LEAST, Estimate
 from symbounds.deriving.asymptotics.expansions import Need
 from symbounds.deriving.asymptotics.lemmas import BRIEFLY, Lemma, attempt, combined, known, opening
 from symbounds.deriving.asymptotics.scales import Limit
-from symbounds.deriving.asymptotics.wording import readable
+from symbounds.deriving.asymptotics.wording import readable, rounded_up
 from symbounds.deriving.obligations import as_printed
 from symbounds.deriving.tidying import length
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.statements import Fact, Relation, Statement
 from symbounds.kernel.terms import ZERO, Term, call, num, var
-from symbounds.search.numbers import decade
 from symbounds.search.prove.partial_proof import PartialProof
 
 _LARGEST_NUMBER = 10**12  # a start beyond this stays a formula
@@ -38,7 +37,7 @@ class Tail:
                 number = max(number, most)
             else:
                 self._edges[start] = readable(start if limit.side > 0 else 1 / start, limit.problem)
-        self._number = rounded_up(number)
+        self._number = fmpq(rounded_up(number).ceil())
         self._rounded = (
             as_printed(num(self._number) if limit.side > 0 else 1 / num(self._number))
             if self._number > 1
@@ -108,10 +107,3 @@ class Tail:
             return state.have_as(Fact(x - start), x - edge)
         state = state.have_as(Fact(1 / start - x), edge - x)
         return known("1/x >= t", "x > 0", "t > 0", "x <= 1/t").used(state, x=x, t=start)
-
-
-def rounded_up(value: fmpq, digits: int = 2) -> fmpq:
-    """To this many significant digits; to a whole number, if that is shorter."""
-    power = decade(value) + (fmpq(10) ** (decade(value) + 1) <= value)
-    unit = fmpq(10) ** max(power + 1 - digits, 0)
-    return (value / unit).ceil() * unit

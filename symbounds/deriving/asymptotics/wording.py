@@ -1,4 +1,4 @@
-"""Formulas that were found in logarithms, written with powers and roots again."""
+"""Results in a short form: round numbers, and powers and roots in the place of exponentials of logarithms."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from symbounds.deriving.problem import Problem
 from symbounds.deriving.tidying import length, tidied
 from symbounds.kernel.terms import ZERO, Term, call, mul, num, subterms
 from symbounds.search.forms import Form, quotient
+from symbounds.search.numbers import decade
 from symbounds.syntax import tidy
 
 
@@ -25,6 +26,13 @@ def readable(term: Term, problem: Problem) -> Term:
         done[part] = node
     is_known_equal = Form(done[short] - term, problem.context).term is ZERO
     return as_printed(tidy(done[short] if is_known_equal else term))
+
+
+def rounded_up(value: fmpq) -> fmpq:
+    """A positive number, to two significant digits."""
+    power = decade(value) + (fmpq(10) ** (decade(value) + 1) <= value)  # `decade` may be one too small
+    unit = fmpq(10) ** (power - 1)
+    return (value / unit).ceil() * unit
 
 
 def _as_powers(exponent: Term, problem: Problem) -> list[Term]:
