@@ -168,6 +168,8 @@ def at_once_with_binders(goal: Comparison) -> Iterator[Way]:
 def _by_the_prover(goal: Comparison) -> Dominated:
     """If A has a sign, one of the two bounds follows from that."""
     constant, ratios, subgoals = goal.constant(), goal.search.ratios, goal.effort.subgoals
+    if any(far_and_near(goal)):  # there is a surer way, so this one is only a shortcut
+        subgoals //= 3
     side = ratios.samples.sign(ratios.evaluable(goal.a))
     size, limit = signed(goal.a, side), constant * goal.b
     links = (Relation(size, ">=", ZERO), Relation(size, "<=", limit)) if side else bounds(goal.a, limit)

@@ -118,7 +118,7 @@ class Ratios:
         """Each product of one or two powers of bases that bounds the ratio, with its cost."""
         columns = {base: self.logarithms(base, ONE) for base in self._bases(left, right)}
         known = np.all([np.isfinite(column) for column in columns.values()], axis=0)
-        logs, typical = np.where(known, logs, -math.inf), known & (self._shell == 0)
+        logs, typical = np.where(known, logs, -math.inf), known & (self._shell <= 1)
         powers = [
             (base, q, length(base) + 2 * (q != 1), np.where(known, column, 0) * float(q))
             for base, column in columns.items()

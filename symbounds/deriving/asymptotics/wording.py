@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from flint import fmpq
 
 from symbounds.deriving.obligations import as_printed
@@ -15,17 +18,30 @@ from symbounds.syntax import tidy
 
 def readable(term: Term, problem: Problem) -> Term:
     """The same value in a short form, which reads back as it is."""
-    short = tidied(term, problem)
+    plain = _rewritten(term, _cancelled)
+    short = tidied(plain, problem)
+    gathered = _rewritten(plain, lambda part: tidied(part, problem) if part.op == "add" else part)
+    forms = [_rewritten(short, partial(_as_power, problem)), short, gathered, plain]
+    # The kernel must see that the two are equal.
+    return as_printed(next((form for form in forms if Form(form - term, problem.context).term is ZERO), term))
+
+
+def _rewritten(term: Term, rewrite: Callable[[Term], Term]) -> Term:
     done: dict[Term, Term] = {}
-    for part in subterms(short):
-        node = Term(part.op, tuple([done[arg] for arg in part.args]), part.data)
-        if node.op == "pow" and node.args[1] is num(fmpq(1, 2)):
-            node = call("sqrt", node.args[0])
-        elif node.op == "exp":
-            node = min([node, *_as_powers(node.args[0], problem)], key=length)
-        done[part] = node
-    is_known_equal = Form(done[short] - term, problem.context).term is ZERO
-    return as_printed(tidy(done[short] if is_known_equal else term))
+    for part in subterms(term):
+        done[part] = rewrite(Term(part.op, tuple([done[arg] for arg in part.args]), part.data))
+    return tidy(done[term])
+
+
+def _cancelled(term: Term) -> Term:
+    inner = tidy(term.args[0]) if term.op == "exp" else term
+    return inner.args[0] if term.op == "exp" and inner.op == "ln" else term
+
+
+def _as_power(problem: Problem, term: Term) -> Term:
+    if term.op == "pow" and term.args[1] is num(1, 2):
+        return call("sqrt", term.args[0])
+    return min([term, *_as_powers(term.args[0], problem)], key=length) if term.op == "exp" else term
 
 
 def rounded_up(value: fmpq) -> fmpq:
