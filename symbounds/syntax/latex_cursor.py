@@ -34,9 +34,13 @@ class LatexCursor(Cursor):
         return self.tokens[self.index + 1 : self.partners.get(self.index, self.index)]
 
     def is_bracketed_script(self) -> bool:
-        inner = self.index + 1
-        is_bracket = self.next.kind == "group" and self.tokens[inner].kind in BRACKETS
-        return is_bracket and self.partners.get(inner, 0) + 1 == self.partners.get(self.index)
+        return self.is_bracketed_at(self.index)
+
+    def is_bracketed_at(self, place: int) -> bool:
+        """Whether braces stand here with one bracket in them, and nothing else."""
+        if self.tokens[place].kind != "group" or self.tokens[place + 1].kind not in BRACKETS:
+            return False
+        return self.partners.get(place + 1, 0) + 1 == self.partners.get(place)
 
     def put_subscript_first(self) -> None:
         """TeX sets x^2_n as it does x_n^2."""

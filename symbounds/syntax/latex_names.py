@@ -31,6 +31,7 @@ class NameReader(DoubtingCursor):
         self.sequences = sequences or {}  # from the letter as written to its name in the result
         self.variables: set[str] = set()
         self.built_in: set[str] = set()  # the functions met so far
+        self.is_built_in: dict[str, bool] = {}  # of the names, such as Gamma, that may be either
         self.indices: list[str] = []  # of the sums and products that are still open
         self.ever_indices: set[str] = set()
         self.names: dict[tuple[str, ...], str] = {}  # from a symbol's parts to its name
@@ -68,12 +69,12 @@ class NameReader(DoubtingCursor):
         r"""As in \Gamma(x), \mathrm{kl}(p, q) and \Phi^{-1}(p), if the name is never anything else."""
         if not self.vocabulary.leaves_free(name) or name in self.functions:
             return None
-        uses = [
-            place
-            for place, token in enumerate(self.tokens)
-            if token.text == name and token.kind in NAME_STARTS
-        ]
-        if first not in uses or any(self.built_in_at(place) is None for place in uses):
+        if name not in self.is_built_in:
+            uses = [
+                p for p, token in enumerate(self.tokens) if token.text == name and token.kind in NAME_STARTS
+            ]
+            self.is_built_in[name] = all(map(self.built_in_at, uses))
+        if not self.is_built_in[name] or self.tokens[first].text != name:
             return None
         name, self.index = self.built_in_at(first) or (name, self.index)
         self.built_in.add(name)

@@ -184,7 +184,9 @@ def test_a_reading_that_leaves_something_out_is_not_exact(link, declarations, be
     assert read(link, declarations, beside).is_exact == is_exact
 
 
-@pytest.mark.parametrize("side", ["(" * 60 + "x" + ")" * 60, r"\sup_f " * 110 + "f", "x" * 20_001], ids=len)
+@pytest.mark.parametrize(
+    "side", ["(" * 60 + "x" + ")" * 60, r"\sup_f " * 110 + "f", r"\hat" * 110 + " x", "x" * 20_001], ids=len
+)
 def test_a_side_past_a_limit_is_unread(side):
     with pytest.raises(Unread, match="limit"):
         read_link(side, "<=", "1", Scope())

@@ -123,12 +123,6 @@ class PieceCursor(ReachingReader):
         separators = {",", "stop", "mid", "in", *RELATIONS}
         return self.tokens[place].kind in BRACKETS and not separators.isdisjoint(self.kinds_in(place))
 
-    def is_bracketed_at(self, place: int) -> bool:
-        """Whether braces stand here with one bracket in them, and nothing else."""
-        if self.tokens[place].kind != "group" or self.tokens[place + 1].kind not in BRACKETS:
-            return False
-        return self.partners.get(place + 1, 0) + 1 == self.partners.get(place)
-
     def holds_one_name(self, opener: int) -> bool:
         places = self.outer(opener + 1, self.partners.get(opener, opener))
         places = [place for place in places if self.tokens[place].kind != "accent"]

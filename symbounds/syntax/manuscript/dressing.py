@@ -87,11 +87,10 @@ class _Dressing:
     def group(self, place: int) -> list[Token]:
         inner, before = self.inside(place), self.kind(place - 1)
         is_operator = bool(inner) and inner[0].kind in (*BIG_OPERATORS, "function") and _is_scripted(inner)
-        is_word = len(inner) == 1 and inner[0].kind in ("word", "other")
-        is_name = [t.kind for t in inner if t.kind not in ("accent", "group", "end group")] == ["name"]
-        is_word = is_word or is_name and self.kind(self.partners[place] + 1) in ("_", "(")
+        kinds = [token.kind for token in inner if token.kind not in ("accent", "group", "end group")]
+        is_name = kinds in (["name"], ["word"]) and self.kind(self.partners[place] + 1) in ("_", "(")
         is_argument = before in _TAKE_ARGUMENTS or before == "]"
-        if not is_argument and (is_operator or is_word):
+        if not is_argument and (is_operator or is_name):
             return inner
         is_needless = not inner and before not in _TAKE_ARGUMENTS
         if is_needless and self.kind(self.partners[place] + 1) in (*BIG_OPERATORS, *NAME_STARTS, "+", "-"):

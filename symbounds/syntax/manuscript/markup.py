@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from symbounds.errors import InputError
 from symbounds.syntax.cursor import CLOSERS
+from symbounds.syntax.latex_cursor import BIG_OPERATORS
 from symbounds.syntax.latex_doubts import BARE_WORD
 from symbounds.syntax.latex_layout import runs_on
 from symbounds.syntax.latex_tokens import FUNCTIONS, TOKEN, meaning, sized
@@ -18,6 +19,7 @@ from symbounds.syntax.names import OTHER_SPELLINGS
 from symbounds.syntax.tokens import MAX_LENGTH, Token
 
 MAX_DEPTH = 50
+MAX_OPERATORS = 100  # each may look over the rest of the formula
 
 _MEANINGS = {
     ("top", "top"): "top intercal",
@@ -90,6 +92,10 @@ def tokens_of(text: str, source: int) -> tuple[Token, ...]:
     if len(text) > MAX_LENGTH:
         raise Unread(f"The formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}.", source, 0)
     tokens = with_bars_paired(undressed(_without_layout(with_even_bars(_scanned(text, source)), source)))
+    for token in [token for token in tokens if token.kind in BIG_OPERATORS][MAX_OPERATORS:]:
+        raise Unread(
+            f"The formula has more operators than the limit of {MAX_OPERATORS}.", source, token.start
+        )
     while tokens and tokens[-1].kind in (",", "stop"):
         tokens.pop()
     return (*tokens, Token("end", "", len(text), len(text)))
