@@ -85,6 +85,7 @@ u \times v = v \times u                                      ¦ v:u,v
 \mathbb{E}[X \sup_f f(Z)] = \mathbb{E}[X] \sup_f f(Z)        ¦ r:X
 \mathbb{E}[X \mid Y] = \mathbb{E}[\mathbb{E}[X \mid Y]]      ¦ r:X,Y
 \mathbb{E}\sum_{i=1}^2 X_i = 2\,\mathbb{E} X_i               ¦ r:X_i
+\mathbb{E}[X \bar X] = \bar X \mathbb{E}[X]                  ¦ r:X
 f(x + y) = fx + fy
 x^{(2)} = x \cdot x
 x^{t+1} >= x^t x
@@ -173,6 +174,8 @@ def test_what_a_reading_assumes_is_listed():
         (r"\|x\| <= \|\hat x\|", "v:x", [], True),
         (r"\|x\| <= 1", "", [], False),  # it may be another norm
         (r"\sigma(x) <= 1", "", [], False),  # it may be a particular function
+        (r"|e^{it}| = 1", "", [], False),
+        (r"f^{-1}(x) <= f^k(x)", "f:f", [], False),
         (r"x_1^2 <= \|x\|^2", "v:x", [], False),  # a coordinate
         (r"f(x) <= \|\nabla f(x)\|", "v:x f:f", [], True),
         (r"f(x) <= \|\nabla f(x)\|", "v:x f:f t:f,for,all,y", [], False),

@@ -90,6 +90,8 @@ class PieceCursor(ReachingReader):
         try:
             super().close(opener)
         except InputError:
+            if any(self.tokens[place] is opener for place in self.partners):
+                raise self.error(f"'{self.written(self.next)}' cannot be read in this place.") from None
             raise self.error(f"This '{self.written(opener)}' is not closed.", opener) from None
 
     def inside(self, token: Token) -> AbstractContextManager[None]:  # type: ignore[override]

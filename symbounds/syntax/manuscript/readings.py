@@ -144,6 +144,8 @@ class _Summary:
             return True
         if scope.declares(use.name):
             return False
+        if use.name == "i":  # it may be the imaginary unit
+            return not scope.knows("i") and "i" not in self.found.numbers and "entry" not in self.operations
         if family.arguments or family.upper or use.value.sort == VECTOR and not scope.vectors:
             return True
         is_coordinate = family.lower > 0 and use.value.sort != VECTOR and family.name in scope.vectors

@@ -99,7 +99,8 @@ class Stating:
         is_declared = self.scope.declares(family.name) and self.naming.owns(symbol)
         if family.name in self.bound and not family.arity and not family.face:
             return var(family.name)
-        if symbol.is_doubtful or symbol.may_be_power and not (is_vector or is_declared):
+        is_index = is_vector or is_declared and not family.arguments  # f^k(x) may be a power or an iterate
+        if symbol.is_doubtful or symbol.may_be_power and not is_index:
             raise symbol.unread("can be read in several ways, and is not plainly a number.")
         if not symbol.label_letters.isdisjoint(self.bound):
             raise symbol.unread("is one name, but seems to change with an index.")
@@ -149,8 +150,8 @@ class Stating:
             words = set(re.findall("[A-Za-z]+", use.piece.latex))
             return use.is_averaged or not letters.isdisjoint(use.piece.letters | words)
         names = {use.name, use.piece.gradient_of}
-        if not self.scope.knows(use.name):  # another shape of a random name, or its copy X'
-            names |= {use.piece.family.name, use.piece.family.name.replace("_prime", "")}
+        if not self.scope.knows(use.name):  # another shape of a random name, its copy X', or its average
+            names |= {use.piece.family.name, re.sub("_(prime|bar|hat|tilde)", "", use.piece.family.name)}
         return not self.scope.random.isdisjoint(names)
 
     def part(self, part: Part) -> Term:

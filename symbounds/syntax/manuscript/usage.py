@@ -174,7 +174,7 @@ class UsageReader(PieceCursor):
         if use in self.found.stepped and use not in self.found.alone:
             return is_counter or script in (["0"], ["1"], ["n"], ["T"], ["m"])
         if not is_counter:
-            return name in self.scope.functions and not script[0].isdigit() or script == ["0"]
+            return name in self.scope.functions and is_stage or script == ["0"]
         if use not in self.found.alone:
             is_timed = script[0] in self.found.times or self.open[-1:] == ["("] and "arguments" in self.open
             return letter not in _BASES or "_" in use or is_timed
