@@ -23,7 +23,7 @@ from symbounds.syntax.advice import COMPARED, declare, takes_numbers
 from symbounds.syntax.cursor import BRACKETS, Cursor
 from symbounds.syntax.names import CONSTANTS, INFINITIES, OMEGA, USAGE, Vocabulary, alike, is_infinite
 from symbounds.syntax.notation import RANDOM_WORDS
-from symbounds.syntax.tokens import Token
+from symbounds.syntax.tokens import MAX_NESTING, Token
 
 RANGE_USAGE = {
     "sum": "sum(term, i = 1..n) or sum(term, i, from, to)",
@@ -77,6 +77,8 @@ class BinderGrammar(Cursor):
             if depth == 0 and token.kind not in BRACKETS.values():
                 yield token, following
             depth += (token.kind in BRACKETS) - (token.kind in BRACKETS.values())
+            if depth > MAX_NESTING:  # now, since each level looks ahead like this
+                raise self.too_deep(token)
             if depth < 0:
                 return
 

@@ -56,10 +56,13 @@ class Cursor(ABC):
     def error(self, message: str, token: Token | None = None) -> InputError:
         return error_at(self.text, (token or self.next).start, message)
 
+    def too_deep(self, token: Token) -> InputError:
+        return self.error(f"The formula is nested more deeply than the limit of {MAX_NESTING}.", token)
+
     @contextmanager
     def inside(self, token: Token) -> Iterator[None]:
         if len(self.open) == MAX_NESTING:
-            raise self.error(f"The formula is nested more deeply than the limit of {MAX_NESTING}.", token)
+            raise self.too_deep(token)
         self.open.append(token.kind)
         yield
         self.open.pop()
