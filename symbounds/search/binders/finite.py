@@ -1,6 +1,5 @@
 """The search for a statement about numbers that has a sum or product of variable length."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
@@ -14,9 +13,10 @@ from symbounds.search.binders.reasoner import Reasoner
 from symbounds.search.prove.prover import DEAD_ENDS, Prover
 from symbounds.search.schedule import Search
 
-# In each turn: the shares of the time for the search about numbers and then for the tactics, and the seconds
-# beyond which a time limit no longer lengthens the turn. The search about numbers has the rest.
-_TURNS = ((0.03, 0.2, 10), (0.12, 0.25, 60))
+# The search about numbers has a short first turn, and the last. The tactics lose their work when they are
+# stopped, so they have one turn. Each is a share of the time, up to these seconds.
+_FIRST_TURN, _LONGEST_FIRST_TURN = 0.06, 0.6
+_SECOND_TURN, _LONGEST_SECOND_TURN = 0.45, 25
 
 
 def has_sums(statement: Statement) -> bool:
@@ -26,23 +26,23 @@ def has_sums(statement: Statement) -> bool:
 
 class SumSearch(Search):
     def candidates(self) -> Iterator[Evidence]:
-        whole, reasoner, is_exhausted = seconds_left(), Reasoner(Prover()), False
-        for numbers, tactics, longest in _TURNS:
-            unit, found = min(whole, longest), None
-            with suppress(OutOfTime), time_limit(numbers * unit):
-                found = next(super().candidates(), None)  # the prover remembers what it has tried
-                is_exhausted = found is None
-            yield from [found] if found else []
-            found = None
-            with suppress(OutOfTime), time_limit(math.inf if is_exhausted else tactics * unit):
-                found = self._by_tactics(reasoner)
-            check_time()
-            yield from [found] if found else []
-            if is_exhausted:
-                return
-        yield from super().candidates()
+        whole, found, is_exhausted = seconds_left(), None, False
+        with suppress(OutOfTime), time_limit(min(_FIRST_TURN * whole, _LONGEST_FIRST_TURN)):
+            found = next(super().candidates(), None)
+            is_exhausted = found is None
+        if found:
+            yield found
+        found, seconds = None, min(_SECOND_TURN * whole, _LONGEST_SECOND_TURN)
+        with suppress(OutOfTime), time_limit(seconds_left() if is_exhausted else seconds):
+            found = self._by_tactics()
+        check_time()
+        if found:
+            yield found
+        if not is_exhausted:
+            yield from super().candidates()  # the prover remembers what it has tried
 
-    def _by_tactics(self, reasoner: Reasoner) -> Evidence | None:
+    def _by_tactics(self) -> Evidence | None:
+        reasoner = Reasoner(Prover())
         for budget in count(1):
             cutoffs = reasoner.cutoffs
             with suppress(*DEAD_ENDS):
