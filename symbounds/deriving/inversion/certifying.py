@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from symbounds.deriving.inversion.arguments import Argument, Unproved, beyond, proved
+from symbounds.deriving.inversion.arguments import Argument, Unproved, beyond, proved, searched
 from symbounds.deriving.inversion.finishing import gathered, printable, with_round_constants
 from symbounds.deriving.inversion.rules import Way
 from symbounds.deriving.inversion.scope import Scope
@@ -18,6 +18,7 @@ from symbounds.deriving.problem import Problem
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.checker import check
 from symbounds.kernel.evidence import Evidence
+from symbounds.kernel.hypotheses import obligations
 from symbounds.kernel.rules import Proof, definedness
 from symbounds.kernel.statements import Relation, Statement, asserted
 from symbounds.kernel.terms import Term, call
@@ -42,6 +43,7 @@ def certified(problem: Problem, solution: Solution, side: int, scope: Scope) -> 
     """Raises Unproved, with what the next search should do without."""
     try:
         condition, exact, statement, proofs = _evidence(problem, solution, side, scope)
+        proofs += tuple([searched(sequent).proof for sequent in obligations(statement)[len(proofs) :]])
     except Unproved:
         raise
     except DEAD_ENDS as error:

@@ -14,7 +14,7 @@ from symbounds.kernel.terms import Term, call
 # A loss is the logarithm of a threshold's ratio to the best one at a sample.
 _COST_OF_SYMBOL = 0.06  # so twelve more symbols must halve the threshold
 _ONE_LINE = 16  # symbols, beyond which each counts double
-_FAIR_LOSS, _STEEPER = math.log(1.8), 4  # beyond a factor that papers accept, a loss counts more
+_FAIR_LOSS, _STEEPER = math.log(2.6), 4  # beyond a factor that papers accept, a loss counts more
 _WORST = 0.9  # the quantile that counts as the worst loss, since a few samples are always degenerate
 _MAX_LOSS = 50.0  # as where one threshold is positive and another is not
 
@@ -28,11 +28,12 @@ def best(solutions: Sequence[Solution], side: int, scope: Scope) -> Solution | N
 
     def cost(place: int) -> float:
         losses = [min(a - b, _MAX_LOSS) if a > b else 0.0 for a, b in zip(columns[place], least)]
-        typical = losses[: scope.typical]
-        loss = (sorted(losses)[int(_WORST * len(losses))] + sum(typical) / len(typical)) / 2 if typical else 0
+        typical, extreme = sorted(losses[: scope.typical]), sorted(losses[scope.typical :])
+        worst = max([part[int(_WORST * len(part))] for part in (typical, extreme) if part], default=0.0)
+        loss = (worst + sum(typical) / max(1, len(typical))) / 2
         length = symbols(gathered(thresholds[place], scope.root))
         length += max(0, length - _ONE_LINE)
-        return loss + _STEEPER * max(0.0, loss - _FAIR_LOSS) + _COST_OF_SYMBOL * length
+        return loss + _STEEPER * max(0.0, worst - _FAIR_LOSS) + _COST_OF_SYMBOL * length
 
     return solutions[min(range(len(solutions)), key=cost)]
 

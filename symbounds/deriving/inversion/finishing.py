@@ -7,7 +7,7 @@ from operator import mul as times
 
 from flint import fmpq
 
-from symbounds.deriving.inversion.products import UNIT, Product, expanded, factored, total
+from symbounds.deriving.inversion.products import UNIT, Product, distributed, expanded, factored, total
 from symbounds.deriving.inversion.scope import Scope, remembered
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.points import exact_value
@@ -20,7 +20,8 @@ from symbounds.syntax import show, tidy
 _MAX_KEPT = 5  # characters of a constant that is left as it is, such as 2*e or 1/128
 _MAX_HEIGHT = 60  # of a fraction p/q that is left as it is: p*q
 _DIGITS, DIGITS_ALONE = (2, 3), 6  # of a constant in a formula, and of a threshold that is a number
-_MAX_MOVE, _FEW = 0.0625, 0.1  # rounding a constant may move the threshold by more at only so many samples
+_MAX_MOVE, _FEW = 0.1, 0.1  # rounding may move the threshold by more at only this share of the samples
+_SLOPES = {"add": 1, "max": 1, "min": 1, "ln": 1, "exp": 1, "sqrt": 1, "neg": -1, "inv": -1}
 _SYMBOLS = {"add": 0, "mul": 0, "neg": 0, "inv": 0, "pow": 0, "max": 3, "min": 3}  # any other node counts 1
 _NESTED_LOGARITHM = 7  # symbols
 _PLAIN_EXPONENTS = (1, 2, fmpq(1, 2), 3, 4)  # within a logarithm
@@ -46,13 +47,12 @@ def gathered(term: Term, scope: Scope) -> Term:
 
 def _apart_from_constant(product: Product, scope: Scope) -> Term:
     moving = product.part(lambda base: bool(base.variables))
-    constant = Product(abs(product.scale), (product / moving).powers)
     powers = sorted([(_apart(base, scope), n) for base, n in moving.powers], key=lambda p: _rank(p[0]))
     whole = [(base, n) for base, n in powers if n.q != 2]
     if roots := tuple([(base, 2 * n) for base, n in powers if n.q == 2]):
         side = 1 if any(n > 0 for _, n in roots) else -1
         whole.append((Product(fmpq(1), tuple([(base, side * n) for base, n in roots])).term, fmpq(side, 2)))
-    parts = [part.term for part in (constant, Product(fmpq(1), tuple(whole))) if part != UNIT]
+    parts = [part.term for part in (_constant(product), Product(fmpq(1), tuple(whole))) if part != UNIT]
     return signed(mul(*parts), -1 if product.scale < 0 else 1)
 
 
@@ -76,9 +76,29 @@ def _gathered(term: Term, scope: Scope) -> Product:
     product = factored(term, scope)
     for base, n in product.powers:
         if base.variables and base.op in ("add", "ln") and n.q == 1:
-            joined = factored(_joined(expanded(base, scope), scope), scope)
+            parts = expanded(base, scope)
+            opened = expanded(total(piece for part in parts for piece in distributed(part, scope)), scope)
+            joined = _monic(
+                factored(min([_joined(p, scope) for p in (parts, opened)], key=symbols), scope), scope
+            )
             product *= (joined / Product(fmpq(1), ((base, fmpq(1)),))) ** n
     return product
+
+
+def _monic(product: Product, scope: Scope) -> Product:
+    """With the constant that most terms of its sum have, if that is not 1, taken out of the sum."""
+    for base in [base for base, n in product.powers if base.op == "add" and n == 1]:
+        parts = expanded(base, scope)
+        constants = [_constant(part) for part in parts if part.term.variables]
+        if constants and UNIT not in constants:
+            common = max(constants, key=constants.count)
+            inner = total(part / common for part in parts)
+            product *= common * Product(fmpq(1), ((base, fmpq(-1)), (inner, fmpq(1))))
+    return product
+
+
+def _constant(product: Product) -> Product:
+    return Product(abs(product.scale), product.part(lambda base: not base.variables).powers)
 
 
 def _joined(parts: list[Product], scope: Scope) -> Term:
@@ -137,22 +157,39 @@ def _is_short(constant: Term) -> bool:
 
 def with_round_constants(threshold: Term, side: int, scope: Scope) -> Term:
     """A term of the same shape that is shorter, and seems to lie just beyond the threshold."""
-    if threshold.op in ("max", "min"):
-        return call(threshold.op, *[with_round_constants(arg, side, scope) for arg in threshold.args])
-    moving = [part for part in subterms(threshold, bodies=False) if part.variables and part.op != "pow"]
-    constants = [arg for part in moving for arg in part.args if not arg.variables] if moving else [threshold]
-    for constant in dict.fromkeys(constants):
-        value = scope.values(constant)[0]
-        sign = 1 if value > 0 else -1 if value < 0 else 0
-        for digits, way in [(d, w) for d in (_DIGITS if moving else [DIGITS_ALONE]) for w in (1, -1)]:
-            if sign and not _is_short(constant):
-                trial = replace(threshold, {constant: num(sign * rounded(exact(abs(value)), way, digits))})
-                move = signed(trial - threshold, side)
-                far = [r > _MAX_MOVE for r in scope.values(move / call("abs", threshold))]
-                if sum(far) <= _FEW * len(far) and scope.holds(Fact(move)) and scope.defines(trial):
-                    threshold = trial
-                    break
+    for digits in _DIGITS if threshold.variables else [DIGITS_ALONE]:
+        trial = _moved(threshold, side, digits, scope)
+        move = signed(trial - threshold, side)
+        far = [share > _MAX_MOVE for share in scope.values(move / call("abs", threshold))]
+        if sum(far) <= _FEW * len(far) and scope.holds(Fact(move)) and scope.defines(trial):
+            return trial
     return threshold
+
+
+def _moved(term: Term, way: int, digits: int, scope: Scope) -> Term:
+    """With each long constant rounded so that the term goes that way, where that is clear."""
+    if not way:
+        return term
+    if not term.variables:
+        value = scope.values(term)[0]
+        sign = 1 if value > 0 else -1 if value < 0 else 0
+        return (
+            num(sign * rounded(exact(abs(value)), way * sign, digits))
+            if sign and not _is_short(term)
+            else term
+        )
+    args = term.args
+    if term.op == "mul":
+        slopes = [
+            scope.sign(mul(*args[:place], *args[place + 1 :]), strict=False) for place in range(len(args))
+        ]
+    elif is_root(term):
+        slopes = [int(args[1].data > 0 and scope.holds(Fact(args[0]))), 0]
+    else:
+        slopes = [_SLOPES.get(term.op, 0)] * len(args)
+    return Term(
+        term.op, tuple([_moved(a, way * slope, digits, scope) for a, slope in zip(args, slopes)]), term.data
+    )
 
 
 def symbols(term: Term, nested: bool = False) -> int:

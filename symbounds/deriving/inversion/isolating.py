@@ -18,6 +18,7 @@ from symbounds.deriving.inversion.products import (
     factored,
     in_powers_of,
     logarithm,
+    polynomial,
     simplified,
     summand,
     total,
@@ -37,6 +38,7 @@ def _both_sides(given: str, function: str, root: str, slope: int = 1) -> list[tu
     return [(function, side, rule) for side, rule in inverse_rules(given, function, root, slope).items()]
 
 
+_QUADRATIC = 3  # terms
 _BELOW_P = "0 < p <= 1 and 0 < a < 1 and a <= p"
 # A function of a, the side of b on which it is to lie, and the rule that undoes it.
 FUNCTIONS = [
@@ -188,12 +190,14 @@ def multiplying_out(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Ste
     nested = any(p.op.startswith(("ln", "log")) and scope.moves(p) for b in logs for p in subterms(b.args[0]))
     if sums or nested:
         new = total(expanded(cleared, scope, sums=True, logs=nested))
-        yield rearranged(goal, Fact(new), common.term)
+        # Clearing one fraction among several terms spreads it over all, and helps only if few are left.
+        if not common.powers or len(terms) < _QUADRATIC or len(polynomial(new, scope)) <= _QUADRATIC:
+            yield rearranged(goal, Fact(new), common.term)
 
 
 def solving_quadratics(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
     """Three terms in geometric progression are a quadratic in its ratio."""
-    for low, middle, high in permutations(terms) if len(terms) == 3 else ():
+    for low, middle, high in permutations(terms) if len(terms) == _QUADRATIC else ():
         if high / middle == middle / low:
             lead, y = terms[high], (middle / low).term
             b, c = simplified(-terms[middle] / (2 * lead), scope), simplified(-terms[low] / lead, scope)

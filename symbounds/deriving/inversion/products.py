@@ -164,13 +164,14 @@ def expanded(term: Term, scope: Scope, *, sums: bool = False, logs: bool = False
     parts = [part for s in summands(term) for part in _opened(factored(s, scope), scope, sums, logs)]
     if len(parts) > 1:
         # Sums of parameters stay whole, unless opening them lets terms cancel.
-        pieces = [piece for part in parts for piece in _distributed(part, scope)]
+        pieces = [piece for part in parts for piece in distributed(part, scope)]
         if len(pieces) > len(parts) and len(shorter := _collected(pieces)) <= len(_collected(parts)):
             return shorter
     return _collected(parts)
 
 
-def _distributed(product: Product, scope: Scope) -> list[Product]:
+def distributed(product: Product, scope: Scope) -> list[Product]:
+    """With one sum of parameters multiplied out."""
     for base, n in product.powers:
         if base.op == "add" and n == 1 and not scope.moves(base):
             rest = product / Product(fmpq(1), ((base, n),))

@@ -101,7 +101,7 @@ def bounding_functions(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[
         if base.op != "ln" or base.args[0].op == "add":
             yield from _bounded(goal, base, BOUNDS, scope)
         elif base.args[0].op == "ln":
-            yield from _bounded(goal, base, [_TANGENT], scope)
+            yield from _bounded(goal, base, [_TANGENT, ROUGH_BOUNDS[0]], scope)
 
 
 def bounding_logarithms(goal: Fact, terms: Polynomial, scope: Scope) -> Iterator[Step]:
@@ -153,7 +153,7 @@ def _absorbed(terms: Polynomial, side: int, scope: Scope, whole: bool) -> Iterat
     the lead is weighed against stay.
     """
     for lead, coefficient in terms.items():
-        if lead == UNIT or not (sign := scope.sign(summand(lead, coefficient), strict=False)):
+        if whole and lead == UNIT or not (sign := scope.sign(summand(lead, coefficient), strict=False)):
             continue
         kept, taken, gaps = dict(terms), [], []
         for monomial in [monomial for monomial in terms if monomial != lead]:

@@ -86,6 +86,8 @@ class Scope:
 
     def holds(self, fact: Fact) -> bool:
         """Whether the fact seems to hold wherever its term is defined."""
+        if self.outermost and self.name and not self.moves(fact.term):
+            return self.outermost.holds(fact)  # a guard only hides samples from it
         if fact not in self._holds:
             self._holds[fact] = self.context.has_sign(fact) or self._holds_at_samples(fact)
         return self._holds[fact] and fact not in self.refused

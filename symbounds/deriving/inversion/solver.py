@@ -46,6 +46,7 @@ RELAXING: tuple[Strategy, ...] = (
 )
 _MAX_BUDGET = 5
 _MAX_DEPTH, _MAX_GOALS, _MAX_GOAL_SIZE = 14, 400, 600  # goals open at once; goals in one round; nodes
+_CHEAP_ROUND = 60  # goals, within which a search that has succeeded tries one more relaxation
 _FEW_TERMS = 3  # with more, a relaxation may beat what the other steps found
 
 
@@ -69,7 +70,7 @@ class Solver:
                 solution = self._follow(goal, start, self.scope, budget) if budget <= last else None
                 if solution and solution.threshold and not solution.case:
                     found += [solution] if solution.backward or not self._exact else []
-                    last = min(last, budget + 1)
+                    last = min(last, budget + (len(self._solved) <= _CHEAP_ROUND))
             if found:
                 return best(found, self.side, self.scope)
         return None
