@@ -64,6 +64,8 @@ def share_with_room(condition: Relation, scope: Scope) -> float:
 
 def refuse_if_settled(problem: Problem, goal: Fact, scope: Scope) -> None:
     """Raise InputError if it is proved that no value meets the target, or that all do."""
+    if problem.bounds:  # what is true of a larger formula may be false of the bound
+        return
     formula, _, target = meeting(problem)
     for fact, op, complaint, verb in (
         (goal.opposite(), ">", "The target cannot be reached", "exceeds"),

@@ -134,13 +134,12 @@ def iterated(goal: Fact, terms: Polynomial, rough: Solution, side: int, scope: S
     found = next((entry for entry in isolated(goal, terms, scope.x, scope) if entry[1] == side), None)
     if found is None or rough.threshold is None:
         return None
-    step, _, bound = found
-    if side > 0 and not scope.root.defines(substitute(bound, {scope.name: rough.threshold})):
-        raised = BOTH[side].step({"b": scope.x, "u": _SAFE_START, "v": rough.threshold})
+    (step, _, bound), start, from_start = found, rough.threshold, rough.forward
+    if side > 0 and not scope.root.defines(substitute(bound, {scope.name: start})):
+        raised = BOTH[side].step({"b": scope.x, "u": _SAFE_START, "v": start})
         assert raised.backward is not None
-        rough = Solution(call("max", _SAFE_START, rough.threshold), chain(raised.backward, rough.forward))
-        assert rough.threshold is not None
-    image, past = substitute(bound, {scope.name: rough.threshold}), beyond(scope.x, rough.threshold, side)
+        start, from_start = call("max", _SAFE_START, start), chain(raised.backward, from_start)
+    image, past = substitute(bound, {scope.name: start}), beyond(scope.x, start, side)
     short, gap = scope.assuming(past.opposite()), beyond(image, bound, side)
     is_defined = all(map(scope.holds, (*step.needs, *scope.conditions(bound))))
     if not (is_defined and short.holds(gap) and scope.root.defines(image)) or (goal, image) in scope.refused:
@@ -151,7 +150,7 @@ def iterated(goal: Fact, terms: Polynomial, rough: Solution, side: int, scope: S
         argument = argument.comparing(*(bound, image)[::side])
         return step.forward(argument.adding(step.goals[0], gap, beyond(scope.x, threshold, side)))
 
-    cases = rough.forward, blamed((goal, image), within(short, short_of_it))
+    cases = from_start, blamed((goal, image), within(short, short_of_it))
     return Solution(
         threshold, within(scope.root, lambda argument: argument.by_cases(goal, past.term, *cases))
     )
