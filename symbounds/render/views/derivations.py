@@ -44,7 +44,7 @@ def optimum_blocks(result: Optimum, **options: Any) -> Iterator[Block]:
 
 def inverse_blocks(result: Inverse, **options: Any) -> Iterator[Block]:
     name, target = result._problem.names[0], result._problem.target
-    threshold = result._term and result.relation and _relation(name, result.relation, result._term)
+    threshold = _relation(name, result.relation, result._term) if result._term and result.relation else ""
     return _blocks(result, [" is at most ", _formula(target)], [("when", threshold)], **options)
 
 
