@@ -192,7 +192,7 @@ def is_derived(claim: Mapping[str, Any]) -> bool:
 
 
 def read_derived(path: Path, name: str, answer: Mapping[str, Any]) -> list[Reading]:
-    """What the answer to a derivation, or the constant or the path of `A <~ B`, says of the claim's formula."""
+    """What a derived answer, or the constant or the path of `A <~ B`, says of the claim's formula."""
     file = tomllib.loads(path.read_text(encoding="utf-8"), parse_float=str)
     claim = next(claim for claim in file["claim"] if claim["id"] == name)
 

@@ -201,7 +201,7 @@ def decide(
 ) -> Verdict:
     started = time.perf_counter()
     lemmas = [lemma for lemma in lemmas if _is_usable(lemma, statement)]
-    cited = dict(pair for lemma in lemmas for pair in _assumptions_of(lemma))
+    cited = dict(pair for lemma in lemmas for pair in assumptions_of(lemma))
     available, hints = _available(statement, lemmas), hints or Hints()
     kind = BinderSearch if is_beyond_numbers(statement) else SumSearch if has_sums(statement) else Search
     chosen = SequenceSearch if is_guided(statement, available, hints) else kind
@@ -223,7 +223,7 @@ def decide(
     return replace(verdict, seconds=time.perf_counter() - started)
 
 
-def _assumptions_of(lemma: Lemma) -> Sequence[tuple[str, Statement]]:
+def assumptions_of(lemma: Lemma) -> Sequence[tuple[str, Statement]]:
     if lemma.certificate is None:
         return [(lemma.name, lemma.statement)]
     return lemma.certificate._evidence.assumptions
@@ -231,7 +231,7 @@ def _assumptions_of(lemma: Lemma) -> Sequence[tuple[str, Statement]]:
 
 def _is_usable(lemma: Lemma, statement: Statement) -> bool:
     """Spares the search a lemma that the kernel would reject for leaning on other laws."""
-    if not all(applies(assumed, statement) for _, assumed in _assumptions_of(lemma)):
+    if not all(applies(assumed, statement) for _, assumed in assumptions_of(lemma)):
         return False
     if lemma.certificate is None or applies(lemma.statement, statement):
         return True

@@ -12,7 +12,7 @@ from symbounds.kernel.rules import Rejected, require
 from symbounds.kernel.statements import Statement
 from symbounds.kernel.terms import Term
 from symbounds.proving.certificates import Certificate
-from symbounds.proving.decide import INTERNAL_FAULT, Lemma, _assumptions_of, replay
+from symbounds.proving.decide import INTERNAL_FAULT, Lemma, assumptions_of, replay
 from symbounds.proving.orders import Order, Settled
 from symbounds.proving.verdicts import Verdict
 from symbounds.syntax import misreading, show
@@ -67,7 +67,7 @@ def replay_order(
 
 def decide_order(order: Order, *, timeout: float = 10, lemmas: Sequence[Lemma] = ()) -> Verdict:
     started, search = time.perf_counter(), import_module(_SEARCH).OrderSearch(order, lemmas)
-    cited = dict(pair for lemma in lemmas for pair in _assumptions_of(lemma))
+    cited = dict(pair for lemma in lemmas for pair in assumptions_of(lemma))
     verdict, limit = None, "The search has nothing left to try"
     try:
         with time_limit(timeout):

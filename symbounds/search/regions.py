@@ -132,7 +132,7 @@ class Region:
                     check_time()
                     lo = max([column[row] for column in lows], key=arb.mid, default=None)
                     hi = min([column[row] for column in highs], key=arb.mid, default=None)
-                    point[name] = _along(coordinates[row][index], lo, hi, name in self.integers)
+                    point[name] = along(coordinates[row][index], lo, hi, name in self.integers)
         inside = self.holds_at(Samples(points, bits))
         return [
             p if fine and all(x.is_finite() for x in p.values()) else None for p, fine in zip(points, inside)
@@ -218,7 +218,7 @@ def _stretch(s: float, bits: int) -> arb:
     return arb(s).sinh().exp()
 
 
-def _along(s: float, lo: arb | None, hi: arb | None, integer: bool) -> arb:
+def along(s: float, lo: arb | None, hi: arb | None, integer: bool) -> arb:
     """The value at coordinate s of a variable between two ends, either of which may be missing."""
     if integer:
         lo, hi = (None if lo is None else lo.lower().ceil()), (None if hi is None else hi.upper().floor())

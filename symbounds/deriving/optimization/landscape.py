@@ -12,7 +12,7 @@ from flint import arb
 from symbounds.deriving.optimization.objective import Objective
 from symbounds.kernel.limits import cached_property, precision
 from symbounds.kernel.terms import Term
-from symbounds.search.regions import _along
+from symbounds.search.regions import along
 from symbounds.search.samples import NAN, Point, Samples, extremity
 
 # Coordinates are those of a Region: s stands for a distance of exp(sinh(s)) from an end.
@@ -48,7 +48,7 @@ class Landscape:
 
     def _place(self, coordinate: float) -> list[arb]:
         with precision(self.bits):
-            return [_along(coordinate, low, high, False) for low, high in self._ends]
+            return [along(coordinate, low, high, False) for low, high in self._ends]
 
     def _costs(self, places: Sequence[arb]) -> list[arb]:
         """The formula at one place for each point, so signed that less is better."""

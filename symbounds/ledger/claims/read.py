@@ -181,7 +181,8 @@ def _read_entry(
     request = None
     if form in DERIVATION_KEYS:
         assert statement is not None
-        statement, request = None, _request(claim, form, scope, statement)
+        request = _request(claim, form, scope, statement)
+        statement = None
     for key in ("hints", "sharpen") if order else ():
         if key in claim:
             raise claim.error(key, f"A claim with <~ cannot have '{key}'.")

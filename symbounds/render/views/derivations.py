@@ -20,7 +20,7 @@ from symbounds.render.documents.model import (
     Status,
     lines,
 )
-from symbounds.render.views.verdicts import _saved
+from symbounds.render.views.verdicts import saved_row
 from symbounds.syntax import as_term, show
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _blocks(
     saved_to: str | None = None,
 ) -> Iterator[Block]:
     yield Display([Status(result.status), "  ", _formula(result._problem.formula), aim])
-    fields = [*rows, ("reason", result.reason), _saved(saved_to, result.certificate is not None)]
+    fields = [*rows, ("reason", result.reason), saved_row(saved_to, result.certificate is not None)]
     yield Fields(fields, unwrapped=[label for label, _ in rows])
     if explanation:
         yield from (BLANK, Listing("argument", explanation))

@@ -46,7 +46,7 @@ def verdict_blocks(verdict: Verdict, explanation: str = "", saved_to: str | None
             *([] if is_explained else finding),
             ("assumes", lines(verdict.assumes)),
             ("note", lines(verdict.notes)),
-            _saved(saved_to, verdict.certificate is not None),
+            saved_row(saved_to, verdict.certificate is not None),
         ]
     )
     table = verdict._model.distribution if verdict._model else None
@@ -84,7 +84,7 @@ def sharpened_blocks(
             ("refuted at", at(result.refuted_at)),
             ("closed form", result.closed_form and [closed_form(result), f" ({standing})"]),
             ("reason", result.reason),
-            _saved(saved_to, bool(result.certificates)),
+            saved_row(saved_to, bool(result.certificates)),
         ]
     )
     if explanation:
@@ -97,5 +97,5 @@ def closed_form(result: Sharpened) -> Line:
     return Formula(text, lambda: math.formula(as_term(text)))
 
 
-def _saved(path: str | None, has_certificate: bool) -> tuple[str, Line]:
+def saved_row(path: str | None, has_certificate: bool) -> tuple[str, Line]:
     return "certificate", path and (path if has_certificate else "none, so no file was written")
