@@ -177,4 +177,5 @@ def derived(kind: type[D], work: Callable[[Problem], D], problem: Problem, timeo
         )
     if result.status == "unknown" and "may help" not in result.reason:
         result = replace(result, reason=result.reason + advice_on_signs(problem))
-    return replace(result, seconds=time.perf_counter() - started)
+    reason = " ".join([result.reason, *problem.caveats])
+    return replace(result, reason=reason, seconds=time.perf_counter() - started)

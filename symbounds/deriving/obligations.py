@@ -43,7 +43,7 @@ def proved(
     check_time()
     known = [Lemma(str(n), statement_of(lemma), lemma.certificate) for n, lemma in enumerate(lemmas)]
     verdict = decide(statement, timeout=min(seconds, seconds_left()), lemmas=known, hints=hints)
-    if verdict.status == "proved" and _is_satisfiable(verdict):
+    if verdict.status == "proved" and is_satisfiable(verdict):
         return verdict
     check_time()
     return None
@@ -56,13 +56,13 @@ def accepted(statement: Statement, proofs: Mapping[Fact, Proof]) -> Verdict | No
     verdict = replay(
         Certificate(Evidence(statement, tuple(proofs[goal] for goal in statement.goals()))), statement
     )
-    if verdict.status == "proved" and _is_satisfiable(verdict):
+    if verdict.status == "proved" and is_satisfiable(verdict):
         return verdict
     check_time()
     return None
 
 
-def _is_satisfiable(verdict: Verdict) -> bool:
+def is_satisfiable(verdict: Verdict) -> bool:
     """A verdict has a note if its hypotheses are in doubt, but it may have others."""
     statement = statement_of(verdict)
     return not verdict.notes or (
@@ -94,7 +94,7 @@ def conjunction(problem: Problem, verdicts: Sequence[Verdict]) -> Verdict | None
     )
     if verdict.status != "proved":  # some proof leans on a hypothesis that the others leave unsaid
         return proved(whole, lemmas=verdicts)
-    return verdict if _is_satisfiable(verdict) else None
+    return verdict if is_satisfiable(verdict) else None
 
 
 def _under(problem: Problem, verdict: Verdict) -> Verdict | None:

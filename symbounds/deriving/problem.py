@@ -31,6 +31,7 @@ class Problem:
     target: Term | None = None
     symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the user's own, from SymPy
     bounds: str = ""  # the catalogue's bound that the formula stands above, if it has no closed form itself
+    caveats: tuple[str, ...] = ()  # sentences that follow the reason of any result
 
     @cached_property
     def variables(self) -> frozenset[str]:

@@ -10,7 +10,7 @@ from typing import Any
 from symbounds.bounds.bound import Bound
 from symbounds.catalogue import bound, is_bound_name
 from symbounds.deriving.problem import Problem
-from symbounds.deriving.theorems import written_out
+from symbounds.deriving.theorems import WrittenOut, written_out
 from symbounds.errors import InputError, listed, several, suggestion
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, holds
@@ -52,9 +52,10 @@ def read_problem(
     chosen = tuple(_spelt(name, known) for name in _split(names))
     values = {_spelt(name, known): as_term(value, words) for name, value in at.items()}
     if isinstance(formula, Bound):
-        term, own, whole, values, bounds = written_out(formula._theorem, values, chosen, target is not None)
+        written = written_out(formula._theorem, values, chosen, target is not None)
     else:
-        term, own, whole, bounds = as_term(formula, words), (), frozenset(), ""
+        written = WrittenOut(as_term(formula, words), (), frozenset(), values, "", ())
+    term, own, whole, values, bounds, caveats = written
     goal = ZERO if target is None else as_term(target, words)
     if any(side.sort != REAL or OMEGA.data in side.variables for side in (term, goal, *values.values())):
         raise InputError(
@@ -79,7 +80,8 @@ def read_problem(
     _check_names(chosen, term, goal)
     _check_hypotheses(read, chosen)
     symbols = words.spellings.symbols if words.spellings else {}
-    return Problem(term, chosen, read.given, read.integers, None if target is None else goal, symbols, bounds)
+    aim = None if target is None else goal
+    return Problem(term, chosen, read.given, read.integers, aim, symbols, bounds, caveats)
 
 
 def _split(names: Formula | Iterable[Formula]) -> list[Formula]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from symbounds.deriving.obligations import is_satisfiable
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import Derivation
 from symbounds.errors import InputError
@@ -67,6 +68,7 @@ class Request:
         statement = verdict._statement
         assert statement is not None
         require(verdict.status == "proved" and not verdict.assumes and not statement.laws, "it is no proof")
+        require(is_satisfiable(verdict), "its hypotheses may contradict each other")
         readers = {"optimize": self._optimum, "invert": self._inverse, "rate": self._rate}
         said = readers[self.kind](answer, statement)
         require(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symbounds.bounds.environment import Computed, read
+from symbounds.bounds.evaluate import judge_constants
 from symbounds.bounds.instance import definitions_of, stated_hypotheses
 from symbounds.bounds.theorem import Case, Theorem
 from symbounds.errors import InputError, listed, suggestion
@@ -20,6 +21,7 @@ class WrittenOut(NamedTuple):
     integers: frozenset[str]
     values: dict[str, Term]  # those that are still to be put in
     bounds: str  # what the formula is only an upper bound on, if it is not the theorem's own
+    caveats: tuple[str, ...]  # a sentence on each constant at which the theorem is not known to hold
 
 
 def written_out(
@@ -76,4 +78,14 @@ def written_out(
     given = tuple(link for link in links if Statement((link,)).variables.isdisjoint(absent))
     present = formula.variables | Statement(given).variables
     integers = frozenset(item.name for item in theorem.arguments if item.kind == "integer") & present
-    return WrittenOut(formula, given, integers, {n: v for n, v in values.items() if n in present}, bounds)
+    left = {name: value for name, value in values.items() if name in present}
+    return WrittenOut(formula, given, integers, left, bounds, _caveats(theorem, values, named))
+
+
+def _caveats(theorem: Theorem, values: Mapping[str, Term], named: Collection[str]) -> tuple[str, ...]:
+    numbers = {name: value for name, value in values.items() if not value.variables}
+    free = [c.name for c in theorem.constants if c.name in named and c.name not in numbers]
+    return (
+        *judge_constants(theorem, numbers)[0],
+        *[f"{name} is a constant of {theorem.name}, which may fail at other values of it." for name in free],
+    )

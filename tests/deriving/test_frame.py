@@ -83,3 +83,14 @@ def test_the_command_saves_a_certificate_that_verify_replays(tmp_path, capsys):
         sb.verify(path, claim=result["statement"].partition(", given")[0], given=["h > 0", "a > 0"]).status
         == "proved"
     )
+
+
+def test_a_rate_towards_zero_is_stated_for_positive_values_only(capsys):
+    assert main(["rate", "x + x^2", "--in", "x", "--to", "0", "--given", "x > -1", "--timeout", "600"]) == 0
+    assert "0 < x <= 1" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("value", "caveat"), [("0.01", "is an assumption"), ("a", "may fail at other")])
+def test_a_changed_constant_of_a_theorem_is_named(value, caveat):
+    assert read_problem("wsss99.thm4.4", "m").caveats == ()
+    assert caveat in read_problem("wsss99.thm4.4", "m", {"alpha0": value}).caveats[0]

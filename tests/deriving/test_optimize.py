@@ -125,3 +125,25 @@ def test_a_bound_of_the_catalogue_brings_its_hypotheses():
 def test_bad_input_has_its_own_message(formula, over, given, options, message):
     with pytest.raises(sb.InputError, match=message):
         optimize(formula, over, given, **options)
+
+
+def test_a_range_that_ends_at_an_unknown_value_is_kept():
+    best = optimize("-h*f(1)", "h", "0 < h <= f(2); f(1) > 0", functions="f")
+    assert (best.status, best.at) == ("optimal", {"h": "f(2)"})
+
+
+def test_the_path_to_an_infimum_captures_no_variable():
+    best = optimize("f(s)/h", "h", "h > 0; f(s) > 0", functions="f")
+    assert best.status == "infimum" and "s < 1" not in best.verdict.statement
+
+
+def test_a_formula_is_not_called_unbounded_at_means_that_cannot_occur():
+    assert optimize("h*(E[X^2] - E[X]^2 + 1) + 1/h", "h", "h > 0", random="X").status in (
+        "optimal",
+        "unknown",
+    )
+
+
+def test_an_integer_stops_short_of_an_open_end():
+    best = optimize("-1/x", "x", "x > 0", integers="x")
+    assert (best.status, best.at, best.value) == ("optimal", {"x": "1"}, "-1")

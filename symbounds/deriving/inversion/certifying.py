@@ -13,17 +13,14 @@ from symbounds.deriving.inversion.finishing import gathered, printable, with_rou
 from symbounds.deriving.inversion.rules import Way
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.deriving.inversion.solutions import Solution
-from symbounds.deriving.obligations import as_printed
+from symbounds.deriving.obligations import accepted, as_printed
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.tidying import tidied
 from symbounds.kernel.checker import check
-from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.hypotheses import obligations
 from symbounds.kernel.rules import Proof, definedness
 from symbounds.kernel.statements import Relation, Statement, asserted
 from symbounds.kernel.terms import Term, call
-from symbounds.proving.certificates import Certificate
-from symbounds.proving.decide import replay
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.prove.prover import DEAD_ENDS
 
@@ -48,8 +45,8 @@ def certified(problem: Problem, solution: Solution, side: int, scope: Scope) -> 
         raise
     except DEAD_ENDS as error:
         raise Unproved(solution.threshold) from error
-    verdict = replay(Certificate(Evidence(statement, proofs)), statement)
-    if verdict.status != "proved":
+    verdict = accepted(statement, dict(zip(statement.goals(), proofs)))
+    if verdict is None:
         raise Unproved(solution.threshold)
     return Certified(condition, exact, verdict)
 

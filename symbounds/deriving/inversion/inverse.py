@@ -95,7 +95,7 @@ def _result(problem: Problem, found: Certified, room: float) -> Inverse:
     converse = ", and that nothing short of it does" if exact else ""
     sentences = [f"The kernel accepted a proof that this meets the target{converse}."]
     if room < 1:
-        sentences.append(f"For some values of the others, the range of {problem.names[0]} ends before it.")
+        sentences.append(f"For some values of the others, the range of {problem.names[0]} may end before it.")
     if problem.bounds:
         sentences.append(f"The formula is an upper bound on {problem.bounds}.")
     return Inverse(

@@ -106,11 +106,16 @@ class Objective:
         """The same over the reals. The bounds that being whole gives are kept, as in m >= 1 for m > 0."""
         if not self.is_integer:
             return self
-        known = self.problem.context.enclose(self.x)
-        ends = [(end, op) for end, op in ((known.lo, ">="), (known.hi, "<=")) if is_finite(end)]
-        links = [Relation(self.x, op, num(end)) for end, op in ends]
+        links = [Relation(self.x, ">=" if end.side > 0 else "<=", end.value) for end in self._whole_ends]
         problem = self.problem.assuming(*[link for link in links if link not in self.problem.given])
         return replace(self, problem=replace(problem, integers=problem.integers - {self.name}))
+
+    @property
+    def _whole_ends(self) -> list[End]:
+        """The least and the greatest value of an integer variable, where they are numbers."""
+        known = self.problem.context.enclose(self.x)
+        ends = ((known.lo, 1), (known.hi, -1)) if self.is_integer else ()
+        return [End(num(end), side, False) for end, side in ends if is_finite(end)]
 
     @cached_property
     def limits(self) -> tuple[Fact, ...]:
@@ -121,6 +126,11 @@ class Objective:
     def all_ends(self) -> list[End]:
         edges = self.problem.region.edges(self.name)
         found = [End(edge.value, edge.side, edge.fact.strict) for edge in edges]
+        found += [
+            whole
+            for whole in self._whole_ends
+            if any(end.side == whole.side and not end.value.variables for end in found)
+        ]
         for fact in self.limits:
             if all(edge.fact != fact for edge in edges):
                 for root in roots(fact.term, self.name, self.problem, by_sympy=False):

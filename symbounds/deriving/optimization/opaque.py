@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from symbounds.deriving.obligations import proved, statement_of
@@ -9,7 +10,7 @@ from symbounds.deriving.optimization.choices import Choice
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.sorts import REAL
-from symbounds.kernel.statements import Relation
+from symbounds.kernel.statements import Relation, sides
 from symbounds.kernel.terms import ZERO, Term, fresh_name, substitute, subterms, var
 from symbounds.proving.decide import Hints
 from symbounds.proving.verdicts import Verdict
@@ -24,14 +25,19 @@ class Abstraction:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        parts = [part for part in subterms(problem.formula, bodies=False) if _is_opaque(part, problem)]
+        terms = (problem.formula, *sides(problem.constraints))
+        parts = [part for part in subterms(*terms, bodies=False) if _is_opaque(part, problem)]
         swaps = {part: var(fresh_name(f"u_{k}", problem.variables)) for k, part in enumerate(parts, 1)}
+        used = frozenset().union(*[swapped(term, swaps).variables for term in terms])
         self.plain, formula = problem, swapped(problem.formula, swaps)
-        self.values = {name.data: part for part, name in swaps.items() if name.data in formula.variables}
+        self.values = {name.data: part for part, name in swaps.items() if name.data in used}
         if self.values:
             given = [Relation(swapped(a, swaps), op, swapped(b, swaps)) for a, op, b in problem.given]
+            # Without a hypothesis on the parameters the result is only more general. One on the range stays.
             given = [
-                link for link in given if not any(p.op in _OPAQUE for p in subterms(link.left, link.right))
+                link
+                for link, own in zip(given, problem.given)
+                if own in problem.constraints or not any(p.op in _OPAQUE for p in subterms(*sides([link])))
             ]
             for name, part in self.values.items():
                 known = problem.context.enclose(part)
@@ -47,16 +53,23 @@ class Abstraction:
         if not self.values:
             return choice, verdict
 
-        def back(term: Term) -> Term:
-            return substitute(term, self.values)
+        # The variable of an infimum's path may have the name of one inside an opaque part.
+        added = choice.problem.variables - self.plain.variables
+        values = self.values | {name: var(fresh_name(name, self.problem.variables)) for name in added}
 
-        conclusions = [Relation(back(a), op, back(b)) for a, op, b in statement_of(verdict).conclusions]
+        def back(term: Term) -> Term:
+            return substitute(term, values)
+
+        def restated(links: Iterable[Relation]) -> list[Relation]:
+            return [Relation(back(a), op, back(b)) for a, op, b in links]
+
+        conclusions = restated(statement_of(verdict).conclusions)
         extended = self.problem.assuming(
-            *[link for link in choice.problem.given if link not in self.plain.given]
+            *restated(link for link in choice.problem.given if link not in self.plain.given)
         )
         point = {name: back(term) for name, term in choice.point.items()}
         instance = proved(
-            extended.claim(*conclusions), lemmas=[verdict], hints=Hints(instances=[("0", self.values)])
+            extended.claim(*conclusions), lemmas=[verdict], hints=Hints(instances=[("0", values)])
         )
         return replace(choice, point=point, value=back(choice.value)), instance
 

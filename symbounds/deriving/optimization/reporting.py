@@ -35,7 +35,8 @@ def optimum(problem: Problem, *, maximize: bool, digits: int) -> Optimum:
     with suppress(OutOfTime), time_limit(_SHARE_FOR_CLOSED_FORMS * seconds_left()):
         choice = best(plain, sense)
     if choice is None:
-        _require_bounded(abstraction, sense)
+        if not abstraction.values:  # a sum or a mean may be unable to take the values at which it diverges
+            _require_bounded(abstraction, sense)
         choice = good(plain, sense, digits)
     verdict = None if choice is None else accepted(choice.problem.claim(*choice.conclusions), choice.proofs)
     if choice is not None and verdict is not None:
@@ -88,12 +89,10 @@ def _require_bounded(abstraction: Abstraction, sense: int) -> None:
         found = None
         with suppress(*DEAD_ENDS):
             found = Landscape(objective).divergence()
-        if found:
+        # An integer comes no nearer to a finite end than its last step.
+        if found and not (objective.is_integer and objective.end(found[1])):
             point, side = found
-            values = [
-                f"{abstraction.spelt(name)} = {float(x):.{_SHOWN_DIGITS}g}"
-                for name, x in sorted(point.items())
-            ]
+            values = [f"{name} = {float(x):.{_SHOWN_DIGITS}g}" for name, x in sorted(point.items())]
             where = f" at {', '.join(values)}" if values else ""
             bound, moves = ("lower", "falls") if sense == LEAST else ("upper", "grows")
             advice = _advice(abstraction, sense) or advice_on_signs(abstraction.problem)

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from symbounds.deriving.optimization import Optimum
     from symbounds.deriving.results import Derivation
 
+_SIDES = {"oo": ("", ">="), "0": ("0 < ", "<=")}  # what stands before and after the variable of a rate
+
 
 def optimum_blocks(result: Optimum, **options: Any) -> Iterator[Block]:
     point = [_relation(name, "=", term) for name, term in result._point.items()]
@@ -36,7 +38,10 @@ def optimum_blocks(result: Optimum, **options: Any) -> Iterator[Block]:
     rows = [
         ("at", lines(point)),
         ("value", _formula(result._term)),
-        ("optimum", digits and digits != result.value and math.number(digits) or ""),
+        (
+            "about" if result.status == "achieved" else "optimum",  # then the digits are only the value's
+            digits and digits != result.value and math.number(digits) or "",
+        ),
         ("factor", result.status == "near-optimal" and math.number(result.factor) or ""),
     ]
     return _blocks(result, "", rows, **options)
@@ -51,10 +56,10 @@ def inverse_blocks(result: Inverse, **options: Any) -> Iterator[Block]:
 def rate_blocks(result: Rate, **options: Any) -> Iterator[Block]:
     rows = [("leading", _formula(result._term))]
     if result.start is not None:
-        name, beyond = result._problem.names[0], "<=" if result.to == "0" else ">="
+        above, beyond = _SIDES[str(result.to)]
         rows += [
             ("ratio", ["from ", math.number(result.lower), " to ", math.number(result.upper)]),
-            ("when", [Code(name), f" {beyond} ", _text(result.start)]),
+            ("when", [above, Code(result._problem.names[0]), f" {beyond} ", _text(result.start)]),
         ]
     return _blocks(result, "", rows, **options)
 
@@ -65,8 +70,8 @@ def answer_line(result: Derivation) -> str:
     if "threshold" in answer:
         return f"{result.status}: {name} {answer['relation']} {answer['threshold']}"
     if "leading" in answer:
-        ratio, beyond = f"{answer['lower']} to {answer['upper']}", "<=" if answer["to"] == "0" else ">="
-        return f"{ratio} times {answer['leading']}, for {name} {beyond} {answer['from']}"
+        ratio, (above, beyond) = f"{answer['lower']} to {answer['upper']}", _SIDES[answer["to"]]
+        return f"{ratio} times {answer['leading']}, for {above}{name} {beyond} {answer['from']}"
     place = "".join(f"{chosen} = {text}, " for chosen, text in (answer["at"] or {}).items())
     factor = f", within a factor of {answer['factor']}" if result.status == "near-optimal" else ""
     return f"{result.status}: {place}value {answer['value']}{factor}"
