@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -49,7 +49,6 @@ class Reasoner:
         self.scalar = scalar
         self.cutoffs = 0  # a failure during which this does not rise is final
         self.lemmas: dict[Sequent, Proof] = {}
-        self.pause: Callable[[], None] = lambda: None  # called at each goal that takes a search
         self._records: dict[object, _Record] = {}
         self._failures = 0
         self._turn_ends: float = math.inf  # at this many failures
@@ -89,7 +88,7 @@ class Reasoner:
                 return self.prove(state.spending(1))
             if record.failed_with == math.inf:
                 raise Stuck
-        self.pause()
+        self.scalar.meanwhile()
         before, record.open = self.cutoffs, True
         try:
             record.proof = self._search(state, record)

@@ -73,10 +73,10 @@ class BinderSearch:
     def candidates(self) -> Iterator[Evidence]:
         """Evidence for the kernel to judge. It ends when more effort would change nothing."""
         steps = self._hunting()
-        self.reasoner.pause = self._pacing(steps)
+        pause = self.reasoner.scalar.meanwhile = self._pacing(steps)
         while True:
             with suppress(_Refuted):
-                self.reasoner.pause()
+                pause()
                 self.proved = self._proof()
                 break
             yield from self._refutations

@@ -6,7 +6,7 @@ No choice depends on the clock, so a search that ends in time always ends with t
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from symbounds.kernel.context import Context
@@ -55,6 +55,7 @@ class Prover:
     def __init__(self) -> None:
         self.cutoffs = 0  # times that the budget ran out; a failure with none of these is final
         self.pause_at: float = math.inf  # raise Paused once this many goals have been tried
+        self.meanwhile: Callable[[], None] = lambda: None  # called often, so that other work can take turns
         self._records: dict[Sequent, _Record] = {}
         self._regions: dict[object, Region] = {}
         self._hardness: list[float | None] = [None]  # of each open goal, or of the last normal one above it
@@ -64,6 +65,7 @@ class Prover:
         return len(self._records)
 
     def region(self, facts: tuple[Fact, ...], integers: frozenset[str], names: frozenset[str]) -> Region:
+        self.meanwhile()
         key = (facts, integers, names)
         if key not in self._regions:
             if len(self._regions) >= _MAX_REMEMBERED:
