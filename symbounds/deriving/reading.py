@@ -104,6 +104,8 @@ def _at(read: Statement, values: Mapping[str, Term], chosen: tuple[str, ...]) ->
             raise InputError(
                 f"'{name}' has a value, but is not in the formula.{suggestion(name, read.variables)}"
             )
+        if _truth(Relation(values[name], "=", values[name])) is False:
+            raise InputError(f"The value {show(values[name])} of '{name}' is undefined.")
     for _ in values:
         values = {name: substitute(value, values) for name, value in values.items()}
         if all(value.variables.isdisjoint(values) for value in values.values()):

@@ -13,7 +13,7 @@ from symbounds.deriving.results import Derivation
 from symbounds.errors import InputError
 from symbounds.kernel.rules import require
 from symbounds.kernel.statements import Relation, Statement, as_condition, asserted
-from symbounds.kernel.terms import ONE, ZERO, Term, call, substitute, var
+from symbounds.kernel.terms import ONE, ZERO, Term, call, var
 from symbounds.proving.verdicts import Verdict
 from symbounds.syntax import as_term, show
 
@@ -90,13 +90,7 @@ class Request:
     def _optimum(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
         """An infimum is derived again."""
         from symbounds.deriving.optimization import Optimum
-        from symbounds.deriving.optimization.objective import (
-            GREATEST,
-            LEAST,
-            feasibility,
-            no_better,
-            within_factor,
-        )
+        from symbounds.deriving.optimization.objective import GREATEST, LEAST, assertions
 
         problem, sense = self.problem, GREATEST if self.maximize else LEAST
         point, value = (
@@ -106,11 +100,7 @@ class Request:
         factor = answer["factor"] and as_term(answer["factor"])
         status = "achieved" if factor is None else "optimal" if factor is ONE else "near-optimal"
         require(answer["status"] == status and not (factor and factor.variables), "the factor does not fit")
-        said = [
-            *feasibility(problem, point, True),
-            no_better(value, substitute(problem.formula, point), sense),
-        ]
-        said += [within_factor(problem.formula, value, factor, sense)] if factor else []
+        said = assertions(problem, point, value, factor, sense)
         at = {name: show(term) for name, term in point.items()}
         texts: dict[str, Any] = {"at": at, "value": show(value), "factor": factor and show(factor)}
         return _Said(Optimum(**self._common(answer, value), **texts, _point=point), said)

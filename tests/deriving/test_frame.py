@@ -94,3 +94,8 @@ def test_a_rate_towards_zero_is_stated_for_positive_values_only(capsys):
 def test_a_changed_constant_of_a_theorem_is_named(value, caveat):
     assert read_problem("wsss99.thm4.4", "m").caveats == ()
     assert caveat in read_problem("wsss99.thm4.4", "m", {"alpha0": value}).caveats[0]
+
+
+def test_an_undefined_value_is_refused():
+    with pytest.raises(sb.InputError, match="1/0 of 'a' is undefined"):
+        read_problem("x^2 + a", "x", {"a": "1/0"})

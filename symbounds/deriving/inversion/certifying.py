@@ -46,7 +46,7 @@ def certified(problem: Problem, solution: Solution, side: int, scope: Scope) -> 
     except DEAD_ENDS as error:
         raise Unproved(solution.threshold) from error
     verdict = accepted(statement, dict(zip(statement.goals(), proofs)))
-    if verdict is None:
+    if verdict is None or scope.name in condition.right.variables:
         raise Unproved(solution.threshold)
     return Certified(condition, exact, verdict)
 

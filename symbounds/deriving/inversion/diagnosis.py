@@ -92,7 +92,7 @@ def what_would_help(
             if narrower.rows and solves(narrower):
                 texts = " and ".join(_as_relation(fact, problem, scope) for fact in facts)
                 return f" The {'hypothesis' if count == 1 else 'hypotheses'} {texts} may help."
-    if all(value < 0 for values in _near_ends(goal, scope) for value in values):
+    if all(values and all(value < 0 for value in values) for values in _near_ends(goal, scope)):
         return (
             f" The target seems to be missed at both ends of the range of {scope.name}."
             f" A hypothesis that keeps {scope.name} to one side of the formula's minimum may help."

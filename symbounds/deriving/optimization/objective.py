@@ -248,3 +248,12 @@ def feasibility(problem: Problem, point: dict[str, Term], whole: bool) -> list[R
     placed = [Relation(substitute(left, point), op, substitute(right, point)) for left, op, right in links]
     integers = [point[name] for name in point if whole and name in problem.integers]
     return placed + [Relation(call("floor", term), "=", term) for term in integers]
+
+
+def assertions(
+    problem: Problem, point: dict[str, Term], value: Term, factor: Term | None, sense: int
+) -> list[Relation]:
+    """All that a result with this point says."""
+    reached = no_better(value, substitute(problem.formula, point), sense)
+    bound = [within_factor(problem.formula, value, factor, sense)] if factor else []
+    return [*feasibility(problem, point, whole=True), reached, *bound]

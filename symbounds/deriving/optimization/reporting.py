@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from symbounds.deriving.obligations import accepted
+from symbounds.deriving.obligations import accepted, statement_of
 from symbounds.deriving.optimization.choices import Choice
 from symbounds.deriving.optimization.choosing import best, good
 from symbounds.deriving.optimization.exact import optimal_points
 from symbounds.deriving.optimization.landscape import Landscape
 from symbounds.deriving.optimization.limits import end_in_words
-from symbounds.deriving.optimization.objective import GREATEST, LEAST, Objective, weakened
+from symbounds.deriving.optimization.objective import GREATEST, LEAST, Objective, assertions, weakened
 from symbounds.deriving.optimization.opaque import Abstraction
 from symbounds.deriving.optimization.results import Optimum
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import advice_on_signs
 from symbounds.errors import InputError
 from symbounds.kernel.limits import OutOfTime, seconds_left, time_limit
-from symbounds.kernel.statements import Relation
+from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ONE, ZERO, var
 from symbounds.numeric import Enclosure, enclose_term
 from symbounds.numeric.enclosure import hull
@@ -41,7 +41,7 @@ def optimum(problem: Problem, *, maximize: bool, digits: int) -> Optimum:
     verdict = None if choice is None else accepted(choice.problem.claim(*choice.conclusions), choice.proofs)
     if choice is not None and verdict is not None:
         choice, verdict = abstraction.restored(choice, verdict)
-    if choice is None or verdict is None:
+    if choice is None or verdict is None or not _is_backed(choice, statement_of(verdict), problem, sense):
         reason = f"No choice was both found and proved.{_advice(abstraction, sense)}"
         return Optimum(status="unknown", reason=reason, _problem=problem)
     status = _status(choice)
@@ -57,6 +57,16 @@ def optimum(problem: Problem, *, maximize: bool, digits: int) -> Optimum:
         _term=choice.value,
         _point=choice.point,
     )
+
+
+def _is_backed(choice: Choice, proved: Statement, problem: Problem, sense: int) -> bool:
+    """Whether the statement, which the search wrote, is the one that the result will stand for."""
+    if not all(term.variables <= {*problem.parameters} for term in (choice.value, *choice.point.values())):
+        return False
+    if not choice.point:  # the rest of an infimum is about its path
+        return Relation(problem.formula, ">" if sense == LEAST else "<", choice.value) in proved.conclusions
+    said = assertions(problem, choice.point, choice.value, choice.factor, sense)
+    return {*said} <= {*proved.conclusions} and {*proved.given} <= {*problem.given}
 
 
 def _status(choice: Choice) -> str:
