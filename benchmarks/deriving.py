@@ -25,9 +25,7 @@ import symbounds as sb
 from symbounds.deriving.symbolic import attempt
 
 ROUNDING = 1e-9  # of `best`, which has 15 digits
-FAR = (
-    10**5
-)  # a rate is compared with its reference where the logarithm of the variable's logarithm is about this
+FAR = 1000  # a rate is compared with its reference at 10 to this power
 SYMPY_SECONDS = 10
 
 
@@ -79,7 +77,8 @@ def rate(case, options):
     for point in case["points"] if result.leading else ():
         # A reference differs from another leading term by less and less, if only in a logarithm.
         at = {**point["at"], name: f"10^({'-' if to == '0' else ''}{FAR})"}
-        ratio = sympy_number(result.leading, at) / sympy_number(case["reference_formula"], at)
+        with mpmath.workdps(3 * FAR):  # an exponent may be the variable's square
+            ratio = sympy_number(result.leading, at) / sympy_number(case["reference_formula"], at)
         outcomes.append("solved" if abs(ratio - 1) < 0.2 else "loose")
     return result, worst(outcomes), result.leading
 
