@@ -225,7 +225,11 @@ class _Search:
             entry, verdict = self.file.entries[name], self.original.get(name)
             status = entry.expected if verdict is None else verdict.status
             constants = self._constants_in(claimed, entry)
-            if status == "proved" or (entry.expected, status) == ("proved", "refuted") and constants:
+            if entry.request:
+                self._hold(constants, f"'{name}' is a derivation")
+                if changed := [constant for constant in constants if constant in self.given]:
+                    self.notes.append(f"'{name}' was not derived again with the given {listed(changed)}.")
+            elif status == "proved" or (entry.expected, status) == ("proved", "refuted") and constants:
                 self.required.append(name)
                 self._hold(constants if entry.order else [], f"'{name}' is a claim with <~")
             elif entry.expected != "refuted":
@@ -247,7 +251,7 @@ class _Search:
         statement, written = (
             (freed.shape, entry.order and entry.order.shape)
             if isinstance(freed, Order)
-            else (freed, entry.statement)
+            else (freed, entry.request.shape if entry.request else entry.statement)
         )
         old = {freed_name(name): value for name, value in self.old.items()}
         own = [

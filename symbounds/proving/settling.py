@@ -45,6 +45,8 @@ def replay_order(
         reason = (
             verdict.reason if verdict.status == "rejected" else "The certificate is rejected: it is no proof."
         )
+        if str(order) != str(settled.order):
+            reason = f"The certificate is rejected: it is about {settled.order}, and not about this claim."
         return Verdict(status="rejected", statement=str(order), reason=reason, seconds=verdict.seconds)
     kept = Certificate(verdict.certificate._evidence, Settled(order, settled.answer))
     verdict = replace(verdict, certificate=kept, _order=order)
@@ -55,8 +57,8 @@ def replay_order(
         verdict,
         status="refuted",
         statement=str(order),
-        reason=f"No constant will do. For every {parameter} >= {show(start)} the hypotheses hold there, "
-        f"and the size of the left side exceeds {parameter} times the right.",
+        reason=f"No positive constant will do. For every {parameter} >= {show(start)} the hypotheses hold "
+        f"there, and the size of the left side exceeds {parameter} times the right.",
         witness={name: show(values[name]) for name in sorted(values)},
         parameter=parameter,
         start=show(start),

@@ -109,3 +109,15 @@ def test_a_faulty_derivation_is_refused_at_its_line(tmp_path, claim, message):
     (tmp_path / "p.toml").write_text(f'[[claim]]\nid = "a"\n{claim}\n')
     with pytest.raises(sb.InputError, match=message):
         sb.audit(tmp_path / "p.toml")
+
+
+def test_improving_a_proof_holds_the_constants_of_a_derivation(tmp_path):
+    (tmp_path / "p.toml").write_text("""
+        let = { c = 5 }
+        improve = { minimize = "c", constants = ["c"] }
+        claim = [
+            { id = "step", statement = "x*(1 - x) <= c" },
+            { id = "best", optimize = { formula = "h + (c - 4)/h", over = "h" }, given = ["h > 0"] },
+        ]""")
+    change = sb.improve(tmp_path / "p.toml", timeout=600).changes["c"]
+    assert (change.after, change.held) == ("5", "'best' is a derivation")

@@ -148,3 +148,9 @@ def test_a_claims_file_holds_orders_and_replays_them(tmp_path):
     path.write_text(text + '{ id = "user", statement = "a*n <= n", uses = ["fixed"] }]')
     with pytest.raises(sb.InputError, match="names no constant"):
         sb.audit(path)
+
+
+def test_the_certificate_of_another_claim_is_rejected_by_name():
+    certificate = sb.prove("n^2 <~ n", given="n >= 1", timeout=600).certificate
+    verdict = sb.verify(certificate, claim="n^3 <~ n", given="n >= 1")
+    assert verdict.status == "rejected" and "it is about n^2 <~ n" in verdict.reason

@@ -99,7 +99,7 @@ def _proved_rate(problem: Problem, to: str) -> Rate:
         raise NoExpansion(verdict.reason if verdict.status != "proved" else verdict.notes[0])
     return Rate(
         status="proved",
-        reason="The kernel accepted a proof of both bounds.",
+        reason=" ".join(["The kernel accepted a proof of both bounds.", *verdict.notes]),
         leading=show(leading),
         lower=show(lower),
         upper=show(upper),

@@ -85,7 +85,7 @@ class ClaimsText:
         return {
             name: Scope(shared, claim, set(constants) - places_in(claim).keys()).statement()[0]
             for name, claim in _claims_by_id(top).items()
-            if not any(key in claim for key in ("text", *DERIVATION_KEYS))
+            if "text" not in claim
         }
 
     def _with(self, values: Mapping[str, str]) -> Table:
