@@ -90,7 +90,8 @@ def test_contradictory_hypotheses_are_pointed_out(given):
 
 
 def test_an_unknown_verdict_says_where_the_claim_is_tightest():
-    verdict = sb.prove("Gamma(x)*Gamma(1/x) >= 1", given="x > 0", timeout=4)  # Gautschi's
+    claim = "Gamma(x)*Gamma(1 - x)*sin(pi*x) + (y - 1)^2 >= pi"  # the kernel lacks the reflection formula
+    verdict = sb.prove(claim, given="0 < x < 1", timeout=4)
     assert (verdict.status, verdict.certificate, verdict.witness) == ("unknown", None, None)
     assert "tightest near x = " in verdict.reason and "may help" in verdict.reason
 

@@ -1,5 +1,7 @@
 import re
+import tempfile
 from html import unescape
+from pathlib import Path
 
 import pytest
 
@@ -22,7 +24,22 @@ RESULTS = {
     "Certification": (lambda: sb.certify([[1, 2], [-2, -1]] * 50, [1, -1] * 50), "must vouch"),
     "Audit": (lambda: sb.audit("ep99", only=["even-n"]), "All as expected"),
     "Finding": (lambda: sb.audit("ep99", only=["even-n"])["even-n"], "even-n"),
+    "Optimum": (lambda: sb.optimize("x + 4/x", "x", given="x > 0", timeout=120), "never below"),
+    "Inverse": (lambda: sb.invert("1/n", "n", target="t", given=["n > 0", "t > 0"], timeout=120), "exact"),
+    "Rate": (lambda: sb.rate("1/n + 1/n^2", "n", given="n >= 1", timeout=120), "leading"),
+    "ImprovedProof": (lambda: improved_proof(), "step"),
 }
+
+
+def improved_proof():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "proof.toml")
+        path.write_text("""
+            let = { c = 1 }
+            improve = { minimize = "c", constants = ["c"] }
+            claim = [{ id = "step", statement = "x*(1 - x) <= c" }]
+        """)
+        return sb.improve(path)
 
 
 def test_every_type_that_offers_a_display_is_tried_here():
