@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from symbounds.tex.document import Problem
 from symbounds.tex.items import LAYOUT, TABS, Item, Kind, awaits_operand
-from symbounds.tex.phrases import Phrase, Row, restricts
+from symbounds.tex.phrases import PERHAPS, UNIVERSAL, Phrase, Row, restricts
 from symbounds.tex.prose import words
 from symbounds.tex.standard import IMPLICATIONS, commands
 from symbounds.tex.tokens import SPACE, Token, spelled
@@ -32,6 +32,7 @@ class Chain:
     is_conclusion: bool = False
     doubt: Problem | None = None  # of all its links
     provisos: list[str] = field(default_factory=list)
+    endings: dict[str, set[int]] = field(default_factory=dict)  # the rows that a proviso ends
     rivals: list["Chain"] = field(default_factory=list)  # others in its row, which the next may continue
 
     @property
@@ -54,6 +55,21 @@ class Chain:
         self.doubt = self.doubt or phrase.doubt
         return self
 
+    def take_provisos(self, row: Row) -> None:
+        for proviso in row.provisos:
+            if proviso in row.endings and (proviso in self.endings or proviso not in self.provisos):
+                self.endings.setdefault(proviso, set()).add(row.phrases[-1].last.row)
+        self.provisos += row.provisos
+
+    def provisos_at(self, rows: set[int]) -> list[str]:
+        """A condition that ends another row may be that row's alone. A last `for all` is the chain's."""
+
+        def holds(proviso: str) -> bool:
+            ended = self.endings.get(proviso, rows)
+            return bool(ended & rows or self.last.row in ended and UNIVERSAL.search(proviso))
+
+        return [proviso if holds(proviso) else f"{PERHAPS} }} {proviso}" for proviso in self.provisos]
+
     def suspect(self, phrase: Phrase, message: str) -> None:
         """Puts its present side in doubt, because of the phrase."""
         self.items.append(Item(Kind.SPACE, (), phrase.first.row, Problem(phrase.first.place, message)))
@@ -63,8 +79,7 @@ def chains_of(rows: Sequence[Row], *, is_one_formula: bool) -> list[Chain]:
     joiner = _Joiner(is_one_formula)
     for row in rows:
         joiner.read(row)
-    # The word `perhaps` keeps it from being taken for a hypothesis of the other chains.
-    doubtful = [rf"\text{{perhaps }} {proviso}" for row in rows for proviso in row.provisos][:1]
+    doubtful = [f"{PERHAPS} }} {proviso}" for row in rows for proviso in row.provisos][:1]
     for chain in joiner.chains:
         chain.provisos = chain.provisos or doubtful
     return joiner.chains
@@ -112,7 +127,7 @@ class _Joiner:
             self._open[column] = last
             last.rivals, last.has_stop = [chain for chain in rivals if chain.has_relation], row.has_stop
             for chain in (*rivals, last):
-                chain.provisos += row.provisos
+                chain.take_provisos(row)
 
     def _above(self, phrase: Phrase, current: Chain | None, columns: dict[int, list[Chain]]) -> Chain | None:
         """The chain of an earlier row that the phrase stands under."""
@@ -163,13 +178,13 @@ class _Joiner:
         if any(item.kind == Kind.STOP and words(item).strip(" ,") in _SUPPOSING for item in phrase.before):
             chain.doubt = Problem(first.place, "It may be the condition of the formula after it.")
             new = self._start(phrase)
-            new.provisos.append(rf"\text{{perhaps for }} {chain.text}")
+            new.provisos.append(f"{PERHAPS} for }} {chain.text}")
             return new
         new = self._start(phrase)
         is_equation = any(item.text == "=" for item in phrase.items)
         if not (is_equation or phrase.follows_and) and restricts(phrase, chain.items):
             for either in (chain, new):  # in `f(t) < 1, t < T` the second may be a range
-                either.provisos.append(rf"\text{{perhaps for }} {new.text}")
+                either.provisos.append(f"{PERHAPS} for }} {new.text}")
         return new
 
     def _below(self, chain: Chain, phrase: Phrase, row: Row) -> Chain:

@@ -8,7 +8,7 @@ from symbounds.tex.chains import Chain, chains_of
 from symbounds.tex.document import Latex, Link, Problem
 from symbounds.tex.items import LAYOUT, Item, Kind, awaits_operand, sides_of, solid
 from symbounds.tex.layout import Layout
-from symbounds.tex.phrases import read_row
+from symbounds.tex.phrases import PERHAPS, read_row
 from symbounds.tex.prose import is_prose, words
 from symbounds.tex.relations import annotations, condition_on, joined_signs, meaning
 from symbounds.tex.standard import ARROWS, COMPARISONS, commands
@@ -52,7 +52,8 @@ def _steps_of(chain: Chain, row_doubts: Mapping[int, Problem], names: set[str]) 
         doubt = of_all or doubts[index] or doubts[index + 1] or _doubt([sign], row_doubts) or doubt
         own = sides[index + 1] if index else sides[0] + sides[1]
         rows = {item.row for item in solid(own)} - rows_with_signs | {sign.row}
-        proviso = ", ".join(filter(None, dict.fromkeys([*chain.provisos, condition_on(sign)])))
+        provisos = filter(None, dict.fromkeys([*chain.provisos_at(rows), condition_on(sign)]))
+        proviso = ", ".join(sorted(provisos, key=lambda text: text.startswith(PERHAPS)))
         yield Step(Link(place, left, relation, right, spelled(bare), doubt, proviso), rows)
 
 

@@ -12,6 +12,8 @@ from symbounds.tex.stream import Unreadable
 from symbounds.tex.tokens import spelled
 
 MAX_PHRASES = 200  # in one row
+UNIVERSAL = re.compile(r"\\forall|\b[Ff]or\s+(?:all|any|every|each|arbitrary)\b")
+PERHAPS = r"\text{perhaps"  # opens a condition that may not be the link's, and so is no hypothesis
 
 _NUMBER = re.compile(r"[(\[] ?(([A-Z]\.?)?\d+(\.\d+)*[a-z]?|[ivx]+|(\*|\\star|\\ast|\\dagger| )+)'? ?[)\]]")
 _NAME = re.compile(r"\(([A-Z]+\d*|[a-e])\)")  # before a formula
@@ -61,6 +63,7 @@ class Phrase:
 class Row:
     phrases: list[Phrase] = field(default_factory=list)  # the mathematics
     provisos: list[str] = field(default_factory=list)
+    endings: list[str] = field(default_factory=list)  # those of them that follow a formula
     logic: Item | None = None
     has_stop: bool = False  # after its last formula
     has_tab: bool = False
@@ -153,6 +156,7 @@ def _aside(phrases: list[Phrase], row: Row) -> int:
             items.pop()
         text = spelled(token for item in items if item.kind not in TABS for token in item.tokens)
         row.provisos.append(_FORMULA_IN_TEXT.sub(r"\1} \2", text))
+        row.endings += row.provisos[-1:] if row.phrases else []
     return length
 
 

@@ -143,6 +143,61 @@ def test_a_link_is_judged_as_its_author_would_read_it(audit, comments, link, sta
     assert audit(f"% symbounds: {comments}\n\\[ {link} \\]").claims[0].status == status
 
 
+@pytest.mark.parametrize("given", ["X^2 = 1", "X^2 = s^2", "X = 1", "Y = X + b", "E[X] = m"])
+def test_an_equation_that_defines_no_name_may_be_given_of_a_random_variable(audit, given):
+    [found] = audit(f"% symbounds: random X, Y; given {given}; cited nobody\n\\[ X \\le 1 \\]")
+    assert found.given == (given,)
+
+
+def test_the_end_of_a_sum_is_taken_for_an_integer_and_the_answer_says_so(audit):
+    true, false, floored = audit(r"""
+        % symbounds: given n >= 1; check
+        \[ \sum_{i=1}^n 2 = 2n, \qquad \sum_{i=0}^{n-1} 2 = n, \qquad \sum_{i=1}^{\lfloor n \rfloor} 1 = n \]
+    """)
+    assert [link.status for link in (true, false, floored)] == ["proved", "refuted", "refuted"]
+    assert true.conventions == ("Taken for an integer, as the end of a sum or product: n.",)
+    assert floored.conventions == ()
+
+
+@pytest.mark.parametrize(
+    ("link", "status", "comment"),
+    [
+        (r"p \ln p \le 0", "unknown", "given p > 0"),
+        (r"p \log_2 \frac{1}{p} \ge 0", "unknown", "given p > 0"),
+        (r"\sum_{i=1}^n 1 = n", "unknown", "given n >= 1"),
+        (r"(p + 1)! \ge 1", "unknown", "integers p"),
+        (r"\ln p \le 0", "refuted", ""),
+    ],
+)
+def test_a_link_that_fails_only_by_a_custom_is_no_erratum(audit, link, status, comment):
+    [found] = audit(f"% symbounds: given 0 <= p <= 1; check\n\\[ {link} \\]")
+    assert (found.status, found.suggestion.removeprefix("% symbounds: ")) == (status, comment)
+    assert found.witness
+
+
+@pytest.mark.parametrize(
+    ("comment", "proviso"),
+    [
+        ("given x > 0", r"\forall x \in \mathbb{R}"),
+        ("given x > 0", r"\text{for all real $x$}"),
+        ("given x > 0", r"\forall |x| < 1"),
+        ("given x > 0", r"\text{for } -1 < x < 1"),
+        ("given x > y; given y > 0", r"(x \in [-1, 1])"),
+        ("let x = 2", r"\forall x"),
+    ],
+)
+def test_a_comment_does_not_narrow_a_name_that_the_display_binds(audit, comment, proviso):
+    [found] = audit(f"% symbounds: {comment}; check\n\\[ |x| = x \\quad {proviso} \\]")
+    assert (found.status, Fraction(found.witness["x"]) < 0) == ("unknown", True)
+    assert comment.partition(";")[0].partition(" ")[2] in found.conventions[-1]
+
+
+@pytest.mark.parametrize(("word", "first"), [(r"\text{if }", "unknown"), (r"\forall", "proved")])
+def test_a_condition_that_ends_a_row_proves_no_other_row_unless_it_quantifies_the_chain(audit, word, first):
+    display = rf"\begin{{align}} |x| &= x \\ &\le 2x \quad {word} x > 0 \end{{align}}"
+    assert [link.status for link in audit(f"% symbounds: check\n{display}")] == [first, "proved"]
+
+
 def test_a_defined_integer_stays_an_integer(audit):
     [found] = audit("% symbounds: integers m; let m = T/2; check\n\\[ \\lfloor m \\rfloor = m \\]")
     assert found.status == "proved"
@@ -188,6 +243,8 @@ def test_a_check_that_checks_nothing_fails(audit, rest):
         ("independent X, Y", "`random X`"),
         ("log_base 1", "base"),
         ("random X; given S = 2*X", "`random S`"),
+        ("random X; given $2X = S$", "`random S`"),
+        ("random X; given X - S = 0", "`random S`"),
     ],
 )
 @pytest.mark.parametrize("rest", [r"\[ x = x \]", ""], ids=["over a link", "alone"])

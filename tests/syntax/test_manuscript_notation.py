@@ -33,6 +33,9 @@ a(b + c) = f(b + c) + \eta(b^*)^2                 ¦ t:a ¦ a*(b + c) = f(b + c)
 \underbrace{a + b}_{\ge 0} + (c \wedge 1) >= \hat{c_1} ¦ ¦ a + b + min(c, 1) >= c_hat_1
 \|x\|^2 = \sum_{i=1}^d x_i^2                      ¦ v:x ¦ norm(x)^2 = sum(x_seq(i)^2, i, 1, d)
 \epsilon + \theta^* = \varepsilon + \theta_*      ¦ ¦ epsilon + theta_star = varepsilon + theta_star_var
+{\bf 1}_{\{x > 0\}} <= \mathbf{1}_{\{x \ge 0\}}   ¦ ¦ ind(x > 0) <= ind(x >= 0)
+|u + v| <= |c| |u|                                ¦ v:u,v ¦ norm(u + v) <= abs(c)*norm(u)
+(1 - \langle w, x \rangle)_+ >= [a]_{+}           ¦ ¦ max(1 - dot(w, x), 0) >= max(a, 0)
 """
 # A link, the declarations, its reading, and the LaTeX of its unknown parts.
 UNKNOWN = r"""
@@ -44,6 +47,8 @@ UNKNOWN = r"""
 \ln N(r, \mathcal{F}) <= \ln |\mathcal{F}| ¦ ¦ ln(u1) <= ln(u2) ¦ N(r, \mathcal{F}); |\mathcal{F}|
 x^\top A x <= \|A\| \|x\|^2              ¦ ¦ u1 <= u2*norm(x)^2 ¦ x^\top A x; \|A\|
 \|x\| \|g\|_* >= 0                       ¦ ¦ u1*u2 >= 0 ¦ \|x\|; \|g\|_*
+|x| <= \|x\|                             ¦ v:x ¦ u1 <= norm(x) ¦ |x|
+\|(x)_+\| <= \|x\|                       ¦ v:x ¦ u1 <= norm(x) ¦ \|(x)_+\|
 q(a + b)^2 <= 1                          ¦ t:u1 ¦ u2 <= 1 ¦ q(a + b)^2
 \beta_i^{t+1} <= \beta_0 \beta_1^t       ¦ t:beta_1 ¦ u1 <= beta_0*beta_1^t ¦ \beta_i^{t+1}
 \min_{x \ge 0} c^\top x <= \lim_n a_n ¦ ¦ u1 <= u2 ¦ \min_{x \ge 0} c^\top x; \lim_n a_n

@@ -86,7 +86,7 @@ def in_force(comments: Sequence[Comment]) -> Hypotheses:
     for key in ("integers", "functions", "vectors", "random", "independent"):
         for comment in by_key[key]:
             with blamed(comment.place):
-                names = _names(comment.value)
+                names = names_of(comment.value)
                 declared = read_declarations(
                     **{key: [names] if key == "independent" else names}, base=declared
                 )
@@ -102,7 +102,7 @@ def in_force(comments: Sequence[Comment]) -> Hypotheses:
             vectors=declared.vectors - shown,
             random=declared.random - shown,
         ),
-        frozenset(name for comment in by_key["matrices"] for name in _names(comment.value)),
+        frozenset(name for comment in by_key["matrices"] for name in names_of(comment.value)),
         _log_base(by_key["log_base"][-1].value) if by_key["log_base"] else None,
         tuple(definitions.values()),
         tuple(given.values()),
@@ -127,7 +127,7 @@ def check_form(comment: Comment) -> None:
         elif key == "log_base":
             vocabulary(log_base=_log_base(value))
         else:
-            _names(value)
+            names_of(value)
 
 
 @contextmanager
@@ -177,7 +177,7 @@ def _definition(comment: Comment) -> Value:
     if not parts or not head:
         raise InputError("A definition is written as `let r = 1/n` or `let f(x) = x^2`.")
     fence = "$" if is_latex or "$" in parts[1] else ""
-    name, parameters = _name(head[1], bool(fence)), _names(f"{fence}{head[2]}{fence}") if head[2] else ()
+    name, parameters = _name(head[1], bool(fence)), names_of(f"{fence}{head[2]}{fence}") if head[2] else ()
     body = f"${parts[2]}$" if is_latex else parts[2].strip()
     return Value(comment.place, comment.text, *_split(body), name, parameters)
 
@@ -192,7 +192,7 @@ def _split(value: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def _names(value: str) -> tuple[str, ...]:
+def names_of(value: str) -> tuple[str, ...]:
     """Of `a, b`, `$a$, $b$` or `$a, b$`."""
     names = [
         _name(part, is_latex=place % 2 == 1)

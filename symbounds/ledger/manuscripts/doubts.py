@@ -20,14 +20,29 @@ def refuse_random_definitions(hypotheses: Sequence[Relation]) -> None:
         condition = waiting.pop()
         if condition.op in ("all", "all_integers", "and"):
             waiting += condition.args if condition.op == "and" else condition.args[:1]
-        elif condition.op == "=":
-            left, right = condition.args
-            if left.op in ("var", "entry") and OMEGA.data in right.variables - left.variables:
-                name = unmarked(left.data)
-                raise InputError(
-                    f"'{name}' is not random, so this makes the right side constant. Define it with `let`, "
-                    f"or add `random {name}`. If it is constant, put it on the right."
-                )
+        elif condition.op == "=" and (name := _tied_to_chance(*condition.args)):
+            raise InputError(
+                f"'{name}' is not random, so this makes something random constant. Define it with `let`, "
+                f"or add `random {name}`. If it is constant, write the equation as a <= and a >=."
+            )
+
+
+def _tied_to_chance(left: Term, right: Term) -> str:
+    """The S of `S = 2*X`, `2*X = S + 1` or `X - S = 0`. In `Y = X + b` and `X^2 = b^2` there is none."""
+    if _is_random(left) == _is_random(right):
+        return ""
+    random, fixed = (left, right) if _is_random(left) else (right, left)
+    is_size = random.op in ("abs", "norm") or random.op == "pow" and random.args[1] is num(2)
+    if is_size and fixed.op not in ("var", "entry"):
+        return ""
+    summands = [term for term in (random.args if random.op == "add" else ()) if not _is_random(term)]
+    names = [term for term in subterms(fixed, *summands) if term.op in ("var", "entry")]
+    is_named = fixed.op in ("var", "entry")
+    return next((unmarked(t.data) for t in ([fixed] if is_named else names) if not _is_random(t)), "")
+
+
+def _is_random(term: Term) -> bool:
+    return OMEGA.data in term.variables
 
 
 def lone_index(conclusions: Sequence[Relation], hypotheses: Sequence[Relation]) -> str:

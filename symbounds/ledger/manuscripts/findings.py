@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symbounds.kernel.statements import Statement
-from symbounds.ledger.manuscripts import suggestions
+from symbounds.ledger.manuscripts import customs, suggestions
 from symbounds.ledger.manuscripts.conditions import extended
 from symbounds.ledger.manuscripts.jobs import FullJob
 from symbounds.ledger.manuscripts.results import LinkFinding
@@ -24,6 +24,7 @@ _LOOSE = (
 )
 _NEEDS_MORE = "It does not follow from the comments alone. It may be a definition, or rest on the prose."
 _NARROWER = "It was proved only for a narrower range than the display gives."
+_WIDER = "Look at it again: it fails in the range that the display gives, which the comments do not narrow."
 _UNSETTLED = "A short search settled nothing."
 
 
@@ -84,6 +85,12 @@ def _with_reading(found: LinkFinding, read: ReadLink) -> LinkFinding:
     aside = [f"The display adds {read.unread_proviso}, which is not read."] if read.unread_proviso else []
     if read.lone_index:
         aside.append(f"A hypothesis is taken at one {read.lone_index} only, since it has no `for`.")
+    if read.set_aside:
+        aside.append(f"Not used, since the display has its own quantifier: {'; '.join(read.set_aside)}.")
+    if read.counts:
+        aside.append(
+            f"Taken for an integer, as the end of a sum or product: {', '.join(sorted(read.counts))}."
+        )
     return replace(
         found,
         statement=show(read.statement),
@@ -122,9 +129,17 @@ def _failed(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
         return replace(
             found,
             status="unknown",
-            reason=_LOOSE,
+            reason=_WIDER if read.set_aside else _LOOSE,
             verdict=job.verdict,
             suggestion=suggestions.for_reading(read),
+        )
+    assert job.verdict is not None and job.verdict.certificate is not None
+    if excuse := customs.excuse(job.verdict.certificate._evidence, read.counts):
+        suggestion = (
+            suggestions.comment(*excuse.entries) if excuse.entries else suggestions.for_integers(read)
+        )
+        return replace(
+            found, status="unknown", reason=excuse.reason, verdict=job.verdict, suggestion=suggestion
         )
     return replace(
         found,

@@ -86,6 +86,8 @@ class Manuscript:
             for link in links
         ]
         for link, one in zip(links, read):
+            if isinstance(one, ReadLink) and mark_of(link) == "check":
+                one = statements.with_counts(one)
             job = self._job(link, one, timeout) if isinstance(one, ReadLink) else None
             self._examined[id(link)] = Examined(link, one, job)
         return list(self._jobs.values())

@@ -14,8 +14,10 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.sorts import REAL, unmarked
 from symbounds.kernel.statements import Relation, Statement, sides
 from symbounds.kernel.terms import ONE, ZERO, Term, call, subterms
-from symbounds.ledger.manuscripts.comments import Hypotheses, Value, blamed, chains, reworded
+from symbounds.ledger.manuscripts.comments import Hypotheses, Value, blamed, reworded
+from symbounds.ledger.manuscripts.customs import counts
 from symbounds.ledger.manuscripts.doubts import lone_index, refuse_random_definitions
+from symbounds.ledger.manuscripts.provisos import Proviso, proviso_of
 from symbounds.syntax import Vocabulary, as_relations, show, vocabulary
 from symbounds.syntax.declarations import KINDS, check_conclusions, completed, independence, read_declarations
 from symbounds.syntax.latex_links import Reading, Scope, Unread, read_formulas, read_link
@@ -29,10 +31,6 @@ DEFINING = (":=", "=:")
 _ABSURD = Relation(ZERO, ">=", ONE)
 _OPPOSITES = {"<": [">="], "<=": [">"], ">": ["<="], ">=": ["<"], "=": ["<", ">"], "!=": ["="]}
 _MOST_DENIALS = 4
-_QUANTIFIER = re.compile(
-    r"\\forall|\\(?:text|textrm|mbox)\s*\{\s*(?:for(?: all| any| every| each)?|if|when(?:ever)?)\s*\}"
-)
-_BARE_NAMES = re.compile(r"(?:\\[,;: ]|[\s,~]|\\(?!in\b|[lgn]eq?\b|[lg]t\b)[A-Za-z]+\b|[A-Za-z])+")
 
 
 class Premise(NamedTuple):
@@ -54,11 +52,13 @@ class ReadLink(NamedTuple):
     given: tuple[str, ...]  # as written
     lone_index: str = ""  # at which alone the hypotheses speak of a family that the link has elsewhere
     unread_proviso: str = ""  # a condition that the display sets beside it
+    set_aside: tuple[str, ...] = ()  # the comments on a name that the display binds, as written
+    counts: frozenset[str] = frozenset()  # taken for integers, since they end a sum
 
     @property
     def is_exact(self) -> bool:
         """Whether a counterexample to the statement is one to the link."""
-        return self.reading.is_exact and not self.lone_index and not self.unread_proviso
+        return self.reading.is_exact and not (self.lone_index or self.unread_proviso or self.set_aside)
 
 
 class Group(NamedTuple):
@@ -72,23 +72,25 @@ def read(link: Link, hypotheses: Hypotheses) -> ReadLink | Problem:
     """The link's statement, or why it has none."""
     if link.unread:
         return link.unread
-    proviso = link.proviso.strip()
-    proviso = proviso[1:-1].strip() if proviso[:1] + proviso[-1:] == "()" else proviso
-    quantifier = _QUANTIFIER.match(proviso)
-    condition = proviso[quantifier.end() :].strip() if quantifier else proviso
-    is_unconditional = not proviso or bool(quantifier and _BARE_NAMES.fullmatch(condition))
-    if not is_unconditional and r"\text" not in condition:
-        stated = [Value(link.place, f"${condition}$", chain, "") for chain in chains(condition)]
+    proviso = proviso_of(link.proviso)
+    unread = "" if proviso.is_complete else link.proviso
+    if stated := [Value(link.place, f"${chain}$", chain, "") for chain in proviso.chains]:
         with suppress(InputError):
-            return _read(link, replace(hypotheses, given=(*hypotheses.given, *stated)))
+            return _read_beside(link, hypotheses, proviso, stated)._replace(unread_proviso=unread)
+        unread = link.proviso
     try:
-        found = _read(link, hypotheses)
+        return _read_beside(link, hypotheses, proviso, ())._replace(unread_proviso=unread)
     except Unread as error:
         side = (link.left, link.right)[error.source] if error.source < 2 else None
         return Problem(side.place_of(error.offset) if side and side.text else link.place, error.reason)
     except InputError as error:
         return Problem(link.place, reworded(str(error).splitlines()[0]))
-    return found if is_unconditional else found._replace(unread_proviso=link.proviso)
+
+
+def with_counts(link: ReadLink) -> ReadLink:
+    """Where no condition may be added, a name that ends a sum is an integer all the same."""
+    statement, names = link.statement, counts(link.statement)
+    return link._replace(statement=replace(statement, integers=statement.integers | names), counts=names)
 
 
 def groups(hypotheses: Hypotheses) -> Iterator[Group]:
@@ -125,12 +127,40 @@ def free_names(terms: Iterable[Term]) -> frozenset[str]:
     return frozenset(map(unmarked, functions.union(*[root.variables for root in roots]) - {OMEGA.data}))
 
 
-def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
+def _read_beside(link: Link, hypotheses: Hypotheses, proviso: Proviso, stated: Sequence[Value]) -> ReadLink:
+    """The x of `for all x` is the display's own, so what the comments say of x does not hold of it."""
+    declared, bound = hypotheses.declared, proviso.bound
+    defining = [value for value in hypotheses.definitions if value.name in bound]
+    whole = declared.integers & bound if proviso.is_real else frozenset()
+    hypotheses = replace(
+        hypotheses,
+        declared=declared._replace(integers=declared.integers - whole),
+        definitions=tuple(value for value in hypotheses.definitions if value not in defining),
+        given=(*hypotheses.given, *stated),
+    )
+    if not bound:
+        return _read(link, hypotheses)
+    premises = _parsed(link, hypotheses)[-1]
+    outer = {p.value: p for p in premises if p.value and p.value not in stated and p.names & bound}
+    own = tuple(value for value in hypotheses.given if value not in outer)
+    found = _read(link, replace(hypotheses, given=own))
+    lost = [p.written for p in outer.values() if not set(p.relations) <= set(found.statement.given)]
+    lost += [value.written for value in defining] + [f"integers {name}" for name in sorted(whole)]
+    return found._replace(set_aside=tuple(dict.fromkeys(lost)))
+
+
+def _parsed(
+    link: Link, hypotheses: Hypotheses
+) -> tuple[Reading, dict[Value, str], Vocabulary, list[Premise]]:
     beside = [value.latex for value in hypotheses.values if value.latex]
     relation = "=" if link.relation in DEFINING else link.relation
     reading = read_link(link.left.text, relation, link.right.text, _scope(hypotheses), beside)
     formulas = _formulas(hypotheses, reading, reading.formulas[1:])
-    words, premises = _premises(hypotheses, reading, formulas)
+    return reading, formulas, *_premises(hypotheses, reading, formulas)
+
+
+def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
+    reading, formulas, words, premises = _parsed(link, hypotheses)
     conclusions = _relations(reading.formulas[0], words)
     check_conclusions(conclusions)
     index = lone_index(conclusions, [relation for premise in premises for relation in premise.relations])
@@ -143,7 +173,7 @@ def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
         given=tuple(value for value in hypotheses.given if value in used),
     )
     # What had to be assumed to read another comment says nothing of this link.
-    if not reading.is_exact and sum(bool(value.latex) for value in bearing.values) < len(beside):
+    if not reading.is_exact and any(value.latex for value in {*hypotheses.values} - {*bearing.values}):
         return _read(link, bearing)._replace(lone_index=index)
     statement = _statement(conclusions, premises, words.declared)
     return ReadLink(statement, reading, bearing, tuple(dict.fromkeys(p.written for p in premises)), index)

@@ -33,7 +33,7 @@ def for_conditions(link: ReadLink, added: Conditions) -> str:
             return f"given ${parts[subject.data]} {RELATION_SIGNS.get(op, op)} {show(bound)}$"
         return f"given {stated(condition)}"
 
-    return _comment(*_declarations(link), *map(entry, added), "check")
+    return comment(*_declarations(link), *map(entry, added), "check")
 
 
 def for_definition(link: ReadLink, latex: tuple[str, str], is_reversed: bool = False) -> str:
@@ -46,13 +46,13 @@ def for_definition(link: ReadLink, latex: tuple[str, str], is_reversed: bool = F
     if unmarked(name.data) != name.data or name.data in free_names(sides(link.statement.given)):
         return ""
     value = f"${written}$" if parts or link.reading.given else show(body)
-    return _comment(*_declarations(link), f"let {name.data} = {value}")
+    return comment(*_declarations(link), f"let {name.data} = {value}")
 
 
 def for_integers(link: ReadLink) -> str:
     """A sum up to n is undefined at n = 3/2."""
     names = counted_in(link.statement) & link.statement.variables - link.statement.integers
-    return _comment(f"integers {', '.join(sorted(names))}") if names else ""
+    return comment(f"integers {', '.join(sorted(names))}") if names else ""
 
 
 def for_reading(link: ReadLink) -> str:
@@ -67,22 +67,22 @@ def for_reading(link: ReadLink) -> str:
         entries.append("log_base e")
     if link.lone_index:
         entries.append(f"given ... for all {link.lone_index}")
-    return _comment(*entries) if entries else ""
+    return comment(*entries) if entries else ""
 
 
 def for_open(link: ReadLink, *, has_counterexample: bool) -> str:
     """Dots stand for what only the prose can say."""
     statement, declared = link.statement, link.hypotheses.declared
-    if (first := for_reading(link)) and first != _comment(*_declarations(link)):
+    if (first := for_reading(link)) and first != comment(*_declarations(link)):
         return first
     if not has_counterexample:
-        return _comment(*_declarations(link), "check")
+        return comment(*_declarations(link), "check")
     entries = [term for term in subterms(*sides(statement.conclusions)) if term.op == "entry"]
     random = {unmarked(term.data): term for term in entries if term.args[0].sort == OUTCOME}
     has_several = len(random) > 1 or any(term.args[1:] for term in random.values())
     if has_several and not declared.independent and statement.conclusions[0].op == "=":
-        return _comment(*_declarations(link), f"independent {', '.join(sorted(random))}", "check")
-    return _comment(*_declarations(link), "given ...", "check")
+        return comment(*_declarations(link), f"independent {', '.join(sorted(random))}", "check")
+    return comment(*_declarations(link), "given ...", "check")
 
 
 def _declarations(link: ReadLink) -> Iterator[str]:
@@ -93,5 +93,5 @@ def _declarations(link: ReadLink) -> Iterator[str]:
             yield f"{key} {', '.join(sorted(names))}"
 
 
-def _comment(*entries: str) -> str:
+def comment(*entries: str) -> str:
     return "% symbounds: " + "; ".join(entries)

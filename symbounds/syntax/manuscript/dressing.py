@@ -47,6 +47,9 @@ class _Dressing:
             return [first, Token("number", token.text[1:], token.start + 1, token.end)], following
         if token[:2] == ("wrapper", "op") and not self.is_group(following):
             return [], following
+        digit = self.tokens[following] if self.kind(following) == "number" else None
+        if token[:2] == ("accent", "bold") and digit and digit.text == "1":
+            return [Token("operator", "ind", token.start, digit.end)], following + 1
         if not self.is_group(following) or token.kind not in ("wrapper", "accent", "^"):
             return [token], following
         inner, end = self.inside(following), self.partners[following] + 1

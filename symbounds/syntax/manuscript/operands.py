@@ -112,7 +112,9 @@ class OperandReader(SymbolReader):
         return call(_LATTICE[self.tokens[sign].text], left, right)
 
     def fenced(self, opener: Token) -> Term:
-        if self.holds_one_name(self.index - 1):
+        end = self.after(self.index - 1)
+        is_positive_part = self.tokens[end].kind == "_" and self.is_plus(end)
+        if self.holds_one_name(self.index - 1) and not is_positive_part:
             return super().fenced(opener)
         return self.bracketed(opener)
 
@@ -152,12 +154,16 @@ class OperandReader(SymbolReader):
                 if self.next.kind == "^" and not self.is_transposed(term, start):
                     raise self.error("A double superscript needs braces.")
             else:
-                is_number = mark != "prime" and [t.kind for t in self.script_at(self.index + 1)] == ["+"]
+                is_number = mark != "prime" and self.is_plus(self.index)
                 self.index = self.index + 1 if mark == "prime" else self.script_end(self.index + 1)
                 if not is_number:
                     raise self.error("This script can be read only on a name.", self.last)
-                term = self.part("sum", start, term)  # a positive part, of the sort of what is inside
+                # A positive part. A raised + may also be a pseudo-inverse, of the sort of what is inside.
+                term = call("max", term, ZERO) if mark == "_" else self.part("sum", start, term)
         return term
+
+    def is_plus(self, mark: int) -> bool:
+        return [token.kind for token in self.script_at(mark + 1)] == ["+"]
 
     def is_labelled(self, term: Term) -> bool:
         """Whether the superscript here, on more than a name, is no power."""

@@ -171,6 +171,8 @@ class Stating:
         if part.kind in AVERAGES and not any(random):
             raise part.unread("has nothing in it that is declared random.")
         try:
+            if part.kind == "abs" and inside[0].sort == VECTOR and self.are_bars_a_norm(self.uses[count:]):
+                return call("norm", *inside)
             if part.kind in ("norm", "dot", "form"):
                 return call("norm" if part.kind == "norm" else "dot", *map(as_vector, inside))
             if part.kind in AVERAGES:
@@ -178,6 +180,11 @@ class Stating:
             return call("abs", *inside) if part.kind == "abs" else inside[0]
         except IllSorted:
             raise part.unread("mixes up vectors and numbers.") from None
+
+    def are_bars_a_norm(self, inside: list[Use]) -> bool:
+        """Beside double bars, single ones may be another norm, or be taken entry by entry."""
+        names = {use.name for use in inside if use.value.sort == VECTOR}
+        return not self.found.norms and names <= {*self.scope.vectors, *self.scope.defined}
 
     def is_size(self, term: Term) -> bool:
         symbol = self.sorts.piece(term)
