@@ -21,7 +21,7 @@ _MAX_LINKS = 40
 _MAX_REPORT_BYTES = 10**8
 _MANUSCRIPTS = frozenset([".tex", ".md", ".markdown"])
 _SIGNATURE_LINE = re.compile(r"^(?:%|<!--) (Written by symbounds [0-9a-f]{16})(?: -->)?$", re.MULTILINE)
-# The reports of the first release have no signature, and are known by their fixed words.
+# The reports of version 0.1 have no signature, and are known by their fixed words.
 _UNSIGNED_REPORTS = (
     r"% Compile this file by itself, or load these packages in your paper and \\input it there\.\n"
     r".*\\expandafter\\endinput\\fi\n\\end\{document\}",

@@ -1,7 +1,7 @@
 """The table of commands. Each is `command` in the module of its name, imported only when it is run."""
 
 COMMANDS = {
-    "audit": "Check every claim of the bundled papers, or of your own",
+    "audit": "Check a LaTeX manuscript, a claims file or the bundled papers",
     "init": "Write a claims file to start from",
     "check": "Prove or refute an inequality",
     "verify": "Replay a certificate",
@@ -13,7 +13,7 @@ COMMANDS = {
     "bounds": "List the catalogue of bounds, or show one",
     "constants": "Derive the constants 172.66, 11051 and 1382",
     "solve": "Find the input at which a bound meets a target",
-    "improve": "Take a paper's bound through each improvement",
+    "improve": "Improve the constants of a claims file, or a paper's bound",
     "spectrum": "Enclose the eigenvalues of the Gram matrix of a data file",
     "certify": "Fit a classifier to a data file and bound its error",
     "predict": "Label new data with a saved classifier",
