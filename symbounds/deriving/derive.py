@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from symbounds.bounds.bound import Bound
 from symbounds.deriving.problem import Problem
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from symbounds.deriving.inversion import Inverse
     from symbounds.deriving.optimization import Optimum
 
-D = TypeVar("D", bound=Derivation)
-
+_DIGITS = 10  # of an optimum that has no closed form
 _CLAIM_OPTIONS = ("given", "integers", "let", "log_base", "functions", "vectors", "random", "independent")
 _LIMITS = {"oo": "oo", "inf": "oo", "∞": "oo", "0": "0"}
 
@@ -37,7 +36,7 @@ def optimize(
     *,
     maximize: bool = False,
     at: Mapping[Any, Formula] = {},
-    digits: int = 10,
+    digits: int = _DIGITS,
     timeout: float = 20,
     **options: Any,
 ) -> Optimum:
@@ -59,10 +58,8 @@ def optimize(
     >>> best.status, best.at, best.value
     ('optimal', {'h': 'sqrt(a/T)'}, '2*sqrt(T*a)')
     """
-    from symbounds.deriving.optimization import Optimum, optimum
-
-    work = partial(optimum, maximize=bool(maximize), digits=check_digits(digits))
-    return derived(Optimum, work, _read(formula, over, at, options), timeout)
+    method = method_of("optimize", maximize=bool(maximize), digits=check_digits(digits))
+    return cast("Optimum", derived(method, _read(formula, over, at, options), timeout))
 
 
 def invert(
@@ -93,12 +90,10 @@ def invert(
     >>> size.status, size.relation, size.threshold
     ('exact', '>=', 'ln(1/delta)/t')
     """
-    from symbounds.deriving.inversion import Inverse, inverse
-
     if target is None:
         raise InputError("Give a target: a number or a formula.")
     problem = _in_one(_read(formula, unknown, at, options, target))
-    return derived(Inverse, partial(inverse, elementary=bool(elementary)), problem, timeout)
+    return cast("Inverse", derived(method_of("invert", elementary=bool(elementary)), problem, timeout))
 
 
 def rate(
@@ -127,14 +122,12 @@ def rate(
     >>> found.status, found.leading
     ('proved', '3/n')
     """
-    from symbounds.deriving.asymptotics.rates import Rate, leading_rate
-
     if str(to) not in _LIMITS:
         raise InputError(f"A rate is taken towards oo or 0, not '{str(to)[:80]}'.")
     problem = _in_one(_read(formula, variable, at, options))
     if problem.names[0] in problem.unsigned:  # it is positive on the way to either limit
         problem = problem.assuming(Relation(var(problem.names[0]), ">", ZERO))
-    return derived(Rate, partial(leading_rate, to=_LIMITS[str(to)]), problem, timeout)
+    return cast("Rate", derived(method_of("rate", to=_LIMITS[str(to)]), problem, timeout))
 
 
 def _read(
@@ -158,23 +151,44 @@ def _in_one(problem: Problem) -> Problem:
     return problem
 
 
-def derived(kind: type[D], work: Callable[[Problem], D], problem: Problem, timeout: float) -> D:
+class Method(NamedTuple):
+    find: Callable[[Problem], Derivation]
+    result: Callable[..., Derivation]
+
+    def unknown(self, problem: Problem, reason: str) -> Derivation:
+        return self.result(status="unknown", reason=reason, _problem=problem)
+
+
+def method_of(
+    kind: str, *, maximize: bool = False, digits: int = _DIGITS, elementary: bool = False, to: str = "oo"
+) -> Method:
+    """For "optimize", "invert" or "rate". Only that one's mathematics is loaded."""
+    if kind == "optimize":
+        from symbounds.deriving.optimization import Optimum, optimum
+
+        return Method(partial(optimum, maximize=maximize, digits=digits), Optimum)
+    if kind == "invert":
+        from symbounds.deriving.inversion import Inverse, inverse
+
+        return Method(partial(inverse, elementary=elementary), Inverse)
+    from symbounds.deriving.asymptotics.rates import Rate, leading_rate
+
+    return Method(partial(leading_rate, to=to), partial(Rate, to=to))
+
+
+def derived(method: Method, problem: Problem, timeout: float) -> Derivation:
     started, seconds = time.perf_counter(), check_timeout(timeout)
     try:
         with time_limit(seconds):
-            result = work(problem)
+            result = method.find(problem)
     except OutOfTime:
-        result = kind(
-            status="unknown", reason=f"The time limit of {seconds:g} s was reached.", _problem=problem
-        )
+        result = method.unknown(problem, f"The time limit of {seconds:g} s was reached.")
     except Undecided as error:
-        result = kind(status="unknown", reason=f"Not settled: {error}.", _problem=problem)
+        result = method.unknown(problem, f"Not settled: {error}.")
     except InputError:
         raise
     except Exception as error:  # the search is untrusted, so a fault in it costs a result and no more
-        result = kind(
-            status="unknown", reason=f"{INTERNAL_FAULT} ({type(error).__name__}).", _problem=problem
-        )
+        result = method.unknown(problem, f"{INTERNAL_FAULT} ({type(error).__name__}).")
     if result.status == "unknown" and "may help" not in result.reason:
         result = replace(result, reason=result.reason + advice_on_signs(problem))
     reason = " ".join([result.reason, *problem.caveats])

@@ -15,15 +15,14 @@ from symbounds.errors import InputError, listed, several, suggestion
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, holds
 from symbounds.kernel.sorts import REAL
-from symbounds.kernel.statements import Relation, Statement, sides
+from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ZERO, Term, call, substitute, subterms, var
-from symbounds.proving.claims import MAX_HYPOTHESES
+from symbounds.proving.claims import Hypotheses
 from symbounds.search.schedule import hypotheses_status
-from symbounds.syntax import Formula, as_name, as_relations, as_term, declared_by, show, vocabulary
-from symbounds.syntax.declarations import Names, completed, independence, read_declarations, require_used
+from symbounds.syntax import Formula, as_name, as_term, show
+from symbounds.syntax.declarations import completed
 from symbounds.syntax.latex_writer import GREEK
 from symbounds.syntax.names import OMEGA
-from symbounds.syntax.sympy_domains import as_sympy_means
 
 
 def read_problem(
@@ -32,20 +31,14 @@ def read_problem(
     at: Mapping[Any, Formula] = {},
     *,
     target: Formula | None = None,
-    given: Formula | Iterable[Formula] = (),
-    integers: Names = (),
-    let: Mapping[str, Formula] | None = None,
-    log_base: Formula | None = None,
-    functions: Names = (),
-    vectors: Names = (),
-    random: Names = (),
-    independent: Iterable[Names] = (),
+    **options: Any,
 ) -> Problem:
-    """`formula` may also be the name of a bound of the catalogue. `at` fixes some of its variables."""
-    kinds = read_declarations(functions, vectors, random, integers, independent)
-    words, given = vocabulary(let or {}, log_base, declared=kinds), several(given)
-    if len(given) > MAX_HYPOTHESES:
-        raise InputError(f"A formula may have at most {MAX_HYPOTHESES} hypotheses.")
+    """`formula` may also be the name of a bound of the catalogue. `at` fixes some of its variables.
+
+    The options are those of `Hypotheses`.
+    """
+    hypotheses = Hypotheses(**options)
+    words = hypotheses.words
     if isinstance(formula, str) and is_bound_name(formula):
         formula = bound(formula)
     known = [item.name for item in formula._theorem.arguments] if isinstance(formula, Bound) else []
@@ -63,17 +56,7 @@ def read_problem(
         )
 
     # The formula and the target stand as a conclusion, to be read as those of a claim are.
-    read = Statement(
-        (Relation(term, "<=", goal),), (*own, *[r for g in given for r in as_relations(g, words)])
-    )
-    in_values = frozenset().union(*[value.variables for value in values.values()])
-    assumed, more = declared_by(words, read.variables | in_values)
-    terms = (*sides(read.conclusions + read.given + assumed), *values.values())
-    require_used(kinds, terms, [name for named in words.definitions.values() for name in named.parameters])
-    hypotheses = read.given + assumed + independence(kinds, terms)
-    read = replace(read, given=hypotheses, integers=kinds.integers | more | whole)
-    if words.spellings and words.spellings.has_sympy:
-        read = as_sympy_means(read)
+    read = hypotheses.statement(Statement((Relation(term, "<=", goal),), own, whole), values.values())
     read = _at(completed(read), values, chosen)
 
     term, _, goal = read.conclusions[0]

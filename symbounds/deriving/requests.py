@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from symbounds.deriving.obligations import is_satisfiable
@@ -12,12 +11,11 @@ from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import Derivation
 from symbounds.errors import InputError
 from symbounds.kernel.rules import require
-from symbounds.kernel.statements import Relation, Statement, as_condition, asserted
-from symbounds.kernel.terms import ONE, ZERO, Term, call, var
+from symbounds.kernel.statements import Relation, Statement
+from symbounds.kernel.terms import ONE, ZERO, Term, var
 from symbounds.proving.verdicts import Verdict
 from symbounds.syntax import as_term, show
 
-_DIGITS = 10  # of an optimum that has no closed form
 _REPLAYED = "The kernel accepted the proof that an earlier run had kept."
 
 
@@ -46,21 +44,13 @@ class Request:
 
     def answered(self, timeout: float) -> Derivation:
         """A problem that turns out to have no answer is unknown, with the reason."""
-        from symbounds.deriving.asymptotics.rates import Rate, leading_rate
-        from symbounds.deriving.derive import derived
-        from symbounds.deriving.inversion import Inverse, inverse
-        from symbounds.deriving.optimization import Optimum, optimum
+        from symbounds.deriving.derive import derived, method_of
 
-        works: dict[str, tuple[type[Derivation], Any]] = {
-            "optimize": (Optimum, partial(optimum, maximize=self.maximize, digits=_DIGITS)),
-            "invert": (Inverse, partial(inverse, elementary=self.elementary)),
-            "rate": (Rate, partial(leading_rate, to=self.to)),
-        }
-        kind, work = works[self.kind]
+        method = method_of(self.kind, maximize=self.maximize, elementary=self.elementary, to=self.to)
         try:
-            result = derived(kind, work, self.problem, timeout)
+            result = derived(method, self.problem, timeout)
         except InputError as error:
-            result = kind(status="unknown", reason=str(error), _problem=self.problem)
+            result = method.unknown(self.problem, str(error))
         return replace(result, _problem=self.problem)  # without the samples, which do not pickle
 
     def recalled(self, answer: Mapping[str, Any], verdict: Verdict) -> Derivation:
@@ -107,6 +97,7 @@ class Request:
 
     def _inverse(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
         from symbounds.deriving.inversion import Inverse
+        from symbounds.deriving.inversion.certifying import implication
 
         threshold, meets = self._term(answer["threshold"]), self.shape.conclusions[0]
         require(
@@ -115,10 +106,10 @@ class Request:
         beyond = Relation(var(self.names[0]), answer["relation"], threshold)
         result = Inverse(**self._common(answer, threshold), relation=beyond.op, threshold=show(threshold))
         if answer["status"] == "exact":
-            return _Said(result, [_implication(beyond, meets), _implication(meets, beyond)])
+            return _Said(result, [implication(beyond, meets), implication(meets, beyond)])
         # Where the formula may be undefined short of the threshold, that is a hypothesis.
         is_assumed = beyond in statement.given
-        return _Said(result, [meets if is_assumed else _implication(beyond, meets)], (beyond,) * is_assumed)
+        return _Said(result, [meets if is_assumed else implication(beyond, meets)], (beyond,) * is_assumed)
 
     def _rate(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
         from symbounds.deriving.asymptotics.rates import Rate
@@ -135,8 +126,3 @@ class Request:
             [Relation(low, "<=", formula), Relation(formula, "<=", high)],
             (Relation(ZERO, "<", x), Relation(x, ">=" if self.to == "oo" else "<=", start)),
         )
-
-
-def _implication(premise: Relation, conclusion: Relation) -> Relation:
-    failure = call("<" if premise.op == ">=" else ">", premise.left, premise.right)
-    return asserted(call("or", failure, as_condition(conclusion)))[0]

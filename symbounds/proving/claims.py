@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from symbounds.display import Displayed
 from symbounds.errors import InputError, check_timeout, option_name, several
 from symbounds.files import PathLike
 from symbounds.kernel.statements import Relation, Statement, sides
+from symbounds.kernel.terms import Term
 from symbounds.proving.certificates import Certificate, DamagedCertificate
 from symbounds.proving.decide import decide, replay
 from symbounds.proving.orders import Order
@@ -28,6 +29,44 @@ from symbounds.syntax.parser import parse_order
 from symbounds.syntax.sympy_domains import as_sympy_means
 
 MAX_HYPOTHESES = 200
+
+
+class Hypotheses:
+    """The options that stand beside a claim or a formula, as `Claim` describes them.
+
+    The claim or the formula is read with `words`, and `statement` then puts it under the hypotheses.
+    """
+
+    def __init__(
+        self,
+        given: Formula | Iterable[Formula] = (),
+        integers: Names = (),
+        let: Mapping[str, Formula] | None = None,
+        log_base: Formula | None = None,
+        functions: Names = (),
+        vectors: Names = (),
+        random: Names = (),
+        independent: Iterable[Names] = (),
+    ) -> None:
+        self._kinds = read_declarations(functions, vectors, random, integers, independent)
+        self.words, self._given = vocabulary(let or {}, log_base, declared=self._kinds), several(given)
+        if len(self._given) > MAX_HYPOTHESES:
+            raise InputError(f"There may be at most {MAX_HYPOTHESES} hypotheses.")
+
+    def statement(self, stated: Statement, values: Collection[Term] = ()) -> Statement:
+        """`stated` with these hypotheses after its own. Declarations may also be about names in `values`."""
+        kinds, words = self._kinds, self.words
+        given = (*stated.given, *[link for text in self._given for link in as_relations(text, words)])
+        in_values = frozenset().union(*[value.variables for value in values])
+        assumed, more_integers = declared_by(words, replace(stated, given=given).variables | in_values)
+        terms = (*sides(stated.conclusions + given + assumed), *values)
+        require_used(
+            kinds, terms, [name for named in words.definitions.values() for name in named.parameters]
+        )
+        read = replace(stated, given=given + assumed + independence(kinds, terms))
+        integers = stated.integers | kinds.integers | more_integers
+        read = replace(read, integers=integers & (read.variables | in_values))
+        return as_sympy_means(read) if words.spellings and words.spellings.has_sympy else read
 
 
 class Claim(Displayed):
@@ -66,23 +105,12 @@ class Claim(Displayed):
         independent: Iterable[Names] = (),
         fixed: Names = (),
     ) -> None:
-        kinds = read_declarations(functions, vectors, random, integers, independent)
-        words, given = vocabulary(let or {}, log_base, declared=kinds), several(given)
-        if len(given) > MAX_HYPOTHESES:
-            raise InputError(f"A claim may have at most {MAX_HYPOTHESES} hypotheses.")
+        hypotheses = Hypotheses(given, integers, let, log_base, functions, vectors, random, independent)
+        words = hypotheses.words
         order = parse_order(statement, words) if isinstance(statement, str) else None
         conclusions = (Relation(order[0], "<=", order[1]),) if order else as_relations(statement, words)
         check_conclusions(conclusions)
-        hypotheses = tuple([relation for text in given for relation in as_relations(text, words)])
-        assumed, more_integers = declared_by(words, Statement(conclusions, hypotheses).variables)
-        terms = sides(conclusions + hypotheses + assumed)
-        require_used(
-            kinds, terms, [name for named in words.definitions.values() for name in named.parameters]
-        )
-        read = Statement(conclusions, hypotheses + assumed + independence(kinds, terms))
-        read = replace(read, integers=(kinds.integers | more_integers) & read.variables)
-        if words.spellings and words.spellings.has_sympy:
-            read = as_sympy_means(read)
+        read = hypotheses.statement(Statement(conclusions))
         self._claimed: Statement | Order = (
             Order.read(read, several(fixed), str(statement)) if order else completed(read)
         )

@@ -19,7 +19,7 @@ from symbounds.deriving.tidying import tidied
 from symbounds.kernel.checker import check
 from symbounds.kernel.hypotheses import obligations
 from symbounds.kernel.rules import Proof, definedness
-from symbounds.kernel.statements import Relation, Statement, asserted
+from symbounds.kernel.statements import Relation, Statement, as_condition, asserted
 from symbounds.kernel.terms import Term, call
 from symbounds.proving.verdicts import Verdict
 from symbounds.search.prove.prover import DEAD_ENDS
@@ -34,6 +34,12 @@ class Certified(NamedTuple):
 def meeting(problem: Problem) -> Relation:
     assert problem.target is not None
     return Relation(problem.formula, "<=", problem.target)
+
+
+def implication(premise: Relation, conclusion: Relation) -> Relation:
+    """`not premise or conclusion`. An `or` holds only where each side is defined, the threshold included."""
+    failure = call("<" if premise.op == ">=" else ">", premise.left, premise.right)
+    return asserted(call("or", failure, as_condition(conclusion)))[0]
 
 
 def certified(problem: Problem, solution: Solution, side: int, scope: Scope) -> Certified:
@@ -72,8 +78,8 @@ def _evidence(
         return backward(argument).adding(past, past_raw, beyond(raw, threshold, side))
 
     if is_total:
-        parts = [_implication(ready, condition, meets, sufficient)]
-        parts += [_implication(ready, meets, condition, necessary)] if backward else []
+        parts = [_implied(ready, condition, meets, sufficient)]
+        parts += [_implied(ready, meets, condition, necessary)] if backward else []
         links, proofs = zip(*parts)
         return condition, backward is not None, problem.claim(*links), proofs
     # Short of the threshold the formula may be undefined, so the condition must be a hypothesis. That says
@@ -108,13 +114,8 @@ def _printed(problem: Problem, raw: Term, side: int, defined: Argument, exact: b
     raise Unproved(raw)
 
 
-def _implication(
-    ready: Argument, premise: Relation, conclusion: Relation, way: Way
-) -> tuple[Relation, Proof]:
-    """`not premise or conclusion`. An `or` holds only where each side is defined, the threshold included."""
-    left, op, right = premise
-    failure = call("<" if op == ">=" else ">", left, right)
-    (link,) = asserted(call("or", failure, call(conclusion.op, conclusion.left, conclusion.right)))
+def _implied(ready: Argument, premise: Relation, conclusion: Relation, way: Way) -> tuple[Relation, Proof]:
+    link = implication(premise, conclusion)
     (goal,), (case,) = link.facts(), premise.facts()
     done = ready.by_cases(goal, case.term, way, lambda same: same)
     return link, replace(done.state, goal=goal).close()

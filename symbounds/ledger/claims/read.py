@@ -22,7 +22,6 @@ from symbounds.ledger.claims.scopes import DECLARATION_KEYS, Scope, Shared
 from symbounds.ledger.claims.shorthands import (
     CONCLUSION_KEYS,
     DERIVATION_KEYS,
-    read_conclusion,
     read_point,
     read_term,
     read_variable,
@@ -79,14 +78,18 @@ class ClaimsText:
         return numbers_in_let(Shared(self._top, self._text), names)
 
     def freed(self, constants: Collection[str], values: Mapping[str, str]) -> dict[str, Statement | Order]:
-        """Each claim's statement, with a variable for each constant that the claim does not define itself."""
+        """Each claim's statement, with a variable for each constant that the claim does not define itself.
+
+        Of a derivation it is the shape.
+        """
         top = self._with(values)
         shared = Shared(top, self._text)
-        return {
+        freed = {
             name: Scope(shared, claim, set(constants) - places_in(claim).keys()).statement()[0]
             for name, claim in _claims_by_id(top).items()
             if "text" not in claim
         }
+        return {name: each.shape if isinstance(each, Request) else each for name, each in freed.items()}
 
     def _with(self, values: Mapping[str, str]) -> Table:
         if not values:
@@ -177,12 +180,8 @@ def _read_entry(
     form = _form(claim)
     scope = Scope(shared, claim)
     claimed, written, given = (None, claim.require(form), ()) if form == "text" else scope.statement()
-    statement, order = (None, claimed) if isinstance(claimed, Order) else (claimed, None)
-    request = None
-    if form in DERIVATION_KEYS:
-        assert statement is not None
-        request = _request(claim, form, scope, statement)
-        statement = None
+    statement = claimed if isinstance(claimed, Statement) else None
+    order = claimed if isinstance(claimed, Order) else None
     for key in ("hints", "sharpen") if order else ():
         if key in claim:
             raise claim.error(key, f"A claim with <~ cannot have '{key}'.")
@@ -199,7 +198,7 @@ def _read_entry(
         definitions=tuple(f"{key} = {let.text(key)}" for key in let.values),
         statement=statement,
         order=order,
-        request=request,
+        request=claimed if isinstance(claimed, Request) else None,
         expected=expected,
         check=_check(claim, ledger),
         basis=claim.require("range") if "tested" in claim else claim.text("cited"),
@@ -210,14 +209,6 @@ def _read_entry(
         note=claim.text("note"),
         erratum=read_erratum(claim),
     )
-
-
-def _request(claim: Table, form: str, scope: Scope, shape: Statement) -> Request:
-    if shape.laws:
-        raise claim.error(form, "A derivation cannot use laws. State them with 'functions' and 'given'.")
-    asking = read_conclusion(claim, form, scope.vocabulary).request
-    assert asking is not None
-    return asking(shape=shape)
 
 
 def _form(claim: Table) -> str:

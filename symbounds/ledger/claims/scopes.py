@@ -6,6 +6,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from symbounds.deriving.requests import Request
 from symbounds.errors import InputError
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.context import Context
@@ -84,8 +85,8 @@ class Scope:
     def relations(self, table: Table, key: str) -> Hypotheses:
         return _hypotheses(table, key, table.texts(key), self.vocabulary)
 
-    def statement(self) -> tuple[Statement | Order, str, tuple[str, ...]]:
-        """The claim's statement, with its conclusion and hypotheses as they are written."""
+    def statement(self) -> tuple[Statement | Order | Request, str, tuple[str, ...]]:
+        """What the claim states or asks for, with its conclusion and hypotheses as they are written."""
         claim = self._claim
         key = next(key for key in CONCLUSION_KEYS if key in claim)
         conclusion = read_conclusion(claim, key, self.vocabulary)
@@ -116,7 +117,10 @@ class Scope:
             )
         if "fixed" in claim and not conclusion.is_order:
             raise claim.error("fixed", "'fixed' belongs to a claim of the form A <~ B.")
-        return statement, conclusion.written, (*[text for text, _ in laws], *given)
+        if conclusion.request and laws:
+            raise claim.error(key, "A derivation cannot use laws. State them with 'functions' and 'given'.")
+        claimed = conclusion.request(shape=statement) if conclusion.request else statement
+        return claimed, conclusion.written, (*[text for text, _ in laws], *given)
 
     def _order(self, shape: Statement, written: str) -> Order:
         if without_roots(shape) != shape:
