@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from symbounds.bounds.bound import Bound
 from symbounds.deriving.problem import Problem
-from symbounds.deriving.reading import read_problem
+from symbounds.deriving.reading import read_problem, without_infinite_ends
 from symbounds.deriving.results import Derivation, advice_on_signs
 from symbounds.errors import InputError, check_timeout, listed
 from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
@@ -178,6 +178,7 @@ def method_of(
 
 def derived(method: Method, problem: Problem, timeout: float) -> Derivation:
     started, seconds = time.perf_counter(), check_timeout(timeout)
+    problem = without_infinite_ends(problem)
     try:
         with time_limit(seconds):
             result = method.find(problem)

@@ -12,6 +12,8 @@ from symbounds.catalogue import bound, is_bound_name
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.theorems import WrittenOut, written_out
 from symbounds.errors import InputError, listed, several, suggestion
+from symbounds.kernel.context import Context
+from symbounds.kernel.hypotheses import obligations
 from symbounds.kernel.limits import Undecided
 from symbounds.kernel.points import Undefined, holds
 from symbounds.kernel.sorts import REAL
@@ -22,7 +24,7 @@ from symbounds.search.schedule import hypotheses_status
 from symbounds.syntax import Formula, as_name, as_term, show
 from symbounds.syntax.declarations import completed
 from symbounds.syntax.latex_writer import GREEK
-from symbounds.syntax.names import OMEGA
+from symbounds.syntax.names import OMEGA, is_infinite
 
 
 def read_problem(
@@ -67,6 +69,24 @@ def read_problem(
     return Problem(term, chosen, read.given, read.integers, aim, symbols, bounds, caveats)
 
 
+def without_infinite_ends(problem: Problem) -> Problem:
+    """`x < oo` limits nothing. The parser takes that oo for a variable, at which the range would end."""
+    own = problem.formula.variables | (problem.target or ZERO).variables
+
+    def is_end(term: Term, op: str) -> bool:
+        return term.op == op and is_infinite(term) and term.variables.isdisjoint(own)
+
+    needless = []
+    for link in [link for link in problem.constraints if link.op not in ("=", "!=")]:
+        lesser, greater = (link.left, link.right) if link.op.startswith("<") else (link.right, link.left)
+        if is_end(greater, "var") or is_end(lesser, "neg"):
+            if not Context().defines(greater - lesser):
+                raise InputError(f"Values are real numbers, so a hypothesis cannot be {show(link)}.")
+            needless.append(link)
+    given = tuple(link for link in problem.given if link not in needless)
+    return replace(problem, given=given) if needless else problem
+
+
 def _split(names: Formula | Iterable[Formula]) -> list[Formula]:
     pieces = [name.split(",") if isinstance(name, str) else [name] for name in several(names)]
     return [name for piece in pieces for name in piece]
@@ -108,7 +128,7 @@ def _at(read: Statement, values: Mapping[str, Term], chosen: tuple[str, ...]) ->
             where = ", ".join(
                 f"{name} = {show(values[name])}" for name in sorted(Statement((link,)).variables)
             )
-            raise InputError(f"The hypothesis {shown} fails{where and ' at '}{where}.")
+            raise InputError(f"The hypothesis {shown} fails{where and ' at '}{where}.{_about_or([link])}")
         given += [] if truth else [placed(link)]
     read = Statement(tuple(map(placed, read.conclusions)), tuple(given), read.integers)
     return replace(read, integers=read.integers & read.variables)
@@ -143,7 +163,16 @@ def _check_hypotheses(read: Statement, chosen: tuple[str, ...]) -> None:
         return
     others = tuple(link for link in read.given if Statement((link,)).variables.isdisjoint(chosen))
     if hypotheses_status(replace(read, given=others)) == "contradictory":
-        raise InputError(f"The hypotheses contradict each other: {show(Statement(others))}.")
+        raise InputError(
+            f"The hypotheses contradict each other: {show(Statement(others))}.{_about_or(others)}"
+        )
     raise InputError(
         f"The range of {listed(chosen)} is empty: nothing satisfies {show(Statement(read.given))}."
+        + _about_or(read.given)
     )
+
+
+def _about_or(given: Iterable[Relation]) -> str:
+    """Otherwise it would seem false to say that x = -1 fails `x <= 0 or ln(x) < 1`."""
+    has_or = obligations(Statement((), tuple(given)))
+    return " An 'or' holds only where each of its sides is defined." if has_or else ""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from symbounds.deriving.obligations import is_satisfiable
+from symbounds.deriving.obligations import is_satisfiable, statement_of
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import Derivation
 from symbounds.errors import InputError
@@ -60,24 +60,25 @@ class Request:
         require(verdict.status == "proved" and not verdict.assumes and not statement.laws, "it is no proof")
         require(is_satisfiable(verdict), "its hypotheses may contradict each other")
         readers = {"optimize": self._optimum, "invert": self._inverse, "rate": self._rate}
-        said = readers[self.kind](answer, statement)
+        said = readers[self.kind](answer, verdict)
         require(
             {*statement.given} <= {*self.shape.given, *said.given}
             and statement.integers <= self.shape.integers
             and {*said.conclusions} <= {*statement.conclusions},
             "it proves something else",
         )
-        return replace(said.result, verdict=verdict)
+        return said.result
 
     def _term(self, text: str) -> Term:
         term = as_term(text)
         require(term.variables <= {*self.problem.parameters}, "the answer has a variable that it may not")
         return term
 
-    def _common(self, answer: Mapping[str, Any], term: Term) -> dict[str, Any]:
-        return {"status": answer["status"], "reason": _REPLAYED, "_problem": self.problem, "_term": term}
+    def _common(self, answer: Mapping[str, Any], verdict: Verdict, term: Term) -> dict[str, Any]:
+        said = {"status": answer["status"], "reason": " ".join([_REPLAYED, *verdict.notes])}
+        return {**said, "verdict": verdict, "_problem": self.problem, "_term": term}
 
-    def _optimum(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
+    def _optimum(self, answer: Mapping[str, Any], verdict: Verdict) -> _Said:
         """An infimum is derived again."""
         from symbounds.deriving.optimization import Optimum
         from symbounds.deriving.optimization.objective import GREATEST, LEAST, assertions
@@ -93,36 +94,43 @@ class Request:
         said = assertions(problem, point, value, factor, sense)
         at = {name: show(term) for name, term in point.items()}
         texts: dict[str, Any] = {"at": at, "value": show(value), "factor": factor and show(factor)}
-        return _Said(Optimum(**self._common(answer, value), **texts, _point=point), said)
+        return _Said(Optimum(**self._common(answer, verdict, value), **texts, _point=point), said)
 
-    def _inverse(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
+    def _inverse(self, answer: Mapping[str, Any], verdict: Verdict) -> _Said:
         from symbounds.deriving.inversion import Inverse
-        from symbounds.deriving.inversion.certifying import implication
+        from symbounds.deriving.inversion.certifying import implication, is_defined
 
         threshold, meets = self._term(answer["threshold"]), self.shape.conclusions[0]
         require(
             answer["relation"] in (">=", "<=") and answer["status"] in ("exact", "sufficient"), "malformed"
         )
         beyond = Relation(var(self.names[0]), answer["relation"], threshold)
-        result = Inverse(**self._common(answer, threshold), relation=beyond.op, threshold=show(threshold))
+        result = Inverse(
+            **self._common(answer, verdict, threshold), relation=beyond.op, threshold=show(threshold)
+        )
         if answer["status"] == "exact":
             return _Said(result, [implication(beyond, meets), implication(meets, beyond)])
+        if beyond not in statement_of(verdict).given:
+            return _Said(result, [implication(beyond, meets)])
         # Where the formula may be undefined short of the threshold, that is a hypothesis.
-        is_assumed = beyond in statement.given
-        return _Said(result, [meets if is_assumed else implication(beyond, meets)], (beyond,) * is_assumed)
+        require(is_defined(threshold, self.problem), "the threshold may be undefined")
+        return _Said(result, [meets], (beyond,))
 
-    def _rate(self, answer: Mapping[str, Any], statement: Statement) -> _Said:
-        from symbounds.deriving.asymptotics.rates import Rate
+    def _rate(self, answer: Mapping[str, Any], verdict: Verdict) -> _Said:
+        from symbounds.deriving.asymptotics.rates import Rate, bounds, qualified
 
         x, formula = var(self.names[0]), self.problem.formula
         leading, start = as_term(answer["leading"]), self._term(answer["from"])
         lower, upper = [as_term(answer[key]) for key in ("lower", "upper")]
         require(answer["status"] == "proved" and not lower.variables | upper.variables, "malformed")
-        low, high = [leading if factor is ONE else factor * leading for factor in (lower, upper)]
         texts = {"leading": leading, "lower": lower, "upper": upper, "start": start}
         shown: dict[str, Any] = {key: show(term) for key, term in texts.items()}
         return _Said(
-            Rate(**self._common(answer, leading), **shown, to=self.to),
-            [Relation(low, "<=", formula), Relation(formula, "<=", high)],
+            Rate(
+                **self._common(answer, qualified(verdict, self.problem, start, self.to), leading),
+                **shown,
+                to=self.to,
+            ),
+            bounds(formula, leading, lower, upper),
             (Relation(ZERO, "<", x), Relation(x, ">=" if self.to == "oo" else "<=", start)),
         )

@@ -88,6 +88,25 @@ def test_a_certificate_with_a_further_hypothesis_is_not_believed(kept, paper):
     assert sb.audit(paper, only=["step"], jobs=1)["step"].searched
 
 
+def test_a_kept_threshold_is_not_believed_unless_it_is_defined(paper):
+    threshold, folder = "ln(1/delta)/a + sqrt(a - 1)", paper.with_suffix(".certificates")
+    given = ["a > 0", "0 < delta < 1", f"n >= {threshold}"]
+    (folder / "size.json").write_text(
+        sb.prove("exp(-n*a) <= delta", given=given, timeout=120).certificate.dumps()
+    )
+    record = json.loads((folder / "size+answer.json").read_text())
+    record["answer"] |= {"status": "sufficient", "threshold": threshold}
+    (folder / "size+answer.json").write_text(json.dumps(record))
+    assert sb.audit(paper, only=["size"], jobs=1)["size"].derivation.threshold == "ln(1/delta)/a"
+
+
+def test_a_kept_rate_still_says_that_its_start_may_be_undefined(tmp_path):
+    (tmp_path / "p.toml").write_text('claim = [{ id = "a", rate = { formula = "n + sqrt(a)", in = "n" } }]')
+    for is_searched in (True, False):
+        found = sb.audit(tmp_path / "p.toml", jobs=1, timeout=120)["a"]
+        assert found.searched == is_searched and "This holds only where" in found.notes[0]
+
+
 def test_a_problem_with_no_answer_is_unknown_and_says_why(tmp_path):
     (tmp_path / "p.toml").write_text('claim = [{ id = "a", optimize = { formula = "-x^2", over = "x" } }]')
     found = sb.audit(tmp_path / "p.toml", jobs=1, timeout=120)["a"]

@@ -94,7 +94,7 @@ def test_a_bound_on_a_range_is_kept_within_that_range():
 
 def test_a_formula_may_be_undefined_short_of_the_threshold():
     result = invert("sqrt(ln(m/d)/m)", "m", "eps", ["m >= 1", "d >= 1", EPS], elementary=True)
-    assert result.status == "sufficient"
+    assert result.status == "sufficient" and "defined was proved apart from the certificate" in result.reason
     assert value(result, d=10**6, eps="1/2") >= 10**6
 
 

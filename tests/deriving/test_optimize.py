@@ -1,5 +1,6 @@
 """Optima against values found by mpmath, and their certificates against the kernel alone."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import mpmath
@@ -7,6 +8,8 @@ import pytest
 import sympy
 
 import symbounds as sb
+from symbounds.deriving.optimization import choosing, reporting
+from symbounds.syntax import as_term
 
 SLOW_MACHINE = 600  # seconds; nothing here waits for it
 
@@ -119,6 +122,9 @@ def test_a_bound_of_the_catalogue_brings_its_hypotheses():
         ("ln(h)", "h", "0 < h < 1", {}, "no lower bound.* h tends to 0"),
         ("1/h + h", "h", "h > 0", {"maximize": True}, "no upper bound"),
         ("1/h + h*T", "h", "h > 0", {}, "T > 0 may help"),
+        ("-h", "h", "h > 0", {}, "at sample points as h tends to oo. That is no proof"),
+        ("h", "h", "h < 0; h <= 0 or ln(h) < 1", {}, "only where each of its sides is defined"),
+        ("h", "h", "ln(h) < oo", {}, "cannot be ln.h. < oo"),
         ("test-set", "n", "n > 1", {}, "no closed form"),
     ],
 )
@@ -135,6 +141,30 @@ def test_a_range_that_ends_at_an_unknown_value_is_kept():
 def test_the_path_to_an_infimum_captures_no_variable():
     best = optimize("f(s)/h", "h", "h > 0; f(s) > 0", functions="f")
     assert best.status == "infimum" and "s < 1" not in best.verdict.statement
+
+
+def test_an_infimum_names_its_end_and_what_its_certificate_leaves_out():
+    best = optimize("h", "h", "h > f(1)", functions="f")
+    assert "as h tends to f(1). That f(1) + s is continuous at s = 0 was checked apart" in best.reason
+
+
+@pytest.mark.parametrize("envelope", ["ceil(s)", "2*s"])
+def test_an_infimum_is_withheld_if_its_envelope_jumps_or_is_not_the_one_proved(monkeypatch, envelope):
+    def best(problem, sense):
+        choice = choosing.best(problem, sense)
+        return replace(choice, path=choice.path._replace(envelope=as_term(envelope)))
+
+    assert optimize("1/h", "h", "h > 0").status == "infimum"
+    monkeypatch.setattr(reporting, "best", best)
+    assert optimize("1/h", "h", "h > 0").status == "unknown"
+
+
+def test_infinity_is_no_end_of_a_range():
+    assert optimize("1/h", "h", "0 < h < oo").value == "0"
+
+
+def test_a_formula_is_not_called_unbounded_beyond_its_range():
+    assert optimize("-h", "h", "h > 0; h <= 1 or h <= 2").value in (None, "-2")
 
 
 def test_a_formula_is_not_called_unbounded_at_means_that_cannot_occur():

@@ -154,3 +154,11 @@ def test_the_certificate_of_another_claim_is_rejected_by_name():
     certificate = sb.prove("n^2 <~ n", given="n >= 1", timeout=600).certificate
     verdict = sb.verify(certificate, claim="n^3 <~ n", given="n >= 1")
     assert verdict.status == "rejected" and "it is about n^2 <~ n" in verdict.reason
+
+
+def test_a_hypothesis_may_have_an_or():
+    assert sb.prove("n + 1 <~ n", given="n >= 1 or n >= 2", timeout=120).status == "proved"
+
+
+def test_no_ratio_is_reported_where_none_was_seen():
+    assert "about 0." not in sb.prove("n + a <~ n", given=["n >= 1", "a = 1 or a = 2"], timeout=120).reason

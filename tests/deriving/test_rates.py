@@ -55,3 +55,22 @@ def test_a_rate_that_depends_on_a_sign_names_it():
 def test_a_variable_that_cannot_reach_its_limit_is_refused():
     with pytest.raises(sb.InputError, match="n <= d keeps n from tending to oo"):
         sb.rate("n + 1", "n", given="1 <= n <= d")
+    with pytest.raises(sb.InputError, match="x < 0 keeps x from tending to 0 from above"):
+        sb.rate("x + 1", "x", to=0, given="x < 0")
+
+
+@pytest.mark.parametrize(("to", "needed"), [("oo", "defined"), ("0", "positive")])
+def test_a_start_that_may_have_no_value_is_said_to(to, needed):
+    formula = "x + sqrt(a)" if to == "oo" else "x + sqrt(a)*x^2"
+    loose, tight = [sb.rate(formula, "x", to=to, given=g, timeout=120) for g in ("x > 0", ["x > 0", "a > 0"])]
+    assert f"only where {loose.start} is {needed}" in loose.reason
+    assert tight.reason == "The kernel accepted a proof of both bounds."
+
+
+def test_a_hypothesis_may_have_an_or():
+    found = sb.rate("n + 1", "n", given="n >= 1 or n >= 2", timeout=120)
+    assert (found.leading, sb.verify(found.certificate).status) == ("n", "proved")
+    assert "must be defined" in sb.rate("n + 1", "n", given="n > 0 or 1/a > 1", timeout=120).reason
+    assert (
+        "which the hypotheses rule out" in sb.rate("n + 9", "n", given="n < 1 or n < 2", timeout=120).reason
+    )

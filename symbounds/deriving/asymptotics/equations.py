@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from symbounds.deriving.asymptotics.lemmas import Lemma, by_normal_form, opening
+from symbounds.deriving.asymptotics.lemmas import Lemma, by_normal_form, opening, sides_defined
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.sorts import REAL
@@ -36,9 +36,9 @@ class Equations:
         self.problem = problem
 
     def lifted(self, lemma: Lemma, statement: Statement) -> tuple[Proof, ...]:
-        """Proofs of a statement under the equations, from the lemma that has them written out."""
+        """All the proofs of a statement under the equations, from the lemma that has them written out."""
         if not self.values:
-            return tuple([proof for _, proof in lemma.parts])
+            return (*[proof for _, proof in lemma.parts], *sides_defined(statement))
         proofs = []
         for goal, (sequent, proof) in zip(statement.goals(), lemma.parts, strict=True):
             state = opening(statement, goal)
@@ -47,7 +47,7 @@ class Equations:
             for premise in sequent.premises:
                 state = by_normal_form(state, premise)
             proofs.append(state.use(sequent, proof).close())
-        return tuple(proofs)
+        return (*proofs, *sides_defined(statement))
 
 
 def _definition(problem: Problem) -> tuple[Relation, str, Term] | None:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from symbounds.kernel.checker import check
 from symbounds.kernel.context import Context
+from symbounds.kernel.hypotheses import obligations
 from symbounds.kernel.limits import OutOfTime, check_time, seconds_left, time_limit
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import Fact, Sequent, Statement
+from symbounds.kernel.statements import Fact, Relation, Sequent, Statement
 from symbounds.kernel.terms import ZERO, Term, add, var
 from symbounds.proving.decide import decide
 from symbounds.search.binders.finite import has_sums
@@ -128,6 +129,19 @@ def required(statement: Statement, subgoals: float = math.inf) -> Lemma:
     if lemma := attempt(statement, subgoals):
         return lemma
     raise Stuck
+
+
+class MayBeUndefined(Stuck):
+    """A side of a hypothesis with `or` was not shown to be defined."""
+
+
+def sides_defined(statement: Statement) -> Iterator[Proof]:
+    """What the kernel asks beyond the goals: that each side of a hypothesis with `or` is defined."""
+    for premises, integers, goal in obligations(statement)[len(statement.goals()) :]:
+        link, *given = [Relation(f.term, ">" if f.strict else ">=", ZERO) for f in (goal, *premises)]
+        if not (lemma := attempt(Statement((link,), tuple(given), integers), AT_LENGTH)):
+            raise MayBeUndefined
+        yield lemma.parts[0][1]
 
 
 def opening(statement: Statement, goal: Fact = _EVIDENT, *, binders: bool = False) -> PartialProof:

@@ -64,7 +64,8 @@ class OrderSearch:
         turns: list[tuple[Callable[[], Candidate], float]] = [refuting]
         if size:
             weight = "" if size.weight is ONE else f"*{show(size.weight)}"
-            self.account = f"The ratio seems bounded, by about {size.number:.3g}{weight}."
+            seen = f"The ratio seems bounded, by about {size.number:.3g}{weight}."
+            self.account = seen if size.number else ""  # 0 where no sample has a value
             turns = [
                 (partial(self._dominated, dominator, equations, Effort(slack, each)), whole)
                 for slack, each, whole in _ROUNDS

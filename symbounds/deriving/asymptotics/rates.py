@@ -10,7 +10,7 @@ from flint import fmpq
 from symbounds.deriving.asymptotics.equations import Equations
 from symbounds.deriving.asymptotics.expanding import Expander
 from symbounds.deriving.asymptotics.expansions import Within
-from symbounds.deriving.asymptotics.lemmas import concluded
+from symbounds.deriving.asymptotics.lemmas import AT_LENGTH, MayBeUndefined, attempt, concluded
 from symbounds.deriving.asymptotics.scales import Limit, NoExpansion
 from symbounds.deriving.asymptotics.sums import expand_binder
 from symbounds.deriving.asymptotics.tails import Tail
@@ -21,10 +21,12 @@ from symbounds.deriving.results import Derivation
 from symbounds.errors import InputError
 from symbounds.kernel.evidence import Evidence
 from symbounds.kernel.intervals import Interval
+from symbounds.kernel.rules import definedness
 from symbounds.kernel.statements import Relation
-from symbounds.kernel.terms import ONE, Term, num
+from symbounds.kernel.terms import ONE, ZERO, Term, num
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.decide import replay
+from symbounds.proving.verdicts import Verdict
 from symbounds.search.forms import signed
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.syntax import show
@@ -68,6 +70,10 @@ def leading_rate(problem: Problem, *, to: str) -> Rate:
         raise
     except NoExpansion as error:
         return replace(unknown, reason=f"No leading term was found. {error}")
+    except MayBeUndefined:
+        return replace(
+            unknown, reason="Each side of a hypothesis with 'or' must be defined, which was not proved."
+        )
     except DEAD_ENDS:
         return replace(unknown, reason="No leading term was proved.")
 
@@ -85,18 +91,20 @@ def _proved_rate(problem: Problem, to: str) -> Rate:
     lower, upper = [as_printed(num(q)) for q in (least, most)[:: lead.side]]
     leading = readable(lead.leading, limit.problem)
 
-    def bounds(formula: Term) -> tuple[Relation, Relation]:
-        low, high = [leading if factor is ONE else factor * leading for factor in (lower, upper)]
-        return Relation(low, "<=", formula), Relation(formula, "<=", high)
-
-    reduced, size = tail.statement(*bounds(limit.problem.formula)), signed(lead.leading, lead.side)
+    reduced, size = (
+        tail.statement(*bounds(limit.problem.formula, leading, lower, upper)),
+        signed(lead.leading, lead.side),
+    )
     state = tail.proof(*reduced.conclusions)
     margins = [lead.excess + 1 - lower, upper - 1 - lead.excess]
     lemma = concluded(reduced, state, [size * signed(margin, lead.side) for margin in margins])
-    statement = problem.assuming(*tail.given).claim(*bounds(problem.formula))
+    statement = problem.assuming(*tail.given).claim(*bounds(problem.formula, leading, lower, upper))
     verdict = replay(Certificate(Evidence(statement, equations.lifted(lemma, statement))), statement)
-    if verdict.status != "proved" or any("contradict each other, so" in note for note in verdict.notes):
-        raise NoExpansion(verdict.reason if verdict.status != "proved" else verdict.notes[0])
+    if verdict.status != "proved":
+        raise NoExpansion(verdict.reason)
+    if any("contradict each other, so" in note for note in verdict.notes):
+        raise NoExpansion(f"The estimate needs {show(tail.given[-1])}, which the hypotheses rule out.")
+    verdict = qualified(verdict, problem, tail.edge, to)
     return Rate(
         status="proved",
         reason=" ".join(["The kernel accepted a proof of both bounds.", *verdict.notes]),
@@ -111,6 +119,24 @@ def _proved_rate(problem: Problem, to: str) -> Rate:
     )
 
 
+def bounds(formula: Term, leading: Term, lower: Term, upper: Term) -> list[Relation]:
+    low, high = [leading if factor is ONE else factor * leading for factor in (lower, upper)]
+    return [Relation(low, "<=", formula), Relation(formula, "<=", high)]
+
+
+def qualified(verdict: Verdict, problem: Problem, start: Term, to: str) -> Verdict:
+    """The verdict, with a note unless the kernel sees that some value lies beyond the start.
+
+    Being beyond it is a hypothesis of the certificate, which says nothing wherever that cannot hold.
+    """
+    link = Relation(start, ">", ZERO) if to == "0" else Relation(definedness(start).term, ">=", ZERO)
+    if all(map(problem.context.shows, link.facts())) or attempt(problem.claim(link), AT_LENGTH):
+        return verdict
+    needed = "positive" if to == "0" else "defined"
+    note = f"This holds only where {show(start)} is {needed}, which was not proved from the hypotheses."
+    return replace(verdict, notes=(*verdict.notes, note))
+
+
 def _require_reachable(expander: Expander, to: str) -> None:
     """Beyond the range of the hypotheses, any rate would hold."""
     problem = expander.limit.problem
@@ -123,5 +149,5 @@ def _require_reachable(expander: Expander, to: str) -> None:
             except NoExpansion:
                 continue
             if side < 0:
-                name = problem.names[0]
-                raise InputError(f"The hypothesis {show(link)} keeps {name} from tending to {to}.")
+                name, end = problem.names[0], "0 from above" if to == "0" else to
+                raise InputError(f"The hypothesis {show(link)} keeps {name} from tending to {end}.")

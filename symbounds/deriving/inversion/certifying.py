@@ -42,6 +42,17 @@ def implication(premise: Relation, conclusion: Relation) -> Relation:
     return asserted(call("or", failure, as_condition(conclusion)))[0]
 
 
+def is_defined(threshold: Term, problem: Problem, scope: Scope | None = None) -> bool:
+    """Whether the kernel sees that the threshold has a value wherever the hypotheses hold."""
+    if problem.context.defines(threshold):
+        return True
+    with suppress(*DEAD_ENDS):
+        scope = scope or Scope.of(problem.region, problem.names[0])
+        check(*proved(scope, (), definedness(threshold), lambda argument: argument.defining(threshold)))
+        return True
+    return False
+
+
 def certified(problem: Problem, solution: Solution, side: int, scope: Scope) -> Certified:
     """Raises Unproved, with what the next search should do without."""
     try:
@@ -84,7 +95,8 @@ def _evidence(
         return condition, backward is not None, problem.claim(*links), proofs
     # Short of the threshold the formula may be undefined, so the condition must be a hypothesis. That says
     # nothing where the threshold is undefined, which is therefore ruled out apart.
-    check(*proved(scope, (), definedness(threshold), lambda argument: argument.defining(threshold)))
+    if not is_defined(threshold, problem, scope):
+        raise Unproved(raw)
     assumed = replace(ready.state, context=ready.state.context.assume(past))
     proof = sufficient(replace(ready, state=assumed)).close()
     return condition, False, problem.assuming(condition).claim(meets), (proof,)

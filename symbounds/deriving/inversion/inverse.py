@@ -11,6 +11,7 @@ from symbounds.deriving.inversion.certifying import Certified, certified, meetin
 from symbounds.deriving.inversion.numeric import sharpened
 from symbounds.deriving.inversion.scope import Scope
 from symbounds.deriving.inversion.solver import Solver
+from symbounds.deriving.obligations import statement_of
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import Derivation
 from symbounds.kernel.statements import Fact
@@ -94,6 +95,8 @@ def _result(problem: Problem, found: Certified, room: float) -> Inverse:
     exact = found.exact and not problem.bounds
     converse = ", and that nothing short of it does" if exact else ""
     sentences = [f"The kernel accepted a proof that this meets the target{converse}."]
+    if found.condition in statement_of(found.verdict).given:
+        sentences.append("That the threshold is defined was proved apart from the certificate.")
     if room < 1:
         sentences.append(f"For some values of the others, the range of {problem.names[0]} may end before it.")
     if problem.bounds:

@@ -111,22 +111,26 @@ class Landscape:
 
     def divergence(self) -> tuple[Point, int] | None:
         """Parameters at which the formula seems to improve without bound, and the side of that end."""
-        for point, costs in sorted(zip(self.table.points, self._grid[1]), key=lambda row: extremity(row[0])):
+        rows = zip(self.table.points, *self._grid)
+        for point, places, costs in sorted(rows, key=lambda row: extremity(row[0])):
             for side in (1, -1):
-                outward = costs[::-side]
-                known = [cost for cost in outward if cost.is_finite() and cost.rel_accuracy_bits() > 10]
+                outward = list(zip(places, costs))[::-side]
+                known = [
+                    (x, cost) for x, cost in outward if cost.is_finite() and cost.rel_accuracy_bits() > 10
+                ]
                 is_open = all(end.is_open for end in self.objective.ends if end.side == side)
-                if (
-                    is_open
-                    and len(known) > len(_FAR)
-                    and known[-1] < 0
-                    or is_open
-                    and len(known) == len(costs)
-                ):
-                    first, second, last = known[-3:]
-                    if second - last > _DIVERGENT * (first - second) > 0 and last < 0:
+                if is_open and len(known) > len(_FAR):
+                    (_, first), (_, second), (place, last) = known[-3:]
+                    is_falling = second - last > _DIVERGENT * (first - second) > 0 and last < 0
+                    if is_falling and self._is_in_range(point, place):
                         return point, side
         return None
+
+    def _is_in_range(self, point: Point, place: arb) -> bool:
+        """A hypothesis may limit the variable without giving it an end in closed form."""
+        table = Samples([{**point, self.objective.name: place}], self.bits)
+        pairs = [(fact, table.values(fact.term)[0]) for fact in self.objective.limits]
+        return all(v.is_finite() and not (v <= 0 if fact.strict else v < 0) for fact, v in pairs)
 
 
 def _rank(cost: arb) -> arb | float:

@@ -11,15 +11,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbounds.deriving.optimization.arguments import any_of, by_factoring, thoroughly
-from symbounds.deriving.optimization.choices import Argument, Choice
-from symbounds.deriving.optimization.objective import LEAST, Objective
+from symbounds.deriving.optimization.choices import Argument, Choice, Path, along_path, evidently
+from symbounds.deriving.optimization.objective import Objective
 from symbounds.deriving.tidying import tidied
-from symbounds.kernel.derivative import derivative
 from symbounds.kernel.limits import Undecided, seconds_left
-from symbounds.kernel.statements import Relation
 from symbounds.kernel.terms import ONE, ZERO, Term, call, fresh_name, num, substitute, subterms, var
 from symbounds.search.forms import Form, signed
 from symbounds.search.forms import replace as swapped
+from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS
 from symbounds.syntax import show, tidy
 
@@ -36,9 +35,8 @@ def infimum(objective: Objective) -> Choice | None:
     return None
 
 
-def end_in_words(objective: Objective, side: int) -> str:
-    end = objective.end(side)
-    return f"{objective.name} tends to {show(tidy(end)) if end else '-oo' if side > 0 else 'oo'}"
+def end_in_words(name: str, end: Term | None, side: int) -> str:
+    return f"{name} tends to {show(tidy(end)) if end else '-oo' if side > 0 else 'oo'}"
 
 
 class Approach:
@@ -55,7 +53,7 @@ class Approach:
         ):
             return
         s = var(fresh_name("s", objective.problem.variables))
-        problem = objective.problem.assuming(Relation(ZERO, "<", s), Relation(s, "<", ONE))
+        problem = objective.problem.assuming(*along_path(s))
         extended = replace(objective, problem=problem)
         if near is not None:
             paths = [near + signed(s, side) if far is None else near + (far - near) * s]
@@ -114,18 +112,16 @@ class Approach:
         )
 
     def proved(self, envelope: Term) -> Choice:
-        objective, at_zero = self.objective, {self.s.data: ZERO}
-        value = tidied(substitute(envelope, at_zero), objective.problem)
+        objective = self.objective
+        value = tidied(substitute(envelope, {self.s.data: ZERO}), objective.problem)
+        path = Path(self.s, self.path, envelope, objective.end(self.side), self.side)
+        *easy, enveloped, never = path.assertions(objective.problem, objective.name, value, objective.sense)
         argument = Argument(objective.problem, objective.sense)
-        is_continuous = derivative(envelope, self.s.data)[1]  # it raises Undecided for a function that jumps
-        for condition in is_continuous:
-            argument.prove(Relation(substitute(condition.term, at_zero), ">", ZERO))
-        argument.prove(Relation(substitute(envelope, at_zero), "=", value))
-        argument.feasible({objective.name: self.path}, whole=False)
-        argument.prove(objective.no_better(envelope, objective.at(self.path)), thoroughly)
-        never = Relation(objective.formula, ">" if objective.sense == LEAST else "<", value)
+        for relation in easy:
+            argument.prove(relation, any_of(evidently, PartialProof.prove))
+        argument.prove(enveloped, thoroughly)
         argument.prove(never, any_of(by_factoring, thoroughly))
-        return argument.choice({}, value, ONE, end_in_words(objective, self.side))
+        return argument.choice({}, value, ONE, path)
 
 
 def _rates(objective: Objective) -> list[Term]:

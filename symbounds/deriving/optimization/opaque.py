@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from symbounds.deriving.obligations import proved, statement_of
-from symbounds.deriving.optimization.choices import Choice
+from symbounds.deriving.optimization.choices import Choice, Path
 from symbounds.deriving.problem import Problem
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.sorts import REAL
@@ -71,7 +71,11 @@ class Abstraction:
         instance = proved(
             extended.claim(*conclusions), lemmas=[verdict], hints=Hints(instances=[("0", values)])
         )
-        return replace(choice, point=point, value=back(choice.value)), instance
+        if path := choice.path:
+            path = Path(
+                back(path.s), back(path.point), back(path.envelope), path.end and back(path.end), path.side
+            )
+        return replace(choice, point=point, value=back(choice.value), path=path), instance
 
 
 def _is_opaque(part: Term, problem: Problem) -> bool:

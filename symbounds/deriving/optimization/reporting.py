@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from symbounds.deriving.obligations import accepted, statement_of
-from symbounds.deriving.optimization.choices import Choice
+from symbounds.deriving.optimization.choices import Choice, along_path
 from symbounds.deriving.optimization.choosing import best, good
 from symbounds.deriving.optimization.exact import optimal_points
 from symbounds.deriving.optimization.landscape import Landscape
@@ -16,6 +16,7 @@ from symbounds.deriving.optimization.results import Optimum
 from symbounds.deriving.problem import Problem
 from symbounds.deriving.results import advice_on_signs
 from symbounds.errors import InputError
+from symbounds.kernel.hypotheses import existence
 from symbounds.kernel.limits import OutOfTime, seconds_left, time_limit
 from symbounds.kernel.statements import Relation, Statement
 from symbounds.kernel.terms import ONE, ZERO, var
@@ -47,7 +48,7 @@ def optimum(problem: Problem, *, maximize: bool, digits: int) -> Optimum:
     status = _status(choice)
     return Optimum(
         status=status,
-        reason=_reason(status, choice, sense),
+        reason=" ".join([_reason(status, choice, problem, sense), *verdict.notes]),
         at={name: show(term) for name, term in choice.point.items()} or None,
         value=show(choice.value),
         factor=None if choice.factor is None else show(choice.factor),
@@ -63,26 +64,38 @@ def _is_backed(choice: Choice, proved: Statement, problem: Problem, sense: int) 
     """Whether the statement, which the search wrote, is the one that the result will stand for."""
     if not all(term.variables <= {*problem.parameters} for term in (choice.value, *choice.point.values())):
         return False
-    if not choice.point:  # the rest of an infimum is about its path
-        return Relation(problem.formula, ">" if sense == LEAST else "<", choice.value) in proved.conclusions
-    said = assertions(problem, choice.point, choice.value, choice.factor, sense)
-    return {*said} <= {*proved.conclusions} and {*proved.given} <= {*problem.given}
+    given = {*problem.given}
+    if path := choice.path:
+        (name,) = problem.names
+        if path.s.data in problem.variables or name in path.point.variables | path.envelope.variables:
+            return False
+        said = path.assertions(problem, name, choice.value, sense)
+        given |= {*along_path(path.s), *existence(proved)}
+    else:
+        said = assertions(problem, choice.point, choice.value, choice.factor, sense)
+    return {*said} <= {*proved.conclusions} and {*proved.given} <= given
 
 
 def _status(choice: Choice) -> str:
     if choice.factor is ONE:
-        return "optimal" if choice.point else "infimum"
+        return "infimum" if choice.path else "optimal"
     return "achieved" if choice.factor is None else "near-optimal"
 
 
-def _reason(status: str, choice: Choice, sense: int) -> str:
+def _reason(status: str, choice: Choice, problem: Problem, sense: int) -> str:
+    if path := choice.path:
+        return (
+            "The formula never reaches the value, and comes as near as one likes as "
+            f"{end_in_words(problem.names[0], path.end, path.side)}. "
+            f"That {show(path.envelope)} is continuous at {show(path.s)} = 0 "
+            "was checked apart from the certificate."
+        )
     better, within = ("below", "at most") if sense == LEAST else ("above", "at least")
     reached = f"The formula is {within} the value at this point"
     return {
         "optimal": f"{reached}, and never {better} it.",
         "near-optimal": f"{reached}, and never {better} value{'/' if sense == LEAST else '*'}factor.",
         "achieved": f"{reached}. How much better it can be was not proved.",
-        "infimum": f"The formula never reaches the value, and comes as near as one likes as {choice.remark}.",
     }[status]
 
 
@@ -108,7 +121,8 @@ def _require_bounded(abstraction: Abstraction, sense: int) -> None:
             advice = _advice(abstraction, sense) or advice_on_signs(abstraction.problem)
             raise InputError(
                 f"The formula appears to be unbounded, with no {bound} bound:{where} it {moves} "
-                f"without limit as {end_in_words(objective, side)}.{advice}"
+                f"steadily at sample points as {end_in_words(objective.name, objective.end(side), side)}. "
+                f"That is no proof, and it may turn beyond them.{advice}"
             )
 
 
