@@ -156,7 +156,8 @@ def test_an_infimum_is_withheld_if_its_envelope_jumps_or_is_not_the_one_proved(m
 
     assert optimize("1/h", "h", "h > 0").status == "infimum"
     monkeypatch.setattr(reporting, "best", best)
-    assert optimize("1/h", "h", "h > 0").status == "unknown"
+    withheld = optimize("1/h", "h", "h > 0")
+    assert withheld.status == "unknown" and "fault" not in withheld.reason
 
 
 def test_infinity_is_no_end_of_a_range():
