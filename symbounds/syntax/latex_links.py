@@ -37,7 +37,7 @@ def _read(texts: Sequence[str], scope: Scope, relation: str | None) -> Reading:
     ]
     for reader in readers:
         reader.survey()
-    formulas = [reader.read() for reader in readers]
+    formulas = [reader.read(may_compare=reader.is_hypothesis) for reader in readers]
     try:
         if relation:
             formulas[:2] = [[call(relation, *formulas[0], *formulas[1])]]

@@ -74,6 +74,7 @@ class Display:
     source: str  # its lines, as written
     links: tuple[Link, ...]
     unread: Problem | None = None  # why it has no links
+    inline: tuple[str, ...] = ()  # the formulas in the prose since the display before, with macros expanded
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,7 @@ class RawDisplay:
     end: Place
     comments: list[Comment]
     marks: list[Comment]  # of the whole display
+    inline: list[str]
     row_marks: dict[Place, list[Comment]] = field(default_factory=dict)  # by their token's place
     tokens: list[Token] = field(default_factory=list)
     unread: Problem | None = None
@@ -44,6 +45,8 @@ class Outline:
         self._inner: list[str] = []  # the environments open within the display
         self._dollars: list[tuple[Token, int]] = []  # the open inline formulas, each with its depth in groups
         self._just_closed: RawDisplay | None = None  # if nothing but its closing has followed
+        self._inline: list[str] = []  # the formulas in the prose since the last display
+        self._formula: list[Token] = []  # of the one that is open
         self._lines: dict[str, list[str]] = {}
 
     def read(self) -> None:
@@ -90,6 +93,11 @@ class Outline:
             self._end_inline()
         if self._display and self._take_in_display(self._display, token):
             return
+        if self._expander.in_math and text not in ("$", r"\("):
+            self._formula.append(token)
+        elif self._formula:
+            self._inline.append(spelled(self._formula))
+            self._formula = []
         if text not in (*BLANK, END, "}", ".", ","):
             self._just_closed = None
         if text in _CLOSERS or text == BEGIN and token.note in DISPLAYS:
@@ -135,7 +143,10 @@ class Outline:
     def _open(self, token: Token) -> None:
         self._settle_preamble()
         name, scopes = token.note or token.text, self.scopes
-        self._display = RawDisplay(name, token.place, token.place, scopes.in_force(), scopes.take_marks())
+        self._display = RawDisplay(
+            name, token.place, token.place, scopes.in_force(), scopes.take_marks(), self._inline
+        )
+        self._inline = []
         self._stream.in_display = self._expander.in_math = True
         if name in _CLOSERS:
             self._expander.meanings.enter(token)

@@ -68,7 +68,7 @@ def _language() -> Language:
 def _display(raw: RawDisplay, lines: Sequence[str], used: set[Comment]) -> Display:
     """Adds the marks that reach a link to `used`."""
     source = "\n".join(lines[raw.place.line - 1 : raw.end.line])
-    display = Display(raw.place, raw.end, raw.environment, "", source, (), raw.unread)
+    display = Display(raw.place, raw.end, raw.environment, "", source, (), raw.unread, tuple(raw.inline))
     if raw.unread:
         return display
     try:

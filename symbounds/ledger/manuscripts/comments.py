@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from symbounds.errors import InputError, suggestion
@@ -71,6 +71,7 @@ class Hypotheses:
     log_base: str | None
     definitions: tuple[Value, ...]
     given: tuple[Value, ...]
+    scope: Scope = field(default_factory=Scope)  # what a link's place adds
 
     @property
     def values(self) -> tuple[Value, ...]:

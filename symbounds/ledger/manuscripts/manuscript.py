@@ -81,8 +81,11 @@ class Manuscript:
                 )
                 for group in statements.groups(self._hypotheses[comments])
             ]
+        around = statements.surroundings(self.document.displays)
         read = [
-            None if mark_of(link) == "skip" else statements.read(link, self._hypotheses[link.comments])
+            None
+            if mark_of(link) == "skip"
+            else statements.read(link, self._hypotheses[link.comments], around[id(link)])
             for link in links
         ]
         for link, one in zip(links, read):

@@ -21,11 +21,12 @@ from symbounds.ledger.manuscripts.provisos import Proviso, proviso_of
 from symbounds.syntax import Vocabulary, as_relations, show, vocabulary
 from symbounds.syntax.declarations import KINDS, check_conclusions, completed, independence, read_declarations
 from symbounds.syntax.latex_links import Reading, Scope, Unread, read_formulas, read_link
+from symbounds.syntax.manuscript.surroundings import Formula, Formulas, Surroundings
 from symbounds.syntax.names import OMEGA, Declarations
 from symbounds.syntax.printer import is_compound
 from symbounds.syntax.spellings import Spellings
 from symbounds.syntax.tokens import tokenize
-from symbounds.tex.document import Link, Place, Problem
+from symbounds.tex.document import Display, Link, Place, Problem
 
 DEFINING = (":=", "=:")
 _ABSURD = Relation(ZERO, ">=", ONE)
@@ -68,10 +69,28 @@ class Group(NamedTuple):
     values: tuple[Value, ...]
 
 
-def read(link: Link, hypotheses: Hypotheses) -> ReadLink | Problem:
+def surroundings(displays: Sequence[Display]) -> dict[int, Surroundings]:
+    """For each link, by its identity, what the rest of the manuscript shows."""
+    formulas: list[Formula] = []
+    places = {}
+    for display in displays:
+        formulas += [((text, "", ""),) for text in display.inline]
+        formulas += [
+            ((text, "", ""),) for text in dict.fromkeys(link.proviso for link in display.links) if text
+        ]
+        if display.links:
+            places[len(formulas)] = display.links
+            formulas.append(tuple((link.left.text, link.relation, link.right.text) for link in display.links))
+    whole = Formulas(formulas)
+    return {id(link): Surroundings(whole, place) for place, links in places.items() for link in links}
+
+
+def read(link: Link, hypotheses: Hypotheses, around: Surroundings) -> ReadLink | Problem:
     """The link's statement, or why it has none."""
     if link.unread:
         return link.unread
+    is_bare = not (hypotheses.values or link.mark and link.mark.key == "check")
+    hypotheses = replace(hypotheses, scope=Scope(around=around, is_bare=is_bare))
     proviso = proviso_of(link.proviso)
     unread = "" if proviso.is_complete else link.proviso
     if stated := [Value(link.place, f"${chain}$", chain, "") for chain in proviso.chains]:
@@ -181,7 +200,8 @@ def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
 
 def _scope(hypotheses: Hypotheses) -> Scope:
     declared = hypotheses.declared
-    return Scope(
+    return replace(
+        hypotheses.scope,
         integers=declared.integers,
         functions=declared.functions,
         vectors=declared.vectors,

@@ -1,23 +1,24 @@
 """When a term whose sort nothing shows should not be taken for a number."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from symbounds.kernel.terms import Term
-from symbounds.syntax.manuscript.pieces import Part, Piece, Symbol
+from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Part, Piece, Symbol
 from symbounds.syntax.manuscript.sorts import (
     LIKE_INSIDE,
-    MATRIX,
     SCALAR_LETTERS,
-    VECTOR,
     Sorts,
+    is_applied,
     is_calligraphic,
     is_capital,
+    is_timed,
 )
 from symbounds.syntax.manuscript.usage import ITERATES
 
 _MATRIX_LETTERS = {*"ABDHIMPQUVWX", "Sigma", "Phi", "Lambda", "Gamma", "Pi"}
-_VECTOR_LETTERS = {*ITERATES, *"bpqrgea"}
+_VECTOR_LETTERS = {*ITERATES, *"bpqrgead"}
 _MAPS = {"sigma", "phi", "psi", "Phi", "Psi", "Pi", "A", "T"}  # often applied to a vector to give one
 
 
@@ -50,17 +51,51 @@ class Doubts(Sorts):
             return False
         return symbol.family not in self.known or symbol.letter in _MATRIX_LETTERS
 
+    def may_be_determinant(self, bars: Part) -> bool:
+        """Whether what stands between single bars may be a matrix, so that they may be negative."""
+        if not bars.inside:  # it has a transpose, or more that cannot be read
+            return bool(_MATRIX_LETTERS & bars.letters) and not re.search(
+                r"\\(\{|cup|cap|mathcal)", bars.latex
+            )
+        inside = bars.inside[0]
+        if self.of(inside) in (NUMBER, VECTOR):
+            return False
+        leaves = [leaf for leaf in map(self.piece, self.leaf_terms(inside)) if leaf]
+        return any(
+            isinstance(leaf, Part) and leaf.kind == "form" and self.is_gram(leaf) for leaf in leaves
+        ) or any(
+            is_capital(symbol)
+            and not (is_calligraphic(symbol) or is_applied(symbol) or self.scope.knows(symbol.family.name))
+            and self.known.get(symbol.family) in (None, MATRIX)
+            and (
+                symbol.letter in _MATRIX_LETTERS - {"X", "M"}
+                or self.known.get(symbol.family)
+                or inside.op == "var"
+                and symbol.letter not in "XYZ"
+            )
+            for symbol in self.leaves(inside)
+        )
+
+    def is_gram(self, form: Part) -> bool:
+        r"""As X^\top X."""
+        return self.of(form.inside[0]) == MATRIX
+
     def doubt(self, term: Term) -> tuple[Piece, str] | None:
         """Why a term whose sort nothing shows should not be taken for a number."""
         if self.of(term) is not None:
             return None
         piece = self.piece(term)
         if isinstance(piece, Symbol):
-            return (piece, "may be no number") if self.is_suspect(piece) else None
+            is_suspect = self.is_suspect(piece) or self.elsewhere(term) - {NUMBER}
+            return (piece, "may be no number") if is_suspect else None
         if isinstance(piece, Part):
             if piece.looks_plain:
                 return None
             is_read = piece.kind in LIKE_INSIDE and piece.inside
+            if piece.kind == "mean" and self.scope.is_bare:  # a sample, which is seldom a number
+                for symbol in self.leaves(term):
+                    if symbol.letter in ITERATES and symbol.family not in self.known:
+                        return symbol, "may be no number"
             return self.doubt(piece.inside[0]) if is_read else (piece, "may be no number")
         free = [factor for factor in term.args if self.of(factor) is None]
         for factor, following in pairwise(free) if term.op == "mul" else ():
@@ -74,11 +109,17 @@ class Doubts(Sorts):
         family = symbol.family
         arguments = {self.of(value) for value in symbol.inputs[len(symbol.inputs) - family.arguments :]}
         if is_calligraphic(symbol):  # a risk, a loss or a divergence, or else a set or a distribution
-            is_applied = symbol.latex.endswith((")", "]"))
-            return symbol.letter not in ("RLDHEJI" if is_applied else "R") or symbol.latex.endswith("{R}")
+            return symbol.letter not in ("RLDHEJI" if is_applied(symbol) else "R") or symbol.latex.endswith(
+                "{R}"
+            )
         if family.name in ("I", "Omega", "Theta") and not symbol.latex.endswith(")"):
             return True
+        if re.search(r"\\o(times|dot|plus)", symbol.latex.partition("(")[0]):
+            return True
         if symbol.letter in _MAPS and (symbol.is_doubtful or {VECTOR, MATRIX} & arguments):
+            return True
+        is_iterate = symbol.letter in ITERATES and is_timed(symbol) or symbol.letter in ("w", "theta")
+        if is_iterate and self.scope.is_bare:
             return True
         if symbol.letter in ITERATES and (symbol.is_doubtful or symbol.may_be_power):
             return not family.lower or symbol.flat is None
@@ -91,9 +132,12 @@ class Doubts(Sorts):
             return False
         if symbol.family.arguments or symbol.is_doubtful:
             is_inverse = "^{-1}" in symbol.latex and symbol.letter.isupper()
-            return (
-                is_inverse or any(map(self.is_odd, symbol.inputs)) and not letters.isdisjoint(_VECTOR_LETTERS)
+            is_odd = (
+                any(map(self.is_odd, symbol.inputs))
+                or is_capital(symbol)
+                and VECTOR in map(self.of, symbol.inputs)
             )
+            return is_inverse or is_odd and not letters.isdisjoint(_VECTOR_LETTERS)
         is_random_pair = {symbol.letter, *letters} <= {*"XYZ"}
         is_typical = symbol.letter in _MATRIX_LETTERS and (symbol.letter == "A" or not is_dotted)
         return (

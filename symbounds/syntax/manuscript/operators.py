@@ -1,5 +1,6 @@
 """A manuscript's operators. Each is a part, which is stated if it can be, and an unknown quantity if not."""
 
+import re
 from collections.abc import Callable
 
 from symbounds.errors import InputError
@@ -15,25 +16,28 @@ from symbounds.syntax.tokens import Token
 
 # What an operator cannot be said to reach past, or to take in.
 _BREAKS = ("pm", "mp", "forall", "exists", "sim", "to", "mapsto", "implies", "Rightarrow", "iff", ":", "cup")
+_LABEL = re.compile(r"\s*(\\left)?\(([0-9]+|[IVX]+|i+|[A-Ea-e])(\\right)?\)\s*")
 _STATED = ("sum", "prod", "max", "min", "sup", "inf")
 
 
 class ManuscriptReader(OperandReader):
-    def read(self) -> list[Term]:
+    def read(self, *, may_compare: bool) -> list[Term]:
         """The term, or the comparisons of the chain. A side of a link can only be a term."""
         self.factor_brackets, self.signs = set(), []
         self.stretched: set[int] = set()  # the starts of the operators that reach past a plus or a minus
         self.ranges: dict[Token, tuple[Range, int]] = {}  # each with the place after it
         try:
-            return self.whole(self.term_or_chain)
+            return self.whole(lambda: self.term_or_chain(may_compare))
         except Unread:
             raise
         except InputError as error:
             raise self.error(str(error).splitlines()[0]) from None
 
-    def term_or_chain(self) -> list[Term]:
+    def term_or_chain(self, may_compare: bool) -> list[Term]:
+        if _LABEL.fullmatch(self.text):
+            raise self.error("This may be the label of a term.")
         first = self.sum()
-        links = self.chain(first) if self.is_hypothesis else []
+        links = self.chain(first) if may_compare else []
         return [call(op, left, right) for left, op, right in links] or [first]
 
     def extent(self, start: int) -> int:
@@ -49,6 +53,8 @@ class ManuscriptReader(OperandReader):
         is_enclosed = self.tokens[start - 1].kind == "/" or self.open[-2:-1] == ["function"]
         if is_enclosed and (summands[1:] or any(part.kind in ("/", "*") for part in outer)):
             raise self.ambiguous(token)
+        if token.kind == "sum" and not summands[1:] and self.repeats_function(start, body, end):
+            raise self.error("This is ambiguous: brackets would show how far it reaches.", token)
         if summands[1:]:
             doubt = self.error("This is ambiguous: brackets would show how far it reaches.", token)
             if self.signs[-1] == "-" and token.kind != "sum":
@@ -56,6 +62,12 @@ class ManuscriptReader(OperandReader):
             self.stretched.add(token.start)
             self.found.stretched |= dict.fromkeys(self.bound_by(start), doubt)
         return end
+
+    def repeats_function(self, start: int, body: int, end: int) -> bool:
+        r"""In \sum_t f(x_t) - f(y), f(y) is often meant for each t. In a mean, that is no matter."""
+        heads = [[token[:2] for token in self.tokens[place : place + 2]] for place in (body, end + 1)]
+        is_alike = heads[0] == heads[1] and heads[0][-1][0] == "(" and self.tokens[end].kind == "-"
+        return is_alike and (not start or self.tokens[start - 1].kind != "end group")
 
     def operand(self, token: Token) -> list[Term]:
         if token.start in self.stretched:

@@ -5,10 +5,25 @@ The reader makes ordinary terms, all of them real. Each variable in them is the 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from symbounds.errors import InputError
 from symbounds.kernel.terms import Term
+
+Sort = Literal["number", "vector", "matrix"]  # a matrix is whatever may be neither of the others
+NUMBER: Sort = "number"
+VECTOR: Sort = "vector"
+MATRIX: Sort = "matrix"
+
+
+class Around(Protocol):
+    """What the rest of the manuscript shows."""
+
+    def sort_in_display(self, key: str) -> Sort | None: ...
+
+    def sorts_of(self, symbol: "Symbol") -> set[Sort]: ...
+
+    def has_dual_norm(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -23,6 +38,8 @@ class Scope:
     defined: Mapping[str, int] = field(default_factory=dict)  # each with its number of parameters
     log_base: str | None = None
     taken: frozenset[str] = frozenset()  # the names in the hypotheses that are not LaTeX
+    around: Around | None = None
+    is_bare: bool = False  # the author has stated no hypotheses, so vectors are not declared either
 
     def declares(self, name: str) -> bool:
         return name in self.functions or name in self.vectors or name in self.random or name in self.defined

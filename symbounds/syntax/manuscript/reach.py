@@ -129,6 +129,8 @@ class ReachingReader(LatexReader):
             bound = set(found[0].free)
         while bound and self.tokens[found[-1].end].kind in ("+", "-"):
             following = self.summand(found[-1].end + 1)
+            if not found[0].bound and self.tokens[found[-1].end + 1].kind in BIG_OPERATORS:
+                break  # as in \sup f - \inf f
             found.append(following)
             if _alike(bound, following.free):
                 bound, count = bound | following.bound, len(found)

@@ -91,6 +91,8 @@ class _Summary:
     def given(self) -> Iterator[str]:
         for name, use in self.unknowns.items():
             if isinstance(use.piece, Part) and use.piece.kind in _RANGES:
+                if use.piece.kind == "abs" and self.stating.sorts.may_be_determinant(use.piece):
+                    continue
                 indexes = ", ".join(self.stating.naming.fresh("i", 1) for _ in use.value.args)
                 fact = _RANGES[use.piece.kind].format(f"{name}({indexes})" if indexes else name)
                 yield f"{fact} for all {indexes}" if indexes else fact
@@ -119,7 +121,7 @@ class _Summary:
         for use in self.uses:
             symbol = use.piece
             if isinstance(symbol, Symbol) and symbol.letter in ITERATES and not use.is_unknown:
-                is_iterate = symbol.family.lower + symbol.family.upper > 0
+                is_iterate = symbol.family.lower + symbol.family.upper > 0 or self.scope.is_bare
                 yield from [use.name] * (is_iterate and symbol.family not in self.stating.sorts.known)
 
     def has_implied_quantifier(self) -> bool:

@@ -6,7 +6,6 @@ A wrong guess cannot end in a mix of sorts, since terms check theirs when they a
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
-from typing import Literal
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.signatures import COMPARISONS
@@ -14,19 +13,15 @@ from symbounds.kernel.terms import ZERO, Term, subterms
 from symbounds.syntax.latex_notation import GREEK
 from symbounds.syntax.manuscript.cursor import Findings
 from symbounds.syntax.manuscript.naming import Naming
-from symbounds.syntax.manuscript.pieces import Part, Piece, Scope, Symbol
+from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Part, Piece, Scope, Sort, Symbol
 from symbounds.syntax.manuscript.usage import ITERATES, NUMBER_WORDS, STEPS
-
-Sort = Literal["number", "vector", "matrix"]  # a matrix is whatever may be neither of the others
-NUMBER: Sort = "number"
-VECTOR: Sort = "vector"
-MATRIX: Sort = "matrix"
 
 _ROUNDS = 3  # evidence seldom passes through more names than this
 SCALAR_LETTERS = {*"nmktcsh", *[name for name in GREEK.values() if name.islower()]} - {"theta", "phi", "xi"}
 _OTHER_WORDS = re.compile(
     "(?i)diag|span|vec|prox|proj|softmax|conv|supp(ort)?|cone|epi|dom|ball|range|null|int|aff|ker"
 )
+_NORMAL = re.compile(r"(\\mathcal\s*)?\{?N\}?\s*(\\left)?\(\s*(0|\\mu)\s*,")  # a distribution
 _ENTRY_LETTERS = {*"ijeuvab"}  # as in w(e), which is an entry of a bold w
 LIKE_INSIDE = ("mean", "sum")
 
@@ -38,6 +33,14 @@ def is_capital(symbol: Symbol) -> bool:
 
 def is_calligraphic(symbol: Symbol) -> bool:
     return not {"cal", "scr", "frak"}.isdisjoint(symbol.family.name.split("_")[1:])
+
+
+def is_applied(symbol: Symbol) -> bool:
+    return symbol.latex.endswith((")", "]")) and symbol.letter not in ITERATES
+
+
+def is_timed(symbol: Symbol) -> bool:
+    return any("t" in index.variables for index in symbol.inputs[: symbol.family.lower])
 
 
 class Sorts:
@@ -63,16 +66,64 @@ class Sorts:
                 self.known.setdefault(self.slot(term), sort)
         for term in terms:
             self.matrix_products(term)
-        for rule in (self.geometry, self.arithmetic, self.geometry):
+        self.spread(self.geometry, terms)
+        leaves = [(f.op, leaf) for f in formulas for side in f.args for leaf in self.leaf_terms(side)]
+        # Matrices have sums and powers too, and a function may be applied to each entry of an iterate.
+        for term, symbol in symbols:
+            if ("=", term) in leaves and is_capital(symbol) or is_timed(symbol) and formulas[0].op == "=":
+                self.adopt_surely(term)
+        for rule in (self.arithmetic, self.geometry):
             self.spread(rule, terms)
         for term, symbol in symbols:
             name = symbol.family.name
             if self.scope.knows(name) and name not in self.scope.defined and self.naming.owns(symbol):
                 self.known.setdefault(self.slot(term), NUMBER)
+            elif is_capital(symbol) and not symbol.family.arguments or any(term in f.args for f in formulas):
+                self.adopt_surely(term)  # an order may be between matrices, or hold entry by entry
         self.spread(self.geometry, terms)
         self.is_guessing = True
         for rule in (self.geometry, self.comparison):
             self.spread(rule, terms)
+        self.adopt([leaf for _, leaf in leaves], terms)
+
+    def elsewhere(self, term: Term) -> set[Sort]:
+        """What other formulas show. An author who states hypotheses would have declared the vectors."""
+        piece, around = self.piece(term), self.scope.around
+        if not (around and isinstance(piece, Symbol)) or self.of(term):
+            return set()
+        return around.sorts_of(piece) - (set() if self.scope.is_bare else {VECTOR})
+
+    def adopt_surely(self, term: Term) -> None:
+        """Only what all the formulas nearby agree on. Functions change their meaning too often."""
+        symbol, sorts = self.piece(term), self.elsewhere(term)
+        is_name = isinstance(symbol, Symbol) and not (symbol.is_doubtful or is_applied(symbol))
+        if is_name and sorts in ({VECTOR}, {MATRIX}):
+            self.impose(term, *sorts)
+
+    def adopt(self, leaves: list[Term], terms: list[Term]) -> None:
+        """Where the link shows nothing, the rest of its display may, and failing that the formulas nearby."""
+        if not (around := self.scope.around):
+            return
+        count = len(self.known)
+        for term in leaves:
+            sort = None if self.of(term) else around.sort_in_display(term.data)
+            if sort and (sort != VECTOR or self.scope.is_bare):
+                self.impose(term, sort)
+        for term in leaves:
+            self.adopt_surely(term)
+        if len(self.known) > count:
+            self.spread(self.geometry, terms)
+        for term in [*leaves, *terms]:
+            symbol, sorts = self.piece(term), self.elsewhere(term)
+            if not (sorts and isinstance(symbol, Symbol)):
+                continue
+            if term in leaves:
+                if sorts == {NUMBER} and (is_applied(symbol) or not is_capital(symbol)):
+                    self.impose(term, NUMBER)
+            elif VECTOR in sorts and symbol.letter not in ("f", "g", "h") and not is_applied(symbol):
+                self.impose(term, VECTOR)  # of an argument, this is the reading that assumes less
+        if len(self.known) > count:
+            self.spread(self.geometry, terms)
 
     def walk(self, roots: Sequence[Term]) -> Iterator[Term]:
         seen: set[Term] = set()
@@ -100,6 +151,8 @@ class Sorts:
                 by in STEPS or by.isdigit() for by in symbol.label_letters
             )
             return None if is_partial else VECTOR
+        if _NORMAL.match(symbol.latex):
+            return MATRIX
         if symbol.is_doubtful:
             return (
                 NUMBER
@@ -230,7 +283,10 @@ class Sorts:
         if isinstance(piece, Part) and piece.kind in LIKE_INSIDE and piece.inside:
             self.impose(piece.inside[0], sort)
         elif isinstance(piece, Symbol) and sort != NUMBER:
-            is_odd = is_capital(piece) and not self.scope.knows(piece.family.name) and piece.letter != "Delta"
+            is_odd = is_capital(piece) and not self.scope.knows(piece.family.name)
+            is_odd = (
+                is_odd and piece.letter != "Delta" and not (piece.letter == "Pi" and piece.family.arguments)
+            )
             self.known.setdefault(self.slot(term), MATRIX if is_odd else sort)
         elif piece:
             self.known.setdefault(self.slot(term), sort)
@@ -263,17 +319,20 @@ class Sorts:
             for factor in free:
                 self.impose(factor, MATRIX if self.is_odd(factor) or self.is_opaque(factor) else NUMBER)
 
-    def leaves(self, term: Term) -> Iterator[Symbol]:
-        """The symbols that are added, multiplied, raised or averaged to make the term."""
+    def leaf_terms(self, term: Term) -> Iterator[Term]:
+        """The pieces that are added, multiplied, raised or averaged to make the term."""
         piece = self.piece(term)
-        if isinstance(piece, Symbol):
-            yield piece
-        elif isinstance(piece, Part) and piece.kind in LIKE_INSIDE:
+        if piece:
+            yield term
+        if isinstance(piece, Part) and piece.kind in LIKE_INSIDE:
             for inside in piece.inside:
-                yield from self.leaves(inside)
+                yield from self.leaf_terms(inside)
         elif term.op in ("add", "mul", "neg", "pow", "sum", "series", "integral", "prod"):
             for arg in term.args if term.op in ("add", "mul") else term.args[:1]:
-                yield from self.leaves(arg)
+                yield from self.leaf_terms(arg)
+
+    def leaves(self, term: Term) -> Iterator[Symbol]:
+        return (piece for piece in map(self.piece, self.leaf_terms(term)) if isinstance(piece, Symbol))
 
     def is_coefficient(self, term: Term) -> bool:
         return all(symbol.letter in SCALAR_LETTERS for symbol in self.leaves(term))

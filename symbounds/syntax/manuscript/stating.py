@@ -9,7 +9,7 @@ from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.sorts import REAL, VECTOR, IllSorted, marked
 from symbounds.kernel.terms import ZERO, Term, call, mul, var
 from symbounds.syntax.binder_grammar import mean
-from symbounds.syntax.manuscript import sorts
+from symbounds.syntax.manuscript import pieces, sorts
 from symbounds.syntax.manuscript.cursor import Findings
 from symbounds.syntax.manuscript.doubts import Doubts
 from symbounds.syntax.manuscript.naming import Naming
@@ -45,7 +45,7 @@ class Stating:
             return self.piece(term, piece)
         if term.op in BINDERS:
             index = self.found.pieces.get(term.data)
-            if index and self.sorts.of(var(term.data)) == sorts.VECTOR:
+            if index and self.sorts.of(var(term.data)) == pieces.VECTOR:
                 raise index.unread("is a vector, but runs over numbers.")
             ends = [self.term(end) for end in term.args[1:3]]
             with self.binding(term.data):
@@ -73,7 +73,7 @@ class Stating:
 
     def piece(self, term: Term, piece: Piece) -> Term:
         sort, used, unknowns = self.sorts.of(term), len(self.uses), len(self.unknowns)
-        if sort == sorts.MATRIX:
+        if sort == pieces.MATRIX:
             raise piece.unread("may be a matrix, and matrices are not in the language.")
         try:
             return self.symbol(term, piece) if isinstance(piece, Symbol) else self.part(cast(Part, piece))
@@ -81,7 +81,7 @@ class Stating:
             del self.uses[used:]
             while len(self.unknowns) > unknowns:
                 self.unknowns.popitem()
-            if sort == sorts.VECTOR or self.sorts.doubt(term):
+            if sort == pieces.VECTOR or self.sorts.doubt(term):
                 raise
         return self.unknown(term.data, piece)
 
@@ -95,7 +95,7 @@ class Stating:
         return value
 
     def symbol(self, term: Term, symbol: Symbol) -> Term:
-        family, is_vector = symbol.family, self.sorts.of(term) == sorts.VECTOR
+        family, is_vector = symbol.family, self.sorts.of(term) == pieces.VECTOR
         is_declared = self.scope.declares(family.name) and self.naming.owns(symbol)
         if family.name in self.bound and not family.arity and not family.face:
             return var(family.name)
@@ -126,7 +126,7 @@ class Stating:
         if has_unknown and not is_declared and self.sorts.of(term) is None:
             raise symbol.unread("has an argument that may be no number or vector.")
         sort = self.sorts.known.get((symbol.family, place + len(symbol.inputs)))
-        if value is not ZERO and (value.sort == VECTOR) != (sort == sorts.VECTOR):
+        if value is not ZERO and (value.sort == VECTOR) != (sort == pieces.VECTOR):
             raise symbol.unread("takes a number in one place, and a vector in another.")
         return value
 
@@ -157,8 +157,8 @@ class Stating:
     def part(self, part: Part) -> Term:
         if not part.may_be_stated(self.scope):
             raise part.unread("cannot be stated, and is not plainly a number.")
-        if part.kind == "abs" and self.is_size(part.inside[0]):
-            raise part.unread("may be the size of a set.")
+        if part.kind == "abs" and (self.is_size(part.inside[0]) or self.sorts.may_be_determinant(part)):
+            raise part.unread("may be the size of a set, or a determinant.")
         if part.kind == "norm" and not self.is_euclidean(part):
             raise part.unread("may be another norm.")
         count = len(self.uses)
@@ -196,4 +196,7 @@ class Stating:
         """A norm with no subscript is the inner product's, unless the link has others to compare it with."""
         others = self.found.norms - ({"", "2"} if self.scope.vectors else {""})
         is_dual = any("*" in label or label in ("star", "ast") for label in others)
+        is_dual = is_dual or bool(
+            (around := self.scope.around) and self.scope.is_bare and around.has_dual_norm()
+        )
         return norm.latex.rstrip("} ").endswith("2") or not (is_dual or others and not self.scope.vectors)

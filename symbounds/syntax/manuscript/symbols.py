@@ -19,7 +19,7 @@ _RUN = re.compile(r"[A-Z]{3,}|[A-Z][a-z]{2}|[a-z][aeiou][a-z]")
 _APPLIED_RUN = re.compile(r"[A-Z]{2}|[A-Za-z][a-z]{1,2}(?<![fgh])")
 # Superscripts that are no powers: a policy, a word, or a list.
 _LABEL = re.compile(r"pi( .*)?|([a-z] ){2,}[a-z]|[A-Z]( [A-Z])+|.* , .*")
-_NO_EXPONENTS = ("other", "accent", "word", "prose", "*", "star", "prime")
+_NO_EXPONENTS = ("other", "accent", "word", "prose", "*", "star", "prime", "+")
 _INDEX_LETTERS = {*"ijklmnst", "ell"}
 
 

@@ -75,6 +75,8 @@ class UsageReader(PieceCursor):
                 raise self.error("A Hessian is a matrix, and matrices are not in the language.", token)
         if token.kind == "other" and token.text in ("pm", "mp") and before.kind != "{":
             raise self.error("This stands for two formulas, one for each sign.", token)
+        if token[:2] == ("name", "d") and before.kind == "+" and self.tokens[place - 2][:2] == following[:2]:
+            raise self.error("This may be a differential.", token)
         if token.kind == "dots" and before.kind in BRACKETS and following.kind in BRACKETS.values():
             raise self.error("These dots stand for something that is left out.", token)
 
