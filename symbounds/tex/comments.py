@@ -1,6 +1,7 @@
 """The entries of a `% symbounds:` comment, and where each is in force."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -22,6 +23,8 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"remark|definition|example|assumption|condition|^(rem|def|note|notation)", re.I)
+_NAMED = re.compile(r"(?i)(^|\bof\b[^,]*)\b(theorem|thm|lem|prop|cor|claim|fact|result)")
+_KINDS = {"thm": "the", "clm": "cla"}  # by their first letters
 _LABEL_DEPTH = 5  # environments between a lemma and a label in it
 
 
@@ -71,6 +74,9 @@ class _Scope:
     marks: list[Comment] = field(default_factory=list)  # waiting for the next display
     labels: list[str] = field(default_factory=list)
     lemma_before: list[Comment] = field(default_factory=list)
+    kind: str = ""  # the environment that a restatable stands for
+    has_proof: bool = False  # right after it
+    is_lost: bool = False  # a proof whose lemma cannot be told
 
 
 class Scopes:
@@ -83,6 +89,10 @@ class Scopes:
         self._open = [_Scope("")]
         self._lemma: list[Comment] = []  # the comments of the last one
         self._is_proved = True
+        self._stated: defaultdict[str, list[_Scope]] = defaultdict(list)  # the lemmas, by their kind
+        self._commented: set[str] = set()  # the kinds of those that have comments
+        self._adjacent: _Scope | None = None  # the last lemma, if no heading or proof has followed
+        self._is_lost = False  # whether the next proof is of a lemma that cannot be told
         self._labelled: dict[str, list[Comment]] = {}
 
     def add(self, comment: Comment) -> None:
@@ -92,36 +102,62 @@ class Scopes:
     def in_force(self) -> list[Comment]:
         return [*self._preamble, *[comment for scope in self._open for comment in scope.comments]]
 
+    def is_lost(self) -> bool:
+        return any(scope.is_lost for scope in self._open)
+
     def take_marks(self) -> list[Comment]:
         marks = [mark for scope in self._open for mark in scope.marks]
         for scope in self._open:
             scope.marks.clear()
         return marks
 
-    def label(self, name: str) -> None:
+    def label(self, name: str, kind: str = "") -> None:
         """That of an item or an equation also stands for the lemma that holds it."""
         lemma = next(filter(self._is_lemma, reversed(self._open[-_LABEL_DEPTH:])), self._open[-1])
         lemma.labels.append(name)
+        lemma.kind = kind or lemma.kind
 
     def recall(self, label: str) -> None:
         """The lemma with this label, if there is one, is the one before the next proof."""
         if label in self._labelled:
             self._lemma, self._is_proved = self._labelled[label], False
 
+    def turn_to(self, title: str, label: str) -> None:
+        """A title names what is proved next. Numbers are not known here, so without a label one must fit."""
+        if label in self._labelled:
+            self.recall(label)
+        elif label or _NAMED.search(title):
+            kinds = set(map(_kind, re.findall(r"\b(?!the\b)[a-z]+", title.lower())))
+            fitting = [lemma for kind in kinds for lemma in self._stated[kind][-2:]]
+            is_adjacent = any(lemma is self._adjacent and not (label and lemma.labels) for lemma in fitting)
+            if len(fitting) == 1 and not label:
+                self._lemma, self._is_proved = fitting[0].comments, False
+            elif not is_adjacent or any(
+                not lemma.has_proof for lemma in fitting if lemma is not self._adjacent
+            ):
+                self._lemma, self._is_lost = [], bool(self._commented & kinds)
+
     def section(self) -> None:
         self._record(self._open[0])
-        self._open[0] = _Scope("")
+        self._open[0], self._adjacent, self._is_lost = _Scope(""), None, False
         if self._is_proved:
             self._lemma = []
 
-    def begin(self, name: str, proves: str) -> None:
-        """A proof inherits from the lemma before it, unless it `proves` the label of another."""
+    def begin(self, name: str, title: str, label: str) -> None:
+        """A proof inherits from the lemma before it, unless its title names another."""
         if name == "document":
             self._record(self._open[0])
             self._preamble, self._open[0].comments = self._open[0].comments, []
             return
-        inherited = self._labelled.get(proves, [] if proves and self._is_proved else self._lemma)
-        self._open.append(_Scope(name, list(inherited) if is_proof(name) else [], lemma_before=self._lemma))
+        scope = _Scope(name, lemma_before=self._lemma)
+        if is_proof(name):
+            self.turn_to(title, label)
+            scope.comments = list(self._lemma)
+            scope.is_lost = self._is_lost
+            if self._adjacent and self._adjacent.comments is self._lemma:
+                self._adjacent.has_proof = True
+            self._adjacent, self._is_lost = None, False
+        self._open.append(scope)
 
     def end(self, name: str) -> None:
         while any(scope.environment == name for scope in reversed(self._open)):
@@ -131,6 +167,10 @@ class Scopes:
                 self._lemma, self._is_proved = scope.lemma_before, True  # not a claim within the proof
             elif self._is_lemma(scope):
                 self._lemma, self._is_proved = scope.comments, False
+                kind = _kind(self._theorems.get(kind := scope.kind or scope.environment, kind))
+                self._stated[kind].append(scope)
+                self._commented.update([kind] * bool(scope.comments))
+                self._adjacent, self._is_lost = scope, False
                 self._labelled |= dict.fromkeys(scope.labels, scope.comments)
             if scope.environment == name:
                 break
@@ -150,6 +190,11 @@ class Scopes:
         if _ASIDE.search(self._theorems.get(name, name)):
             return self._is_proved
         return name in self._theorems or bool(_STATEMENT.search(name))
+
+
+def _kind(word: str) -> str:
+    """The same for Theorem, theorem and Thm."""
+    return _KINDS.get(start := word[:3].lower(), start)
 
 
 def is_proof(environment: str) -> bool:

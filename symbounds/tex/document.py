@@ -61,6 +61,8 @@ class Link:
     proviso: str = ""  # a condition that the display sets beside it, such as `\forall x > 0`
     comments: tuple[Comment, ...] = ()  # those in force, in the order of the text, without the marks
     mark: Comment | None = None  # its key is "check", "cited" or "skip"
+    attached: frozenset[Place] = frozenset()  # of the comments within its display, or on the line of its mark
+    is_lost: bool = False  # its proof names a lemma that cannot be told, so it lacks that lemma's comments
 
 
 @dataclass(frozen=True, slots=True)

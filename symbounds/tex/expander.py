@@ -143,7 +143,8 @@ class Expander:
     def define(self, name: str, meaning: Meaning) -> None:
         if not all(self.conditionals):
             meaning = self.meanings.perhaps(name, meaning)
-        if not (self.in_package and name in FONT_SIZES):  # they stay sizes, whatever lengths they set
+        # Sizes stay sizes and environments stay environments, whatever a class adds to them.
+        if not (self.in_package and (name in FONT_SIZES or name in (BEGIN, END))):
             self.meanings.define(name, meaning, is_global=self.is_next_global)
         self.is_next_global = False
 

@@ -22,13 +22,18 @@ class Step(NamedTuple):
     rows: set[int]  # a mark at the end of one of these is the link's
 
 
-def steps(layout: Layout) -> Iterator[Step]:
+def steps(layout: Layout, numbering: set[str]) -> Iterator[Step]:
+    """`numbering` holds what the last annotated display set on its signs, and is kept up to date."""
     items = [list(joined_signs(row)) for row in layout.rows]
     rows = [read_row(row) for row in items]
     doubt = layout.doubt or _angle_brackets(items)
     if logic := next((row.logic for row in rows if row.logic), None):
         doubt = Problem(logic.place, f"The '{words(logic).strip()}' makes it part of a larger statement.")
-    names = annotations(item for row in items for item in row if item.kind == Kind.RELATION)
+    own = annotations(item for row in items for item in row if item.kind == Kind.RELATION) - {""}
+    names = own | numbering
+    if own:
+        numbering.clear()
+        numbering |= own
     for chain in chains_of(rows, is_one_formula=layout.is_one_formula):
         chain.doubt = doubt or chain.doubt
         yield from _steps_of(chain, layout.row_doubts, names)

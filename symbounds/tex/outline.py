@@ -17,6 +17,7 @@ _BARE = {
     f"\\{prefix}{name}": (text, name) for name in DISPLAYS for prefix, text in (("", BEGIN), ("end", END))
 }
 _PROOF_OF = re.compile(r"(?:^|\bof\b)[^\\]*(?:\\[a-z]+\{[^\\]*)?\\\w*ref\*?\{([^{}]*)\}")
+_LABEL = re.compile(r"\S+")
 # What follows these in a title is a means of the proof, and not its subject.
 _MEANS = re.compile(r"\b(using|via|assuming|given|from|by|with|following|modulo|see)\b(?![^{}]*\})", re.I)
 
@@ -29,6 +30,7 @@ class RawDisplay:
     comments: list[Comment]
     marks: list[Comment]  # of the whole display
     inline: list[str]
+    is_lost: bool
     row_marks: dict[Place, list[Comment]] = field(default_factory=dict)  # by their token's place
     tokens: list[Token] = field(default_factory=list)
     unread: Problem | None = None
@@ -104,7 +106,7 @@ class Outline:
             self._open(token)
         elif text == BEGIN:
             self._settle_preamble()
-            self.scopes.begin(token.note, self._proved_label(token.note) if is_proof(token.note) else "")
+            self.scopes.begin(token.note, *(self._title(token.note) if is_proof(token.note) else ("", "")))
             if token.note.rstrip("*") == "restatable":
                 self._label_restatable()
         elif text == END:
@@ -114,7 +116,7 @@ class Outline:
             self.scopes.section()
             self._stream.accept("*")
             if is_proof(heading := self._look_ahead("[", "]") or self._look_ahead("{", "}")):
-                self.scopes.recall(_subject(heading))
+                self.scopes.turn_to(*_subject(heading))
         elif text == r"\]":
             self._expander.report(token.place, r"This \] closes nothing.")
         elif text in COMPARISONS and is_command(text) and not self._expander.in_math:
@@ -144,7 +146,13 @@ class Outline:
         self._settle_preamble()
         name, scopes = token.note or token.text, self.scopes
         self._display = RawDisplay(
-            name, token.place, token.place, scopes.in_force(), scopes.take_marks(), self._inline
+            name,
+            token.place,
+            token.place,
+            scopes.in_force(),
+            scopes.take_marks(),
+            self._inline,
+            scopes.is_lost(),
         )
         self._inline = []
         self._stream.in_display = self._expander.in_math = True
@@ -193,19 +201,20 @@ class Outline:
         self._stream.push([first, *tokens, first._replace(text=closer)])
         return spelled(tokens)
 
-    def _proved_label(self, environment: str) -> str:
+    def _title(self, environment: str) -> tuple[str, str]:
         r"""From \begin{proof}[Proof of Theorem~\ref{label}], or an author's \begin{proofof}{label}."""
         code = [self._stream.token()] if self._stream.peek() == f"\\{environment}" else []
         title = self._look_ahead("[", "]") or ("" if environment == "proof" else self._look_ahead("{", "}"))
         self._stream.push(code)
-        return _subject(title) or ("" if environment == "proof" else title)
+        subject, label = _subject(title)
+        return subject, label or (title if environment != "proof" and _LABEL.fullmatch(title) else "")
 
     def _label_restatable(self) -> None:
         r"""After \begin{restatable}{theorem}{main}, the command \main states it again."""
         with suppress(Unreadable):
             self._stream.optional()
-            self._stream.argument()
-            self.scopes.label(f"\\{self._stream.name()}")
+            kind = self._stream.name()
+            self.scopes.label(f"\\{self._stream.name()}", kind)
 
     def _settle_preamble(self) -> None:
         early, self._early = self._early, None
@@ -240,7 +249,8 @@ class Outline:
             self._display.tokens.append(token)
 
 
-def _subject(title: str) -> str:
-    """The label of what the title says is proved."""
-    match = _PROOF_OF.search(_MEANS.split(title)[0])
-    return match[1] if match else ""
+def _subject(title: str) -> tuple[str, str]:
+    """What the title says is proved, and the label of that."""
+    subject = _MEANS.split(title)[0]
+    match = _PROOF_OF.search(subject)
+    return subject, match[1] if match else ""

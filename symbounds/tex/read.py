@@ -16,6 +16,7 @@ from symbounds.tex.expander import Expander, Language
 from symbounds.tex.includes import INCLUDES, open_file
 from symbounds.tex.layout import Layout
 from symbounds.tex.links import Step, steps
+from symbounds.tex.loops import LOOPS
 from symbounds.tex.outline import Outline, RawDisplay
 from symbounds.tex.sources import Sources
 from symbounds.tex.standard import PRELUDE
@@ -45,7 +46,8 @@ def read_document(path: PathLike, root: PathLike | None = None) -> Document:
     outline = Outline(expander)
     outline.read()
     used: set[Comment] = set()
-    displays = [_display(raw, outline.lines(raw.place.file), used) for raw in outline.displays]
+    numbering: set[str] = set()
+    displays = [_display(raw, outline.lines(raw.place.file), used, numbering) for raw in outline.displays]
     comments = tuple(dict.fromkeys(outline.comments))
     idle = tuple(comment for comment in comments if comment.key in MARKS and comment not in used)
     in_force = [*outline.scopes.ended, *[raw.comments for raw in outline.displays if raw.comments]]
@@ -56,7 +58,7 @@ def read_document(path: PathLike, root: PathLike | None = None) -> Document:
 
 @cache
 def _language() -> Language:
-    executable = {**DEFINITIONS, **INCLUDES, BEGIN: Expander.begin, END: Expander.end}
+    executable = {**DEFINITIONS, **INCLUDES, **LOOPS, BEGIN: Expander.begin, END: Expander.end}
     language = Language(EXPANDABLE, executable, unknown_conditional, {})
     expander = Expander(language, Sources("."))
     expander.stream.inputs.append(Input(lexer=Lexer("", PRELUDE)))
@@ -65,7 +67,7 @@ def _language() -> Language:
     return language._replace(macros=expander.meanings.own)
 
 
-def _display(raw: RawDisplay, lines: Sequence[str], used: set[Comment]) -> Display:
+def _display(raw: RawDisplay, lines: Sequence[str], used: set[Comment], numbering: set[str]) -> Display:
     """Adds the marks that reach a link to `used`."""
     source = "\n".join(lines[raw.place.line - 1 : raw.end.line])
     display = Display(raw.place, raw.end, raw.environment, "", source, (), raw.unread, tuple(raw.inline))
@@ -73,7 +75,7 @@ def _display(raw: RawDisplay, lines: Sequence[str], used: set[Comment]) -> Displ
         return display
     try:
         layout = Layout(raw.environment, raw.tokens)
-        display = replace(display, label=layout.label, links=tuple(_links(raw, layout, used)))
+        display = replace(display, label=layout.label, links=tuple(_links(raw, layout, used, numbering)))
     except Unreadable as error:
         return replace(display, unread=Problem(error.place or raw.place, str(error)))
     if display.links:
@@ -82,17 +84,23 @@ def _display(raw: RawDisplay, lines: Sequence[str], used: set[Comment]) -> Displ
     return replace(display, unread=next(faults, Problem(raw.place, _NO_RELATION)))
 
 
-def _links(raw: RawDisplay, layout: Layout, used: set[Comment]) -> Iterator[Link]:
+def _links(raw: RawDisplay, layout: Layout, used: set[Comment], numbering: set[str]) -> Iterator[Link]:
     marks = list(raw.marks)
     row_marks: dict[int, list[Comment]] = {}
     for place, placed in raw.row_marks.items():
         row = layout.rows_of_comments.get(place)
         (marks if row is None else row_marks.setdefault(row, [])).extend(placed)
     comments = tuple(dict.fromkeys(raw.comments))
-    for step in steps(layout):
+    for step in steps(layout, numbering):
         own = _own_marks(step, row_marks) or marks
         used.update(own)
-        yield replace(step.link, comments=comments, mark=one_mark(own))
+        lines = {mark.place[:2] for mark in own}
+        attached = frozenset(
+            c.place for c in comments if raw.place <= c.place <= raw.end or c.place[:2] in lines
+        )
+        yield replace(
+            step.link, comments=comments, mark=one_mark(own), attached=attached, is_lost=raw.is_lost
+        )
 
 
 def _own_marks(step: Step, row_marks: Mapping[int, list[Comment]]) -> list[Comment]:

@@ -65,7 +65,7 @@ def condition_on(sign: Item) -> str:
 
 
 def meaning(sign: Item, others: set[str]) -> tuple[str, list[Token], Problem | None]:
-    """The relation, its bare tokens, and why a link with it is unread. `others` annotate the display."""
+    """The relation, its bare tokens, and why a link with it is unread. `others` annotate those nearby."""
     bare, annotation = _parts(sign)
     text = "".join(":" if token.text in _COLONS else token.text for token in bare)
     relation = COMPARISONS.get(text) or _COMPOUNDS.get(text)
@@ -74,7 +74,7 @@ def meaning(sign: Item, others: set[str]) -> tuple[str, list[Token], Problem | N
     if relation == "=" and _DEFINITION.fullmatch(annotation):
         return ":=", bare, None
     # (d) also stands for equality in distribution.
-    is_step = annotation != "(d)" or not others.isdisjoint(["(c)", "(e)"])
+    is_step = annotation != "(d)" or relation != "=" or not others.isdisjoint(["(c)", "(e)"])
     is_set_over = sign.tokens[0].text not in _SIGNS or not annotation or annotation.startswith("(")
     is_reason = _REASON.fullmatch(annotation) and not _MODE.search(annotation.partition("\\")[0])
     if is_step and is_set_over and (is_reason or condition_on(sign)):

@@ -251,3 +251,36 @@ def test_a_check_that_checks_nothing_fails(audit, rest):
 def test_a_faulty_comment_is_an_error_with_its_line(audit, comment, cause, rest):
     with pytest.raises(sb.InputError, match=rf"(?s)^paper\.tex:2:\d+: .*{re.escape(cause)}"):
         audit(f"Text.\n% symbounds: {comment}\n{rest}")
+
+
+def test_a_comment_on_the_line_of_the_mark_gives_the_range_of_a_bare_quantifier(audit):
+    display = "\\[ |x| = x \\quad \\forall x \\]"
+    assert audit(f"% symbounds: given x > 0; check\n{display}").claims[0].status == "proved"
+    assert audit(f"% symbounds: given x > 0\n% symbounds: check\n{display}").claims[0].status == "unknown"
+
+
+def test_a_proof_that_cannot_be_matched_with_its_lemma_refutes_nothing(audit):
+    [found] = audit(r"""
+        \begin{lemma}
+        % symbounds: given x > 0
+        \end{lemma}
+        \begin{lemma} \end{lemma}
+        \begin{proof}[Proof of Lemma 1]
+        % symbounds: check
+        \[ |x| = x \]
+        \end{proof}
+    """)
+    assert (found.status, r"\ref" in found.reason) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("link", "fact"),
+    [
+        (r"c + \sum_{k=1}^n \|g_k\|^2 \le c + \sum_{k=1}^n B^2", "given norm(g(k)) <= B for k = 1..n"),
+        (r"1 - \sqrt{a} \le 1 - \sqrt{b}", "given a >= b"),
+        (r"2\sup_h R(h) + c \le 2r + c", r"given $\sup_h R(h) \le r$"),
+    ],
+)
+def test_an_open_link_suggests_the_fact_in_which_its_sides_differ(audit, link, fact):
+    [found] = audit(f"\\[ {link} \\]")
+    assert found.status == "open" and found.suggestion.endswith(f"{fact}; check")

@@ -22,7 +22,7 @@ E[X(1 - X)] <= \mathbf{E}[X]^2                    ¦ r:X ¦ E[X*(1 - X)] <= E[X]
 \bm w \cdot \mathbf{x} = {w^*}^T \bm x            ¦ v:w,x ¦ dot(w, x) = dot(w_star, x)
 w^{(t+1)} = w^{(t)} - \eta_t \nabla f(w^{(t)})    ¦ ¦ w(t + 1) = w(t) - eta_t*grad_f(w(t))
 x^{k+1} = x^k - \eta_k g_k                        ¦ v:x,g f:eta ¦ x(k + 1) = x(k) - eta(k)*g(k)
-\sum_{k=0}^\infty x^k/k! = e^x                    ¦ ¦ sum(x^k/factorial(k), k = 0..oo) = e^x
+\sum_{k=0}^\infty x^k/k! = e^x                    ¦ ¦ sum(x^k/factorial(k), k = 0..oo) = exp(x)
 (1 - \rho)^T \|x_0\| <= q^T                       ¦ t:q ¦ (1 - rho)^T*norm(x_0) <= q^T
 \sum_{t=1}^T f_t(w_t) - f_t(u) <= R               ¦ ¦ sum(f(t, w(t)) - f(t, u), t, 1, T) <= R
 \sum_{i=1}^n \sum_{j=1}^n a_{ij} + c >= 0         ¦ ¦ sum(sum(a(i, j), j, 1, n), i, 1, n) + c >= 0
@@ -36,6 +36,7 @@ a(b + c) = f(b + c) + \eta(b^*)^2                 ¦ t:a ¦ a*(b + c) = f(b + c)
 {\bf 1}_{\{x > 0\}} <= \mathbf{1}_{\{x \ge 0\}}   ¦ ¦ ind(x > 0) <= ind(x >= 0)
 |u + v| <= |c| |u|                                ¦ v:u,v ¦ norm(u + v) <= abs(c)*norm(u)
 (1 - \langle w, x \rangle)_+ >= [a]_{+}           ¦ ¦ max(1 - dot(w, x), 0) >= max(a, 0)
+\mathbb{E}(X - c)^2 >= 0                          ¦ r:X ¦ E[(X - c)^2] >= 0
 """
 # A link, the declarations, its reading, and the LaTeX of its unknown parts.
 UNKNOWN = r"""
@@ -53,6 +54,11 @@ q(a + b)^2 <= 1                          ¦ t:u1 ¦ u2 <= 1 ¦ q(a + b)^2
 \beta_i^{t+1} <= \beta_0 \beta_1^t       ¦ t:beta_1 ¦ u1 <= beta_0*beta_1^t ¦ \beta_i^{t+1}
 \min_{x \ge 0} c^\top x <= \lim_n a_n ¦ ¦ u1 <= u2 ¦ \min_{x \ge 0} c^\top x; \lim_n a_n
 v^\top (\sum_{i=1}^n x_i x_i^\top) v >= 0 ¦ ¦ u1 >= 0 ¦ v^\top (\sum_{i=1}^n x_i x_i^\top) v
+\sup f - \inf f <= 1                     ¦ ¦ u1 - u2 <= 1 ¦ \sup f; \inf f
+s_j^2(t - 1) <= 1                        ¦ ¦ u1 <= 1 ¦ s_j^2(t - 1)
+PR_{ucb} <= 1                            ¦ ¦ u1 <= 1 ¦ PR_{ucb}
+w^j_{n+1} <= x^{+(j)}                    ¦ ¦ u1 <= u2 ¦ w_{n+1}^j; x^{+(j)}
+\sum_{t=0}^s c + |\cup_{t=0}^s S_t| <= 1 ¦ ¦ sum(c, t, 0, s) + u1 <= 1 ¦ |\cup_{t=0}^s S_t|
 """
 # A link, the declarations, a word of the reason, and the text at the place.
 UNREAD = r"""
@@ -73,6 +79,12 @@ c - \min_w f(w) + g(w) >= 0         ¦     ¦ reaches   ¦ \min
 w = \arg\min_v f(v)                 ¦     ¦ nothing   ¦ \arg
 \sup_f \mystery{f} <= 1             ¦     ¦ nothing   ¦ \mystery
 \sup_f f(x) < \infty                ¦     ¦ nothing   ¦ \infty
+(2) <= 3                            ¦     ¦ label     ¦ (2)
+y(s + ds) <= y(s)                   ¦     ¦ different ¦ ds
+\sum_{k=1}^n g(y_k) - g(z) <= 1     ¦     ¦ reaches   ¦ \sum
+{\hat G_n}^+(y) <= 1                ¦     ¦ argument  ¦ (y)
+N(0, S) = N(0, I)                   ¦     ¦ matrix    ¦ N(0, S)
+\mathbb{E}(X - c)^2 <= \mathbb{E}(X) ¦ r:X ¦ ambiguous ¦ ^2
 """
 # Each is false for some of the things that authors mean by it.
 FALSE = r"""
@@ -99,6 +111,9 @@ x^{t+1} >= x^t x
 \sup_x f(x) g(x) = g(x) \sup_x f(x)
 \sup_f A(f) - B(f) = -B(f) + \sup_f A(f)
 x_{\text{opt}} = x^{\text{opt}}
+|A| >= 0
+|X^\top Y| >= 0
+|I + A| <= |I| + |A|
 \log e = 1
 \Phi(x) <= 1
 """
@@ -178,6 +193,7 @@ def test_what_a_reading_assumes_is_listed():
     [
         (r"\|x\| <= \|\hat x\|", "v:x", [], True),
         (r"\|x\| <= 1", "", [], False),  # it may be another norm
+        (r"\mathbb{E}(X - c)^2 <= 1", "r:X", [], False),
         (r"\sigma(x) <= 1", "", [], False),  # it may be a particular function
         (r"|e^{it}| = 1", "", [], False),
         (r"f^{-1}(x) <= f^k(x)", "f:f", [], False),

@@ -50,6 +50,12 @@ def source(sketch):
         (rf"{PROVED} \begin{{proof}}[Proof of \cref{{later}}] D \end{{proof}}", [""]),
         (rf"{STATED} {PROVED} \begin{{proof}}[Proof of \eqref{{bound}}] D \end{{proof}}", ["a"]),
         (rf"{STATED} {PROVED} \section*{{Proof of \cref{{main}}}} \begin{{proof}} D \end{{proof}}", ["a"]),
+        (rf"{STATED} {PROVED} \begin{{proof}}[Proof of Theorem 1] D \end{{proof}}", ["a"]),
+        (rf"{PROVED} \begin{{proof}}[Proof of Theorem 1] D \end{{proof}}", [""]),
+        (r"\begin{lemma} <b> \end{lemma} \section{Proof of Theorem 2} \begin{proof} D \end{proof}", [""]),
+        (rf"{PROVED} \begin{{lemma}} <c> \end{{lemma}} \begin{{proof}}[of Lemma 2] D \end{{proof}}", ["c"]),
+        (r"\begin{lem} <b> \end{lem} \begin{lem} <c> \end{lem} \begin{proof}[Lemma 1] D \end{proof}", [""]),
+        (r"\begin{lem}\label{b} <b> \end{lem} \begin{proof}[Proof of Lemma \ref{later}] D \end{proof}", [""]),
         (rf"{STATED} {PROVED} \again* \begin{{proof}} D \end{{proof}}", ["a"]),
         (
             rf"{STATED} \begin{{lemma}} <b> \end{{lemma}} \begin{{proof}}[via \ref{{main}}] D \end{{proof}}",

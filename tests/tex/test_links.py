@@ -217,3 +217,8 @@ def test_links_and_their_characters_have_the_places_of_the_source(read):
 def test_a_display_without_a_relation_is_still_accounted_for(read):
     [display] = read("text $a = b$$c = d$\n\\[ \\min_{x > 0} f(x) \\]").displays
     assert (display.links, display.unread.place.line) == ((), 2)
+
+
+def test_a_step_d_is_told_from_equality_in_distribution_by_the_steps_before_it(links):
+    assert links(r"\[ a \overset{(d)}{=} b \] \[ a \overset{(d)}{\le} b \]") == "?; a<=b"
+    assert links(r"\[ a \overset{(c)}{<} b \] \[ b \overset{(d)}{=} c \]") == "a<b; b=c"

@@ -155,3 +155,14 @@ def test_a_fault_is_reported_at_its_place_and_the_rest_is_read(read, faulty, col
         (2, column, True)
     ]
     assert [link.left.text for link in document.links if not link.unread] == ["y"]
+
+
+@pytest.mark.parametrize("loop", [r"\@tfor\x:=ABC\do", r"\@for\x:=A,B,C\do", r"\foreach \x in {A,...,C}"])
+def test_a_loop_defines_a_macro_for_each_letter(links, loop):
+    body = r"{\expandafter\xdef\csname v\x\endcsname{\noexpand\vec{\x}}}"
+    assert links(loop + body + r"\[ \vA = \vC \]") == r"\vec{A}=\vec{C}"
+
+
+def test_a_class_that_wraps_begin_hides_no_display(links):
+    style = r"\let\plain\begin \def\begin#1{\@ifundefined{own@#1}{\plain{#1}}{}}"
+    assert links(r"\usepackage{journal} \begin{align} a = b \end{align}", {"journal.sty": style}) == "a=b"

@@ -25,6 +25,8 @@ _LOOSE = (
 _NEEDS_MORE = "It does not follow from the comments alone. It may be a definition, or rest on the prose."
 _NARROWER = "It was proved only for a narrower range than the display gives."
 _WIDER = "Look at it again: it fails in the range that the display gives, which the comments do not narrow."
+_ATTACH = "Give the range in the display or, if that has none, on the line of its `check`."
+_LOST = r"It is not clear which result this proof is of, so it inherits no comments. Name that by \ref."
 _UNSETTLED = "A short search settled nothing."
 
 
@@ -86,7 +88,11 @@ def _with_reading(found: LinkFinding, read: ReadLink) -> LinkFinding:
     if read.lone_index:
         aside.append(f"A hypothesis is taken at one {read.lone_index} only, since it has no `for`.")
     if read.set_aside:
-        aside.append(f"Not used, since the display has its own quantifier: {'; '.join(read.set_aside)}.")
+        aside.append(
+            f"Not used, since the display has its own quantifier: {'; '.join(read.set_aside)}. " + _ATTACH
+        )
+    if read.is_lost:
+        aside.append(_LOST)
     if read.counts:
         aside.append(
             f"Taken for an integer, as the end of a sum or product: {', '.join(sorted(read.counts))}."
@@ -129,7 +135,7 @@ def _failed(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
         return replace(
             found,
             status="unknown",
-            reason=_WIDER if read.set_aside else _LOOSE,
+            reason=_LOST if read.is_lost else _WIDER if read.set_aside else _LOOSE,
             verdict=job.verdict,
             suggestion=suggestions.for_reading(read),
         )

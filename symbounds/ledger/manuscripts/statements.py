@@ -54,12 +54,15 @@ class ReadLink(NamedTuple):
     lone_index: str = ""  # at which alone the hypotheses speak of a family that the link has elsewhere
     unread_proviso: str = ""  # a condition that the display sets beside it
     set_aside: tuple[str, ...] = ()  # the comments on a name that the display binds, as written
+    is_lost: bool = False  # its lemma's comments are missing
     counts: frozenset[str] = frozenset()  # taken for integers, since they end a sum
 
     @property
     def is_exact(self) -> bool:
         """Whether a counterexample to the statement is one to the link."""
-        return self.reading.is_exact and not (self.lone_index or self.unread_proviso or self.set_aside)
+        return self.reading.is_exact and not (
+            self.lone_index or self.unread_proviso or self.set_aside or self.is_lost
+        )
 
 
 class Group(NamedTuple):
@@ -147,9 +150,12 @@ def free_names(terms: Iterable[Term]) -> frozenset[str]:
 
 
 def _read_beside(link: Link, hypotheses: Hypotheses, proviso: Proviso, stated: Sequence[Value]) -> ReadLink:
-    """The x of `for all x` is the display's own, so what the comments say of x does not hold of it."""
+    """The x of `for all x` is the display's own, so what the comments say of x does not hold of it.
+
+    Where the display gives no range, those that are attached to it may.
+    """
     declared, bound = hypotheses.declared, proviso.bound
-    defining = [value for value in hypotheses.definitions if value.name in bound]
+    defining = [v for v in hypotheses.definitions if v.name in bound]
     whole = declared.integers & bound if proviso.is_real else frozenset()
     hypotheses = replace(
         hypotheses,
@@ -160,7 +166,9 @@ def _read_beside(link: Link, hypotheses: Hypotheses, proviso: Proviso, stated: S
     if not bound:
         return _read(link, hypotheses)
     premises = _parsed(link, hypotheses)[-1]
-    outer = {p.value: p for p in premises if p.value and p.value not in stated and p.names & bound}
+    has_range = proviso.chains or proviso.is_real or not proviso.is_complete
+    attached = {link.place, *(() if has_range else link.attached)}
+    outer = {p.value: p for p in premises if p.value and p.value.place not in attached and p.names & bound}
     own = tuple(value for value in hypotheses.given if value not in outer)
     found = _read(link, replace(hypotheses, given=own))
     lost = [p.written for p in outer.values() if not set(p.relations) <= set(found.statement.given)]
@@ -195,7 +203,8 @@ def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
     if not reading.is_exact and any(value.latex for value in {*hypotheses.values} - {*bearing.values}):
         return _read(link, bearing)._replace(lone_index=index)
     statement = _statement(conclusions, premises, words.declared)
-    return ReadLink(statement, reading, bearing, tuple(dict.fromkeys(p.written for p in premises)), index)
+    given = tuple(dict.fromkeys(premise.written for premise in premises))
+    return ReadLink(statement, reading, bearing, given, index, is_lost=link.is_lost)
 
 
 def _scope(hypotheses: Hypotheses) -> Scope:

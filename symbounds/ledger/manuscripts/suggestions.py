@@ -9,12 +9,14 @@ from symbounds.kernel.sorts import OUTCOME, unmarked
 from symbounds.kernel.statements import sides
 from symbounds.kernel.terms import subterms
 from symbounds.ledger.manuscripts.conditions import INTEGER, Condition, Conditions, counted_in
+from symbounds.ledger.manuscripts.differences import difference
 from symbounds.ledger.manuscripts.statements import ReadLink, free_names
 from symbounds.syntax import show
 from symbounds.syntax.declarations import KINDS
-from symbounds.syntax.latex_writer import RELATION_SIGNS
+from symbounds.syntax.latex_writer import RELATION_SIGNS, latex
 
 _EXPECTATION = re.compile(r"\\mathbb\s*\{?\s*[EP]|\\Pr\b|\bVar\b")
+_MADE_UP = re.compile(r"^base$|_(seq|fn|var)$")
 _COMMAND = re.compile(r"\\math\w+\s*\{?\s*\w|\\[A-Za-z]+")  # with the letter that it dresses
 
 
@@ -36,10 +38,10 @@ def for_conditions(link: ReadLink, added: Conditions) -> str:
     return comment(*_declarations(link), *map(entry, added), "check")
 
 
-def for_definition(link: ReadLink, latex: tuple[str, str], is_reversed: bool = False) -> str:
+def for_definition(link: ReadLink, texts: tuple[str, str], is_reversed: bool = False) -> str:
     """Nothing, unless one side is a new name and the other does not have it."""
     step = -1 if is_reversed else 1
-    (name, body), written = sides(link.statement.conclusions)[::step], latex[::step][1]
+    (name, body), written = sides(link.statement.conclusions)[::step], texts[::step][1]
     parts = dict(link.reading.unknowns)
     if name.op != "var" or name.data in parts or name.data in body.variables or name.sort != body.sort:
         return ""
@@ -82,7 +84,31 @@ def for_open(link: ReadLink, *, has_counterexample: bool) -> str:
     has_several = len(random) > 1 or any(term.args[1:] for term in random.values())
     if has_several and not declared.independent and statement.conclusions[0].op == "=":
         return comment(*_declarations(link), f"independent {', '.join(sorted(random))}", "check")
-    return comment(*_declarations(link), "given ...", "check")
+    return comment(*_declarations(link), _missing_fact(link), "check")
+
+
+def _missing_fact(link: ReadLink) -> str:
+    """What is left of the link when all that its sides share is cancelled."""
+    whole, parts = link.statement.conclusions[0], dict(link.reading.unknowns)
+    relation, sums = difference(whole)
+    names = free_names(sides([relation]))
+    if relation == whole or not names or link.hypotheses.definitions or names & _own_names(link):
+        return "given ..."
+    if names.isdisjoint(parts):
+        ranges = [f" for {term.data} = {show(term.args[1])}..{show(term.args[2])}" for term in sums]
+        return f"given {show(relation)}{''.join(ranges)}"
+    written = [
+        parts.get(side.data) if side.data in parts else None if side.args else latex(side)
+        for side in sides([relation])
+    ]
+    if sums or None in written:
+        return "given ..."
+    return f"given ${written[0]} {RELATION_SIGNS.get(relation.op, relation.op)} {written[1]}$"
+
+
+def _own_names(link: ReadLink) -> set[str]:
+    """Those that the reader made up, and that mean nothing in a comment."""
+    return {name for name in free_names(sides(link.statement.conclusions)) if _MADE_UP.search(name)}
 
 
 def _declarations(link: ReadLink) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A place in a manuscript's formula, from which a reading can be tried and its text kept as a piece."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -33,11 +34,14 @@ class Findings:
     alone: set[str] = field(default_factory=set)
     applied: set[str] = field(default_factory=set)
     stepped: set[str] = field(default_factory=set)
+    mentions: Counter[str] = field(default_factory=Counter)
+    has_round_mean: bool = False  # as E(X), where the brackets are the operator's
     times: set[str] = field(default_factory=set)  # the superscripts of iterates, as t in w^t
     numbers: set[str] = field(default_factory=set)  # alone in a hypothesis
     hypothetical: set[str] = field(default_factory=set)  # the keys of the pieces in hypotheses
     indices: set[str] = field(default_factory=set)
     norms: set[str] = field(default_factory=set)  # the subscripts that norms have
+    guesses: set[str] = field(default_factory=set)  # sentences on the choice between two readings
     dotted: set[Term] = field(default_factory=set)  # products with \cdot, which may be inner products
     stretched: dict[str, Unread] = field(default_factory=dict)  # indexes that must be free nowhere
 

@@ -130,7 +130,17 @@ class OperandReader(SymbolReader):
             raise self.ambiguous(self.tokens[bracket])
 
     def juxtaposed(self, before: Term) -> Term:
-        if self.last.kind == ")" and self.next.kind == "(" and self.holds_one_name(self.index):
+        is_function = (
+            self.last.kind == ")"
+            or before.op == "var"
+            and not self.tokens[self.atom_start].kind.startswith("left")
+        )
+        if (
+            is_function
+            and self.next.kind == "("
+            and self.is_needless(self.index)
+            and self.index not in self.factor_brackets
+        ):
             raise self.error("This is ambiguous: it may be the argument of a function.")
         return super().juxtaposed(before)
 

@@ -164,6 +164,12 @@ class ManuscriptReader(OperandReader):
         end = self.extent(start)
         if is_plain and self.scope.random and token.start not in self.stretched:
             # Here the strict reader knows what is clear, such as E X E Y.
+            if self.is_moment(start) and not self.found.has_round_mean:
+                self.index = body
+                moment = self.power()
+                if self.index == end:
+                    self.found.guesses.add(f"{self.latex(start, end)} is read as the mean of the power.")
+                    return self.part(kind, start, moment, is_stated=True)
             self.index = start + 1
             value = super().operator(token)
             inside = variance_of(value) if word == "Var" else value.args[0]

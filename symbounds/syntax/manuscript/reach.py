@@ -89,7 +89,7 @@ class ReachingReader(LatexReader):
         bound: set[str] = set()
         while start < end:
             token = self.tokens[start]
-            if token.kind in BIG_OPERATORS:
+            if token.kind in BIG_OPERATORS or token.text in ("cup", "cap", "bigcup", "bigcap"):
                 bound |= self.bound_by(start)
             if token.kind in ("name", "word") and token.text not in bound:
                 free.add(token.text)

@@ -74,7 +74,7 @@ class _Summary:
             raise self.found.stretched[index]
         scope, families = self.scope, self.vectors | self.random
         applied = {use.name for use in self.uses if use.value.op == "entry"}
-        is_guessed = self.unknowns or self.base or self.random - scope.random
+        is_guessed = self.unknowns or self.base or self.random - scope.random or self.found.guesses
         return Reading(
             formulas=tuple(map(_shown, self.formulas)),
             given=tuple(self.given()),
@@ -113,6 +113,7 @@ class _Summary:
         for guess, names in guesses.items():
             if names:
                 yield f"{guess}: {', '.join(sorted(names))}."
+        yield from sorted(self.found.guesses)
         if self.base:
             yield f"No base of log is declared, so it is any {self.base} > 1."
 

@@ -66,13 +66,12 @@ class Sorts:
                 self.known.setdefault(self.slot(term), sort)
         for term in terms:
             self.matrix_products(term)
-        self.spread(self.geometry, terms)
         leaves = [(f.op, leaf) for f in formulas for side in f.args for leaf in self.leaf_terms(side)]
         # Matrices have sums and powers too, and a function may be applied to each entry of an iterate.
         for term, symbol in symbols:
             if ("=", term) in leaves and is_capital(symbol) or is_timed(symbol) and formulas[0].op == "=":
                 self.adopt_surely(term)
-        for rule in (self.arithmetic, self.geometry):
+        for rule in (self.geometry, self.arithmetic, self.geometry):
             self.spread(rule, terms)
         for term, symbol in symbols:
             name = symbol.family.name

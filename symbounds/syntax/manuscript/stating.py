@@ -51,6 +51,8 @@ class Stating:
             with self.binding(term.data):
                 return self.made(term, [self.term(term.args[0]), *ends])
         args = [self.term(arg) for arg in term.args]
+        if term.op == "pow" and args[0].op == "e" and args[1].sort == REAL:
+            return call("exp", args[1])  # the form in which the search knows a moment generating function
         vectors = [arg for arg in args if arg.sort == VECTOR]
         if term in self.found.dotted and len(vectors) == 2:
             return mul(*[arg for arg in args if arg.sort != VECTOR], call("dot", *vectors))

@@ -157,6 +157,19 @@ class SymbolReader(UsageReader):
         if self.scope.knows(run) and run not in ("in", "or"):
             return run
         is_applied = tokens[bracket].kind == "(" and (run.isupper() or self.opens_list(bracket))
+        is_subject = (
+            not self.source and not self.index and tokens[bracket].kind == "end" and self.scope.is_bare
+        )
+        is_labelled = (
+            tokens[end].kind == "_" and sum(t.kind in ("name", "word") for t in self.script_at(end + 1)) > 2
+        )
+        if (
+            run.isupper()
+            and (is_subject or is_labelled)
+            and not self.scope.knows(run[0])
+            and self.found.mentions[run[0]] == 1
+        ):
+            return run  # as SR in SR = ..., and in SR_{ucb}
         if not (_RUN.fullmatch(run) or is_applied and _APPLIED_RUN.fullmatch(run)):
             return ""
         uses = "".join(re.findall(r"(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])", self.text))

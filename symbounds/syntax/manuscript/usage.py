@@ -28,6 +28,9 @@ class UsageReader(PieceCursor):
         for place in range(len(self.tokens) - 1):
             self.refuse_outsider(place)
             self.settle_operator(place)
+            is_round = self.tokens[place][:2] == ("operator", "E") and self.tokens[place + 1].kind == "("
+            self.found.has_round_mean |= is_round and not self.is_moment(place)
+            self.found.mentions[self.tokens[place].text] += 1
         for start, end in self.name_places():
             use = self.use_of(start)
             is_argument = self.tokens[start - 1].kind in ("^", "_", "sqrt")
@@ -42,6 +45,12 @@ class UsageReader(PieceCursor):
                     self.found.numbers.update([use] * self.is_hypothesis)
             elif self.tokens[end].kind == "(" and (self.opens_list(end) or self.is_needless(end)):
                 self.found.applied.add(use)
+
+    def is_moment(self, place: int) -> bool:
+        """As E(X - m)^2, which is E[(X - m)^2] unless the author also writes E(X)."""
+        is_round = self.tokens[place].text == "E" and self.tokens[place + 1].kind == "("
+        is_sum = is_round and not {"+", "-"}.isdisjoint(self.kinds_in(place + 1))
+        return is_sum and self.tokens[self.after(place + 1)].kind == "^"
 
     def use_of(self, start: int) -> str:
         """The letter with its accents and marks, and whether it has a subscript."""
@@ -145,6 +154,10 @@ class UsageReader(PieceCursor):
         is_own_argument = is_sum and is_alone and letter in self.letters(bracket, end)
         if not is_applied and (self.is_number(name, use) or is_own_argument):
             return "factor"
+        texts = [token.text for token in self.tokens[bracket + 1 : end - 1]]
+        is_step = len(texts) == 3 and texts[0] in {*STEPS, "n"} and is_sum and texts[2].isdigit()
+        if is_step and is_raised and (letter in ITERATES or "_" in use) and not is_alone:
+            return "either"  # as in w_i^2(k + 1)
         is_usual = letter in FUNCTION_LETTERS and not (is_raised and letter in ("sigma", "T", "G", "H"))
         is_usual = is_usual or ".word" in use or bool(re.search(r"_(cal|frak|scr|min|max)", name))
         is_needed = is_sum or self.tokens[end].kind in ("^", "!")
@@ -169,10 +182,19 @@ class UsageReader(PieceCursor):
             and "_" in use
         ):
             return False
-        if (
-            is_counter and script[0] == "t" and "_" in use
-        ):  # a coordinate of an iterate, or an eigenvalue's power
+        is_label = (
+            self.scope.is_bare and len(script) == 1 and script[0].isalpha() and script[0] not in "pqrnmd"
+        )
+        is_base = use in self.found.alone and letter not in ITERATES and script[0] != "t"
+        if "_" in use and (is_counter or is_label) and not is_base:  # of a coordinate, or an eigenvalue
             return True
+        if (
+            is_label
+            and letter[0].isupper()
+            and use not in self.found.alone
+            and script[0] not in ("alpha", "beta")
+        ):
+            return True  # as in V^\pi and X^\theta
         if use in self.found.stepped and use not in self.found.alone:
             return is_counter or script in (["0"], ["1"], ["n"], ["T"], ["m"])
         if not is_counter:

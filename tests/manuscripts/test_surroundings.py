@@ -1,0 +1,67 @@
+"""What the rest of a manuscript shows about a link's names."""
+
+import pytest
+
+from symbounds.ledger.manuscripts import statements
+from symbounds.ledger.manuscripts.comments import in_force
+from symbounds.tex.read import read_document
+
+
+@pytest.fixture
+def last_reading(paper):
+    """That of a source's last link, or None if it is unread."""
+
+    def read(text):
+        document = read_document(paper(text))
+        link = document.links[-1]
+        found = statements.read(
+            link, in_force(link.comments), statements.surroundings(document.displays)[id(link)]
+        )
+        return found.reading if isinstance(found, statements.ReadLink) else None
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("before", "link", "vectors"),
+    [
+        (r"$v_t, z_t \in \mathbb{R}^d$", r"z_{t+1} = \Pi(v_t)", "Pi v_t z"),
+        (r"\[ \|z_t - z^*\| \le 1 \]", r"z_t = z_{t-1} + \eta p", "p z"),
+        (r"$a, b \in \mathbb{R}^n$", r"g(a) \le g(b)", "a b"),
+        (r"\[ q = \begin{bmatrix} 1 \\ 2 \end{bmatrix} \]", "r = q", "q r"),
+        (r"$z_t \in [0, 1]$", r"z_{t+1} = z_t + c", ""),
+        (r"$z \in \mathbb{R}^d$", r"1 + z \le e^z", ""),  # the link's own evidence comes first
+        ("$q \\in \\mathbb{R}^d$\n% symbounds: check\n", "r = q", ""),  # its declarations are complete
+        ("", r"\sqrt{c} = z_t = z_{t+1}", ""),
+        ("", r"a(b + c) + a = ab + ac + a", ""),
+    ],
+)
+def test_the_nearest_formulas_show_which_names_are_vectors(last_reading, before, link, vectors):
+    assert last_reading(f"{before} \\[ {link} \\]").vectors == set(vectors.split())
+
+
+@pytest.mark.parametrize(
+    ("before", "link"),
+    [
+        ("", r"z_{t+1} = z_t + c"),
+        ("", r"m = \mathbb{E}[z]"),
+        (r"$q \in \mathbb{R}^d$ and $q > 1$", "r = q"),
+        (r"$K \in \mathbb{R}^{n \times n}$", r"K \le L"),
+        (r"$K \in \mathbb{R}^{n \times n}$", r"(1 + K)^2 = 1 + 2K + K^2"),
+        (r"$S \subseteq T$", r"C = S"),
+        (r"$c_t \in \mathbb{R}^n$", r"p = e^{-c_t}"),  # entry by entry
+    ],
+)
+def test_a_link_that_may_not_be_about_numbers_is_unread(last_reading, before, link):
+    assert last_reading(f"{before} \\[ {link} \\]") is None
+
+
+def test_bare_double_bars_near_a_dual_norm_may_be_any_norm(last_reading):
+    link = r"\[ \|a + b\|^2 + \|a - b\|^2 = 2\|a\|^2 + 2\|b\|^2 \]"
+    assert not last_reading(link).unknowns
+    assert len(last_reading(r"$\|g\|_* \le 1$" + link).unknowns) == 4
+
+
+def test_a_superscript_on_an_unexplained_name_may_be_a_label(last_reading):
+    assert last_reading(r"\[ q_j^\theta \le V^\mu \]").formulas == ("u1 <= u2",)
+    assert last_reading(r"\[ q_j^k \le q_j \]").formulas == ("q_j^k <= q_j",)
