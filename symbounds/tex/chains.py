@@ -17,6 +17,7 @@ _LIST = "It is one of a list, or stands beside other mathematics with no operato
 _ROWS = "It is not clear whether this row continues the one above."
 _RIVALS = "It is not clear which formula of the row above this continues."
 _DOTS = commands("vdots dots cdots ldots ddots vdotswithin shortvdotswithin")
+_EQUIVALENCES = frozenset("⇔⟺") | commands("iff Leftrightarrow Longleftrightarrow")
 _SUPPOSING = (":", r"\colon", "then")
 _UNARY = ("-", "−", "+", r"\pm")
 
@@ -137,15 +138,18 @@ class _Joiner:
         return None if phrase.column in columns or above is current or current.last.is_sign else above
 
     def _connect(self, connective: Item) -> None:
-        """Only the conclusion of an implication is asserted, and that under its premise."""
+        """What follows an implication or an equivalence is asserted under what precedes it, and only that."""
         problem = Problem(connective.place, f"It is one part of a statement with {connective.text}.")
-        implies = any(token.text in IMPLICATIONS for token in connective.tokens)
+        implies = any(token.text in IMPLICATIONS | _EQUIVALENCES for token in connective.tokens)
         for chain in self.chains[self._unconnected :]:
-            if not (implies and chain.is_conclusion):
+            if not chain.is_conclusion:
                 chain.doubt = chain.doubt or problem
         if self._unconnected < len(self.chains):
             self._premise = f"{self.chains[-1].text} {connective.text}"
-        self._equivalence = None if implies else problem
+        is_assumed = implies and (
+            self._premise or any(token.text in IMPLICATIONS for token in connective.tokens)
+        )
+        self._equivalence = None if is_assumed else problem
         self._unconnected = len(self.chains)
         self._open.clear()
 

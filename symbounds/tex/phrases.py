@@ -209,9 +209,9 @@ def _next_conditional_formula(phrases: list[Phrase]) -> int | None:
 def _wordless_aside(phrases: list[Phrase], formula: Phrase | None, *, is_first: bool) -> tuple[int, bool]:
     """The length of an equation number or a range, and whether it is a condition."""
     phrase, *rest = phrases
-    if formula and formula.last.is_sign or rest and rest[0].first.is_sign:
-        return 0, False
     first = phrase.first
+    if first.kind == Kind.CONNECTIVE or formula and formula.last.is_sign or rest and rest[0].first.is_sign:
+        return 0, False
     if first is phrase.last and first.kind == Kind.BRACKETS:
         is_number, is_name = _NUMBER.fullmatch(words(first)), _NAME.fullmatch(words(first))
         if is_number and formula and not rest or (is_number or is_name) and is_first and _has_relation(rest):

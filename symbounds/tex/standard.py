@@ -118,6 +118,9 @@ PRELUDE = r"""
 \def\lefteqn#1{#1} \def\shoveleft#1{#1} \def\shoveright#1{#1} \newcommand\MoveEqLeft[1][]{&}
 \def\IEEEeqnarraymulticol#1#2#3{#3} \def\mleft{\left} \def\mright{\right}
 \def\cancel#1{{#1}} \def\cancelto#1#2{{#2}} \let\Hat\hat \let\Bar\bar \let\Tilde\tilde \let\Vec\vec
+\def\mathpalette#1#2{#1\textstyle{#2}} \def\raisebox#1#2{\@ifnextchar$\@raisedmath\@raisedtext#2\@nil}
+\def\@raisedmath$#1$#2\@nil{\ensuremath{#1}\@raisedrest#2\@nil} \def\@raisedtext#1\@nil{\mbox{#1}}
+\def\@raisedrest#1\@nil{\ifstrempty{#1}{}{\mbox{#1}}}
 \def\buildrel#1\over#2{\stackrel{#1}{#2}}
 \def\hiderel#1{#1} \newcommand\condition[2][]{\quad\text{where #2}}
 \let\addtocounter\@gobbletwo \let\setcounter\@gobbletwo \let\setlength\@gobbletwo

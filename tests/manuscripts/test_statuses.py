@@ -284,3 +284,14 @@ def test_a_proof_that_cannot_be_matched_with_its_lemma_refutes_nothing(audit):
 def test_an_open_link_suggests_the_fact_in_which_its_sides_differ(audit, link, fact):
     [found] = audit(f"\\[ {link} \\]")
     assert found.status == "open" and found.suggestion.endswith(f"{fact}; check")
+
+
+@pytest.mark.parametrize("arrow", [r"\implies", r"\iff"])
+def test_a_conclusion_is_proved_from_its_premise(audit, arrow):
+    result = audit(f"\\[ 2y + 1 \\le 5 {arrow} y \\le 2 {arrow} y \\le -3 \\]")
+    assert [link.status for link in result] == ["unread", "proved", "open"]
+    assert "2*y + 1 <= 5" in result.claims[1].statement
+
+
+def test_conditions_do_not_decide_between_unrelated_terms_behind_a_common_part(audit):
+    assert audit(r"\[ c + \sup_h R(h) \ge c - r \]").claims[0].status == "open"

@@ -79,6 +79,8 @@ c - \min_w f(w) + g(w) >= 0         ¦     ¦ reaches   ¦ \min
 w = \arg\min_v f(v)                 ¦     ¦ nothing   ¦ \arg
 \sup_f \mystery{f} <= 1             ¦     ¦ nothing   ¦ \mystery
 \sup_f f(x) < \infty                ¦     ¦ nothing   ¦ \infty
+\nabla_z(g(z) + c) = v              ¦     ¦ named     ¦ \nabla
+\bm{x}(k + 1) = \bm{x}(1)           ¦     ¦ no number ¦ \bm{x}(k
 (2) <= 3                            ¦     ¦ label     ¦ (2)
 y(s + ds) <= y(s)                   ¦     ¦ different ¦ ds
 \sum_{k=1}^n g(y_k) - g(z) <= 1     ¦     ¦ reaches   ¦ \sum

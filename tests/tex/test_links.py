@@ -113,7 +113,7 @@ def test_only_relations_between_whole_sides_are_links(links, formula, expected):
         (r"a \le b \; c \le d", "second formula"),
         (r"a \le b \land c \le d", "may join two formulas"),
         (r"a < b \to c < d", "may stand for an implication"),
-        (r"a \le b \iff c \le d", r"statement with \iff"),
+        (r"a \le b \impliedby c \le d", r"statement with \impliedby"),
         (r"x = 1 \text{ or } y = 2", "'or'"),
         (r"p &= \min f \\ \text{s.t.} \quad g &\le 0", "'s.t.'"),
         (r"\exists c: a \le c", r"'\exists'"),

@@ -166,3 +166,7 @@ def test_a_loop_defines_a_macro_for_each_letter(links, loop):
 def test_a_class_that_wraps_begin_hides_no_display(links):
     style = r"\let\plain\begin \def\begin#1{\@ifundefined{own@#1}{\plain{#1}}{}}"
     assert links(r"\usepackage{journal} \begin{align} a = b \end{align}", {"journal.sty": style}) == "a=b"
+
+
+def test_a_raised_symbol_is_the_symbol(links):
+    assert links(r"\[ a^{\raisebox{1pt}{$\top$}} b = c \]") == r"a^{\top}b=c"

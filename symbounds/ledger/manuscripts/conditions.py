@@ -11,6 +11,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.sorts import OUTCOME, REAL, marked, sort_of_name
 from symbounds.kernel.statements import Relation, Statement, asserted, sides
 from symbounds.kernel.terms import INFINITY, ONE, ZERO, Term, call, fresh_name, subterms, var
+from symbounds.ledger.manuscripts.differences import difference
 from symbounds.ledger.manuscripts.statements import free_names
 from symbounds.syntax.binder_grammar import surely
 from symbounds.syntax.declarations import names_in
@@ -103,11 +104,13 @@ def trials(statement: Statement, unknown_parts: Collection[str]) -> Iterator[Con
 
 def would_be_assumed(statement: Statement) -> bool:
     """Conditions could only restate `x >= 0`, or put a number between two sides with nothing in common."""
-    pair = sides(statement.conclusions)
-    left, right = [free_names([side]) for side in pair]
-    if left and right:
-        return left.isdisjoint(right)
-    return any(side.op in ("var", "entry") for side in pair)
+    link = statement.conclusions[0]
+    for pair in (sides([link]), sides([difference(link).relation])):
+        left, right = [free_names([side]) for side in pair]
+        if left and right and left.isdisjoint(right):
+            return True
+    pair = sides([link])
+    return not all(free_names([side]) for side in pair) and any(side.op in ("var", "entry") for side in pair)
 
 
 def separates(trial: Statement) -> bool:

@@ -84,7 +84,9 @@ def _narrows_proviso(link: Link, job: FullJob) -> bool:
 
 
 def _with_reading(found: LinkFinding, read: ReadLink) -> LinkFinding:
-    aside = [f"The display adds {read.unread_proviso}, which is not read."] if read.unread_proviso else []
+    aside = (
+        [f"The display adds {read.unread_proviso}, which is not read in full."] if read.unread_proviso else []
+    )
     if read.lone_index:
         aside.append(f"A hypothesis is taken at one {read.lone_index} only, since it has no `for`.")
     if read.set_aside:

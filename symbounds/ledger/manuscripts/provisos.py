@@ -16,7 +16,9 @@ _REALS = re.compile(r"\\in\s*\{?\\mathbb\s*(?:\{\s*R\s*\}|R)\}?\s*$")
 _WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{[^{}$]*[}$]|\\q?quad|\\[,;: ]|[~$]")
 _REST_OF_WORDS = re.compile(r"^[A-Za-z -]*[}$]")  # after `for all`
 _RELATION = re.compile(r"[<>=]|\\(?:in|[lgn]eq?(?:slant)?|[lg]t)(?![A-Za-z])")
-_SUPPOSITION = re.compile(r"\b(?:if|when|whenever)\b|\\implies|\\(?:Longr|R)ightarrow")
+_ARROW = r"\\(?:implies|iff|(?:Long(?:left)?r|Leftr|R)ightarrow)(?![a-z])"
+_CONNECTIVE = re.compile(rf"{_ARROW}$")
+_SUPPOSITION = re.compile(rf"\b(?:if|when|whenever)\b|{_ARROW}")
 _WHOLE_RANGE = re.compile(rf"\\in(?![A-Za-z])|({_RELATION.pattern})[^,]+({_RELATION.pattern})")
 _LETTER = re.compile(r"\\[A-Za-z]+|(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
 
@@ -31,6 +33,7 @@ class Proviso(NamedTuple):
 def proviso_of(text: str) -> Proviso:
     certain, doubtful, _ = text.partition(PERHAPS)
     certain = _unbracketed(certain.strip().removesuffix(","))
+    certain, is_premise = _CONNECTIVE.subn("", certain)  # it may be only the last of several
     quantifier = _QUANTIFIER.match(certain)
     condition = certain[quantifier.end() :].strip() if quantifier else certain
     names, is_real = _REALS.subn("", condition)
@@ -38,7 +41,7 @@ def proviso_of(text: str) -> Proviso:
         condition = ""
     is_worded = r"\text" in condition
     read = tuple(chains(condition)) if condition and not is_worded else ()
-    return Proviso(read, not (doubtful or is_worded), _bound(text), bool(is_real))
+    return Proviso(read, not (doubtful or is_worded or is_premise), _bound(text), bool(is_real))
 
 
 def _unbracketed(text: str) -> str:

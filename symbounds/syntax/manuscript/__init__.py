@@ -3,6 +3,7 @@
 markup, dressing, bars          text to tokens
 reach, cursor, usage            what can be told from the tokens alone
 symbols, operands, operators    tokens to terms whose leaves are `pieces`; each extends the reader before it
-sorts, doubts                   which pieces are numbers, vectors or neither
+sorts, evidence, doubts         which pieces are numbers, vectors or neither
+surroundings                    what the formulas around a link show of that
 naming, stating, readings       pieces to the formula language, or to unknown parts
 """

@@ -5,24 +5,25 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from symbounds.kernel.terms import Term
+from symbounds.syntax.manuscript.evidence import Evidence
 from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Part, Piece, Symbol
 from symbounds.syntax.manuscript.sorts import (
     LIKE_INSIDE,
     SCALAR_LETTERS,
-    Sorts,
     is_applied,
     is_calligraphic,
     is_capital,
-    is_timed,
+    is_iterate,
 )
 from symbounds.syntax.manuscript.usage import ITERATES
 
 _MATRIX_LETTERS = {*"ABDHIMPQUVWX", "Sigma", "Phi", "Lambda", "Gamma", "Pi"}
 _VECTOR_LETTERS = {*ITERATES, *"bpqrgead"}
+_SET_NOTATION = re.compile(r"\\(\{|cup|cap|mathcal)")
 _MAPS = {"sigma", "phi", "psi", "Phi", "Psi", "Pi", "A", "T"}  # often applied to a vector to give one
 
 
-class Doubts(Sorts):
+class Doubts(Evidence):
     def refuse_doubtful(self, roots: Sequence[Term]) -> None:
         """Where nothing shows what an equation is about, it is about numbers, unless it looks otherwise."""
         for root in roots:
@@ -53,32 +54,18 @@ class Doubts(Sorts):
 
     def may_be_determinant(self, bars: Part) -> bool:
         """Whether what stands between single bars may be a matrix, so that they may be negative."""
-        if not bars.inside:  # it has a transpose, or more that cannot be read
-            return bool(_MATRIX_LETTERS & bars.letters) and not re.search(
-                r"\\(\{|cup|cap|mathcal)", bars.latex
-            )
-        inside = bars.inside[0]
-        if self.of(inside) in (NUMBER, VECTOR):
-            return False
-        leaves = [leaf for leaf in map(self.piece, self.leaf_terms(inside)) if leaf]
-        return any(
-            isinstance(leaf, Part) and leaf.kind == "form" and self.is_gram(leaf) for leaf in leaves
-        ) or any(
-            is_capital(symbol)
-            and not (is_calligraphic(symbol) or is_applied(symbol) or self.scope.knows(symbol.family.name))
-            and self.known.get(symbol.family) in (None, MATRIX)
-            and (
-                symbol.letter in _MATRIX_LETTERS - {"X", "M"}
-                or self.known.get(symbol.family)
-                or inside.op == "var"
-                and symbol.letter not in "XYZ"
-            )
-            for symbol in self.leaves(inside)
-        )
-
-    def is_gram(self, form: Part) -> bool:
-        r"""As X^\top X."""
-        return self.of(form.inside[0]) == MATRIX
+        if not bars.inside:  # it cannot be read
+            return bool(_MATRIX_LETTERS & bars.letters) and not _SET_NOTATION.search(bars.latex)
+        [inside] = bars.inside
+        for term in () if self.of(inside) in (NUMBER, VECTOR) else self.leaf_terms(inside):
+            piece = self.piece(term)
+            if isinstance(piece, Symbol) and not (is_calligraphic(piece) or is_applied(piece)):
+                is_typical = piece.letter in _MATRIX_LETTERS - {"M"} or term is inside
+                if self.is_odd(term) and (self.of(term) or is_typical and piece.letter not in "XYZ"):
+                    return True
+            elif isinstance(piece, Part) and piece.kind == "form" and self.of(piece.inside[0]) == MATRIX:
+                return True
+        return False
 
     def doubt(self, term: Term) -> tuple[Piece, str] | None:
         """Why a term whose sort nothing shows should not be taken for a number."""
@@ -114,12 +101,11 @@ class Doubts(Sorts):
             )
         if family.name in ("I", "Omega", "Theta") and not symbol.latex.endswith(")"):
             return True
-        if re.search(r"\\o(times|dot|plus)", symbol.latex.partition("(")[0]):
+        if family.face == "bold" or re.search(r"\\o(times|dot|plus)", symbol.latex.partition("(")[0]):
             return True
         if symbol.letter in _MAPS and (symbol.is_doubtful or {VECTOR, MATRIX} & arguments):
             return True
-        is_iterate = symbol.letter in ITERATES and is_timed(symbol) or symbol.letter in ("w", "theta")
-        if is_iterate and self.scope.is_bare:
+        if is_iterate(symbol) and self.scope.is_bare:
             return True
         if symbol.letter in ITERATES and (symbol.is_doubtful or symbol.may_be_power):
             return not family.lower or symbol.flat is None

@@ -22,7 +22,7 @@ _OTHER_WORDS = re.compile(
     "(?i)diag|span|vec|prox|proj|softmax|conv|supp(ort)?|cone|epi|dom|ball|range|null|int|aff|ker"
 )
 _NORMAL = re.compile(r"(\\mathcal\s*)?\{?N\}?\s*(\\left)?\(\s*(0|\\mu)\s*,")  # a distribution
-_ENTRY_LETTERS = {*"ijeuvab"}  # as in w(e), which is an entry of a bold w
+_ENTRY_LETTERS = {*"ijkeuvab"}  # as in w(e), which is an entry of a bold w
 LIKE_INSIDE = ("mean", "sum")
 
 
@@ -43,6 +43,12 @@ def is_timed(symbol: Symbol) -> bool:
     return any("t" in index.variables for index in symbol.inputs[: symbol.family.lower])
 
 
+def is_iterate(symbol: Symbol) -> bool:
+    r"""As x_t, \bar{x} and \theta, which are vectors more often than not."""
+    is_marked = is_timed(symbol) or symbol.family.name.endswith(("_star", "_bar")) and symbol.letter != "beta"
+    return symbol.letter in ("w", "theta") or symbol.letter in ITERATES and is_marked
+
+
 class Sorts:
     def __init__(self, scope: Scope, found: Findings, naming: Naming) -> None:
         self.scope, self.found, self.naming = scope, found, naming
@@ -56,73 +62,6 @@ class Sorts:
         """Under which the piece's sort is kept. A family has one."""
         piece = self.piece(term)
         return piece.family if isinstance(piece, Symbol) and not piece.is_doubtful else term
-
-    def settle(self, formulas: Sequence[Term]) -> None:
-        """The surest evidence goes first, and nothing overturns it."""
-        terms = list(self.walk(formulas))
-        symbols = [(term, piece) for term in terms if isinstance(piece := self.piece(term), Symbol)]
-        for term, symbol in symbols:
-            if sort := self.declared(symbol):
-                self.known.setdefault(self.slot(term), sort)
-        for term in terms:
-            self.matrix_products(term)
-        leaves = [(f.op, leaf) for f in formulas for side in f.args for leaf in self.leaf_terms(side)]
-        # Matrices have sums and powers too, and a function may be applied to each entry of an iterate.
-        for term, symbol in symbols:
-            if ("=", term) in leaves and is_capital(symbol) or is_timed(symbol) and formulas[0].op == "=":
-                self.adopt_surely(term)
-        for rule in (self.geometry, self.arithmetic, self.geometry):
-            self.spread(rule, terms)
-        for term, symbol in symbols:
-            name = symbol.family.name
-            if self.scope.knows(name) and name not in self.scope.defined and self.naming.owns(symbol):
-                self.known.setdefault(self.slot(term), NUMBER)
-            elif is_capital(symbol) and not symbol.family.arguments or any(term in f.args for f in formulas):
-                self.adopt_surely(term)  # an order may be between matrices, or hold entry by entry
-        self.spread(self.geometry, terms)
-        self.is_guessing = True
-        for rule in (self.geometry, self.comparison):
-            self.spread(rule, terms)
-        self.adopt([leaf for _, leaf in leaves], terms)
-
-    def elsewhere(self, term: Term) -> set[Sort]:
-        """What other formulas show. An author who states hypotheses would have declared the vectors."""
-        piece, around = self.piece(term), self.scope.around
-        if not (around and isinstance(piece, Symbol)) or self.of(term):
-            return set()
-        return around.sorts_of(piece) - (set() if self.scope.is_bare else {VECTOR})
-
-    def adopt_surely(self, term: Term) -> None:
-        """Only what all the formulas nearby agree on. Functions change their meaning too often."""
-        symbol, sorts = self.piece(term), self.elsewhere(term)
-        is_name = isinstance(symbol, Symbol) and not (symbol.is_doubtful or is_applied(symbol))
-        if is_name and sorts in ({VECTOR}, {MATRIX}):
-            self.impose(term, *sorts)
-
-    def adopt(self, leaves: list[Term], terms: list[Term]) -> None:
-        """Where the link shows nothing, the rest of its display may, and failing that the formulas nearby."""
-        if not (around := self.scope.around):
-            return
-        count = len(self.known)
-        for term in leaves:
-            sort = None if self.of(term) else around.sort_in_display(term.data)
-            if sort and (sort != VECTOR or self.scope.is_bare):
-                self.impose(term, sort)
-        for term in leaves:
-            self.adopt_surely(term)
-        if len(self.known) > count:
-            self.spread(self.geometry, terms)
-        for term in [*leaves, *terms]:
-            symbol, sorts = self.piece(term), self.elsewhere(term)
-            if not (sorts and isinstance(symbol, Symbol)):
-                continue
-            if term in leaves:
-                if sorts == {NUMBER} and (is_applied(symbol) or not is_capital(symbol)):
-                    self.impose(term, NUMBER)
-            elif VECTOR in sorts and symbol.letter not in ("f", "g", "h") and not is_applied(symbol):
-                self.impose(term, VECTOR)  # of an argument, this is the reading that assumes less
-        if len(self.known) > count:
-            self.spread(self.geometry, terms)
 
     def walk(self, roots: Sequence[Term]) -> Iterator[Term]:
         seen: set[Term] = set()
@@ -167,9 +106,7 @@ class Sorts:
         ):
             return NUMBER
         arguments = symbol.inputs[len(symbol.inputs) - symbol.family.arguments :]
-        is_entry = arguments and all(
-            value.op == "var" and value.data in _ENTRY_LETTERS for value in arguments
-        )
+        is_entry = arguments and all(value.variables <= _ENTRY_LETTERS for value in arguments)
         if symbol.family.face == "bold" and not is_entry:
             return MATRIX if is_capital(symbol) else VECTOR
         if _OTHER_WORDS.fullmatch(symbol.letter):

@@ -17,11 +17,12 @@ from symbounds.kernel.limits import TooLarge
 from symbounds.kernel.statements import RELATIONS
 from symbounds.kernel.terms import Term, call
 from symbounds.syntax.manuscript.cursor import Findings
+from symbounds.syntax.manuscript.evidence import Evidence
 from symbounds.syntax.manuscript.markup import tokens_of
 from symbounds.syntax.manuscript.naming import Naming
 from symbounds.syntax.manuscript.operators import ManuscriptReader
 from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Scope, Sort, Symbol
-from symbounds.syntax.manuscript.sorts import Sorts, is_applied, is_capital
+from symbounds.syntax.manuscript.sorts import is_applied, is_capital
 from symbounds.syntax.manuscript.stating import SOME_BASE
 from symbounds.syntax.names import Vocabulary
 
@@ -120,7 +121,7 @@ def _inferred(formula: Formula) -> dict[Hashable, Sort]:
         if left in read and right in read and relation in (*RELATIONS, ":=", "=:", r"\approx")
     ]
     roots = [*links, *[term for terms in read.values() for term in terms]]
-    sorts = Sorts(scope, found, Naming(scope, found, roots))
+    sorts = Evidence(scope, found, Naming(scope, found, roots))
     for left, relation, right in formula:
         for side, other in pairwise((left, right, left)) if "=" in relation else ():
             if side in read and (_ARRAY.match(other) or _COLLECTION.match(other)):

@@ -132,7 +132,7 @@ class SymbolReader(UsageReader):
         self.index += 1
         end = self.past_scripts(self.index)
         if self.tokens[end].kind not in NAME_STARTS or "^" in self.script_marks(self.index, end):
-            if self.next.kind != "_":
+            if self.next.kind != "_" or self.tokens[end].kind in BRACKETS and not self.holds_one_name(end):
                 raise self.error("A gradient is read only of a named function.", self.last)
             return _Draft("nabla", "grad", gradient_of=""), "nabla_"
         by = [token.text for token in self.tokens[self.index + 1 : end] if "group" not in token.kind]

@@ -1,0 +1,89 @@
+"""The order in which evidence decides a sort: declarations, the link, its display, the formulas nearby."""
+
+from collections.abc import Sequence
+
+from symbounds.kernel.terms import Term
+from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Sort, Symbol
+from symbounds.syntax.manuscript.sorts import Sorts, is_applied, is_capital, is_iterate, is_timed
+
+
+class Evidence(Sorts):
+    def settle(self, formulas: Sequence[Term]) -> None:
+        """The surest evidence goes first, and nothing overturns it."""
+        terms = list(self.walk(formulas))
+        symbols = {term: piece for term in terms if isinstance(piece := self.piece(term), Symbol)}
+        sides = [side for formula in formulas for side in formula.args]
+        leaves = [leaf for side in sides for leaf in self.leaf_terms(side)]
+        for term, symbol in symbols.items():
+            if sort := self.declared(symbol):
+                self.known.setdefault(self.slot(term), sort)
+        for term in terms:
+            self.matrix_products(term)
+        # Matrices have sums and powers too, and a function may be applied to each entry of an iterate.
+        for term, symbol in symbols.items():
+            if formulas[0].op == "=" and (is_capital(symbol) and term in leaves or is_timed(symbol)):
+                self.adopt_if_agreed(term)
+        for rule in (self.geometry, self.arithmetic, self.geometry):
+            self.spread(rule, terms)
+        for term, symbol in symbols.items():
+            name = symbol.family.name
+            if self.scope.knows(name) and name not in self.scope.defined and self.naming.owns(symbol):
+                self.known.setdefault(self.slot(term), NUMBER)
+            elif is_capital(symbol) or term in sides:  # an order may be of matrices, or hold entry by entry
+                self.adopt_if_agreed(term)
+        self.spread(self.geometry, terms)
+        self.is_guessing = True
+        for rule in (self.geometry, self.comparison):
+            self.spread(rule, terms)
+        if self.scope.around:
+            self.adopt_for_sides(leaves, terms)
+            self.adopt_for_arguments({term: symbols[term] for term in symbols if term not in leaves}, symbols)
+            self.spread(self.geometry, terms)
+
+    def elsewhere(self, term: Term) -> set[Sort]:
+        """What other formulas show of a name that has no sort yet."""
+        piece, around = self.piece(term), self.scope.around
+        if not (around and isinstance(piece, Symbol)) or self.of(term):
+            return set()
+        if self.scope.is_bare:
+            return around.sorts_of(piece)
+        is_known = self.scope.knows(piece.family.name) or piece.family.name in self.found.numbers
+        return set() if is_known else around.sorts_of(piece) - {VECTOR}
+
+    def adopt_if_agreed(self, term: Term) -> None:
+        """Not for a function, whose letter changes its meaning too often."""
+        symbol = self.piece(term)
+        is_name = isinstance(symbol, Symbol) and not (symbol.is_doubtful or is_applied(symbol))
+        if is_name and (sorts := self.elsewhere(term)) in ({VECTOR}, {MATRIX}):
+            self.impose(term, *sorts)
+
+    def adopt_for_sides(self, leaves: list[Term], terms: list[Term]) -> None:
+        assert self.scope.around
+        for term in leaves:
+            sort = None if self.of(term) else self.scope.around.sort_in_display(term.data)
+            if sort and (sort != VECTOR or self.scope.is_bare):
+                self.impose(term, sort)
+        for term in leaves:
+            self.adopt_if_agreed(term)
+        self.spread(self.geometry, terms)
+        for term in leaves:
+            symbol = self.piece(term)
+            is_plain = isinstance(symbol, Symbol) and (is_applied(symbol) or not is_capital(symbol))
+            if is_plain and self.elsewhere(term) == {NUMBER}:
+                self.impose(term, NUMBER)
+
+    def adopt_for_arguments(self, inner: dict[Term, Symbol], symbols: dict[Term, Symbol]) -> None:
+        """What holds of a function of vectors holds of one of numbers, so a hint is enough."""
+        for term, symbol in inner.items():
+            if (
+                symbol.letter not in ("f", "g", "h")
+                and not is_applied(symbol)
+                and VECTOR in self.elsewhere(term)
+            ):
+                self.impose(term, VECTOR)
+        for symbol in symbols.values() if self.scope.is_bare else ():
+            for value in symbol.inputs[len(symbol.inputs) - symbol.family.arguments :]:
+                if not self.of(value) and any(
+                    is_iterate(leaf) and leaf.letter != "y" for leaf in self.leaves(value)
+                ):
+                    self.impose(value, VECTOR)
