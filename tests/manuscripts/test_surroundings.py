@@ -49,6 +49,7 @@ def test_the_nearest_formulas_show_which_names_are_vectors(last_reading, before,
         (r"$q \in \mathbb{R}^d$ and $q > 1$", "r = q"),
         (r"$K \in \mathbb{R}^{n \times n}$", r"K \le L"),
         (r"$K \in \mathbb{R}^{n \times n}$", r"(1 + K)^2 = 1 + 2K + K^2"),
+        (r"$\|z\| \le 1$", r"p = (Kz - c)_+"),
         (r"$S \subseteq T$", r"C = S"),
         (r"$c_t \in \mathbb{R}^n$", r"p = e^{-c_t}"),  # entry by entry
     ],

@@ -56,6 +56,7 @@ q(a + b)^2 <= 1                          ¦ t:u1 ¦ u2 <= 1 ¦ q(a + b)^2
 v^\top (\sum_{i=1}^n x_i x_i^\top) v >= 0 ¦ ¦ u1 >= 0 ¦ v^\top (\sum_{i=1}^n x_i x_i^\top) v
 \sup f - \inf f <= 1                     ¦ ¦ u1 - u2 <= 1 ¦ \sup f; \inf f
 s_j^2(t - 1) <= 1                        ¦ ¦ u1 <= 1 ¦ s_j^2(t - 1)
+R(c f) <= R(\mathrm{ERM})                ¦ ¦ u1 <= u2 ¦ R(c f); R(\mathrm{ERM})
 PR_{ucb} <= 1                            ¦ ¦ u1 <= 1 ¦ PR_{ucb}
 w^j_{n+1} <= x^{+(j)}                    ¦ ¦ u1 <= u2 ¦ w_{n+1}^j; x^{+(j)}
 \sum_{t=0}^s c + |\cup_{t=0}^s S_t| <= 1 ¦ ¦ sum(c, t, 0, s) + u1 <= 1 ¦ |\cup_{t=0}^s S_t|
@@ -81,6 +82,8 @@ w = \arg\min_v f(v)                 ¦     ¦ nothing   ¦ \arg
 \sup_f f(x) < \infty                ¦     ¦ nothing   ¦ \infty
 \nabla_z(g(z) + c) = v              ¦     ¦ named     ¦ \nabla
 \bm{x}(k + 1) = \bm{x}(1)           ¦     ¦ no number ¦ \bm{x}(k
+z_{t+1} = \min_{z} g(z)             ¦     ¦ attained  ¦ \min
+G_t*(a) <= 1                        ¦     ¦ star      ¦ *
 (2) <= 3                            ¦     ¦ label     ¦ (2)
 y(s + ds) <= y(s)                   ¦     ¦ different ¦ ds
 \sum_{k=1}^n g(y_k) - g(z) <= 1     ¦     ¦ reaches   ¦ \sum

@@ -30,6 +30,10 @@ class Doubts(Evidence):
             for side in root.args if root.op == "=" else ():
                 if doubt := self.doubt(side):
                     raise doubt[0].unread(f"{doubt[1]}. Declare what it is, or give a hypothesis about it.")
+            subject, value = map(self.piece, root.args) if root.op == "=" else (None, None)
+            letter = subject.letter if isinstance(subject, Symbol) and is_iterate(subject) else None
+            if letter and value and re.match(rf"\\(min|max|inf|sup)_\W*{letter}\b(?!_)", value.latex):
+                raise value.unread("may stand for the point at which it is attained.")
         orders = set[tuple[str, str]]()
         for term in self.walk(roots):
             pieces = map(self.piece, term.args if term.op == "mul" else ())

@@ -1,10 +1,12 @@
 """The order in which evidence decides a sort: declarations, the link, its display, the formulas nearby."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from symbounds.kernel.terms import Term
 from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Sort, Symbol
 from symbounds.syntax.manuscript.sorts import Sorts, is_applied, is_capital, is_iterate, is_timed
+from symbounds.syntax.manuscript.usage import ITERATES
 
 
 class Evidence(Sorts):
@@ -39,6 +41,27 @@ class Evidence(Sorts):
             self.adopt_for_sides(leaves, terms)
             self.adopt_for_arguments({term: symbols[term] for term in symbols if term not in leaves}, symbols)
             self.spread(self.geometry, terms)
+
+    def matrix_products(self, term: Term) -> None:
+        """Ax is no product of numbers, even in an inequality, where it is compared entry by entry."""
+        for first, second in pairwise(term.args if term.op == "mul" else ()):
+            left, right = self.piece(first), self.piece(second)
+            if not (isinstance(left, Symbol) and isinstance(right, Symbol) and right.letter in ITERATES):
+                continue
+            name = left.family.name
+            if (
+                not is_capital(left)
+                or left.family.arguments
+                or self.scope.knows(name)
+                or name in self.found.numbers
+            ):
+                continue
+            if (
+                left.letter in "AWX"
+                or VECTOR in self.elsewhere(second)
+                and NUMBER not in self.elsewhere(first)
+            ):
+                self.known.setdefault(self.slot(first), MATRIX)
 
     def elsewhere(self, term: Term) -> set[Sort]:
         """What other formulas show of a name that has no sort yet."""

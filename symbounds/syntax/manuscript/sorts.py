@@ -5,7 +5,6 @@ A wrong guess cannot end in a mix of sorts, since terms check theirs when they a
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import pairwise
 
 from symbounds.kernel.binders import BINDERS
 from symbounds.kernel.signatures import COMPARISONS
@@ -149,19 +148,6 @@ class Sorts:
         elif term.op == "mul" and self.is_guessing and VECTOR in map(self.of, term.args):
             self.impose(term, VECTOR)
 
-    def matrix_products(self, term: Term) -> None:
-        """Ax is no product of numbers, even in an inequality, where it is compared entry by entry."""
-        for first, second in pairwise(term.args if term.op == "mul" else ()):
-            left, right = self.piece(first), self.piece(second)
-            if isinstance(left, Symbol) and isinstance(right, Symbol) and not left.family.arguments:
-                is_typical = left.letter in "AWX" and right.letter in (*"xyzuvw", "theta", "beta")
-                if (
-                    is_typical
-                    and not self.scope.knows(left.family.name)
-                    and left.family.name not in self.found.numbers
-                ):
-                    self.known.setdefault(self.slot(first), MATRIX)
-
     def arithmetic(self, term: Term) -> None:
         if term.op == "pow":
             self.impose(term.args[1], NUMBER)
@@ -253,7 +239,10 @@ class Sorts:
                 self.impose(free[-1], VECTOR)
         elif sort == VECTOR and self.is_guessing:
             for factor in free:
-                self.impose(factor, MATRIX if self.is_odd(factor) or self.is_opaque(factor) else NUMBER)
+                is_basis = any(symbol.letter == "e" for symbol in self.leaves(factor))
+                self.impose(
+                    factor, MATRIX if is_basis or self.is_odd(factor) or self.is_opaque(factor) else NUMBER
+                )
 
     def leaf_terms(self, term: Term) -> Iterator[Term]:
         """The pieces that are added, multiplied, raised or averaged to make the term."""

@@ -134,10 +134,17 @@ class Stating:
 
     def is_function(self, term: Term) -> bool:
         r"""Whether an argument is itself a function or a policy, as in H(p) beside p(j), and in V(\pi)."""
-        symbol = self.sorts.piece(term)
-        if not isinstance(symbol, Symbol) or symbol.family.arguments or self.sorts.of(term):
-            return term.op in ("e", "pi")
-        return symbol.letter in ("f", "g", "h") or symbol.family.name in self.found.applied
+        return (
+            term.op in ("e", "pi")
+            or not self.sorts.of(term)
+            and any(
+                symbol.letter in ("f", "g", "h")
+                or symbol.family.name in self.found.applied
+                or symbol.family.face == "word"
+                for symbol in self.sorts.leaves(term)
+                if not symbol.family.arguments and symbol.family not in self.sorts.known
+            )
+        )
 
     def is_horizon(self, term: Term) -> bool:
         """As in x_T and x_{N+1}."""

@@ -95,12 +95,21 @@ def _text(formula: Formula) -> str:
 
 
 def _kin(symbol: Symbol, *, is_map: bool = False) -> Hashable:
-    r"""The same for x, x^*, \hat{x} and x_t. But x_i may be a coordinate, and x(i) too."""
+    r"""The same for x, x^*, \hat{x} and x_t. But x_i may be a coordinate, and x(i) too.
+
+    A label y is one number as often as the vector of them all.
+    """
     family = symbol.family
     name = re.sub("_(hat|bar|tilde|star|prime|plus|minus)", "", family.name)
     indexes = symbol.inputs[: family.lower + family.upper]
     is_entry = any(index.variables & {*"ijkl"} or index.op == "num" and index.data for index in indexes)
-    return name, family.face, is_map or symbol.latex.endswith((")", "]")), is_entry or len(indexes) > 1
+    return (
+        name,
+        family.face,
+        is_map or symbol.latex.endswith((")", "]")),
+        is_entry or len(indexes) > 1,
+        name == "y" and bool(indexes),
+    )
 
 
 def _shown_by(formula: Formula) -> dict[Hashable, Sort]:

@@ -86,6 +86,13 @@ class UsageReader(PieceCursor):
             raise self.error("This stands for two formulas, one for each sign.", token)
         if token[:2] == ("name", "d") and before.kind == "+" and self.tokens[place - 2][:2] == following[:2]:
             raise self.error("This may be a differential.", token)
+        if (
+            token[:2] == ("*", "*")
+            and following.kind == "("
+            and self.holds_one_name(place + 1)
+            and before.kind == "name"
+        ):
+            raise self.error("This star may be a superscript.", token)
         if token.kind == "dots" and before.kind in BRACKETS and following.kind in BRACKETS.values():
             raise self.error("These dots stand for something that is left out.", token)
 
