@@ -50,6 +50,9 @@ def test_the_nearest_formulas_show_which_names_are_vectors(last_reading, before,
         (r"$K \in \mathbb{R}^{n \times n}$", r"K \le L"),
         (r"$K \in \mathbb{R}^{n \times n}$", r"(1 + K)^2 = 1 + 2K + K^2"),
         (r"$\|z\| \le 1$", r"p = (Kz - c)_+"),
+        (r"$q_a \in \mathbb{R}^d$", r"r = q_a/q_\infty"),
+        ("", r"c = z_i'\beta + 1"),
+        ("", r"c = \Sigma^{-1}(1 + m)"),
         (r"$S \subseteq T$", r"C = S"),
         (r"$c_t \in \mathbb{R}^n$", r"p = e^{-c_t}"),  # entry by entry
     ],
@@ -65,5 +68,5 @@ def test_bare_double_bars_near_a_dual_norm_may_be_any_norm(last_reading):
 
 
 def test_a_superscript_on_an_unexplained_name_may_be_a_label(last_reading):
-    assert last_reading(r"\[ q_j^\theta \le V^\mu \]").formulas == ("u1 <= u2",)
+    assert last_reading(r"\[ q_j^\theta \le V^\mu + q_j^{S_1} \]").formulas == ("u1 <= u2 + u3",)
     assert last_reading(r"\[ q_j^k \le q_j \]").formulas == ("q_j^k <= q_j",)

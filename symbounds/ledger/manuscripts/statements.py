@@ -32,6 +32,7 @@ DEFINING = (":=", "=:")
 _ABSURD = Relation(ZERO, ">=", ONE)
 _OPPOSITES = {"<": [">="], "<=": [">"], ">": ["<="], ">=": ["<"], "=": ["<", ">"], "!=": ["="]}
 _MOST_DENIALS = 4
+_LINKS_TOGETHER = 30  # of a long display, so that the time to read it stays linear
 
 
 class Premise(NamedTuple):
@@ -81,9 +82,9 @@ def surroundings(displays: Sequence[Display]) -> dict[int, Surroundings]:
         formulas += [
             ((text, "", ""),) for text in dict.fromkeys(link.proviso for link in display.links) if text
         ]
-        if display.links:
-            places[len(formulas)] = display.links
-            formulas.append(tuple((link.left.text, link.relation, link.right.text) for link in display.links))
+        for start in range(0, len(display.links), _LINKS_TOGETHER):
+            places[len(formulas)] = links = display.links[start : start + _LINKS_TOGETHER]
+            formulas.append(tuple((link.left.text, link.relation, link.right.text) for link in links))
     whole = Formulas(formulas)
     return {id(link): Surroundings(whole, place) for place, links in places.items() for link in links}
 

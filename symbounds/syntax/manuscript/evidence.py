@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from symbounds.kernel.terms import Term
+from symbounds.kernel.terms import Term, var
 from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Sort, Symbol
 from symbounds.syntax.manuscript.sorts import Sorts, is_applied, is_capital, is_iterate, is_timed
 from symbounds.syntax.manuscript.usage import ITERATES
@@ -77,8 +77,19 @@ class Evidence(Sorts):
         """Not for a function, whose letter changes its meaning too often."""
         symbol = self.piece(term)
         is_name = isinstance(symbol, Symbol) and not (symbol.is_doubtful or is_applied(symbol))
-        if is_name and (sorts := self.elsewhere(term)) in ({VECTOR}, {MATRIX}):
+        sorts = self.elsewhere(term) if is_name else set()
+        if sorts == {MATRIX} or sorts == {VECTOR} and not self.has_number_like(term):
             self.impose(term, *sorts)
+
+    def has_number_like(self, term: Term) -> bool:
+        """Whether the link itself uses the letter for a number, as in p_0/p_1."""
+        letters = [symbol.letter for symbol in self.leaves(term)]
+        others = [
+            var(key)
+            for key, piece in self.found.pieces.items()
+            if isinstance(piece, Symbol) and piece.letter in letters
+        ]
+        return NUMBER in map(self.of, others)
 
     def adopt_for_sides(self, leaves: list[Term], terms: list[Term]) -> None:
         assert self.scope.around

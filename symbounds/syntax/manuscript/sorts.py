@@ -88,7 +88,12 @@ class Sorts:
                 by in STEPS or by.isdigit() for by in symbol.label_letters
             )
             return None if is_partial else VECTOR
-        if _NORMAL.match(symbol.latex):
+        if (
+            _NORMAL.match(symbol.latex)
+            or symbol.letter == "Sigma"
+            and scope.is_bare
+            and not scope.knows(name)
+        ):
             return MATRIX
         if symbol.is_doubtful:
             return (
@@ -198,7 +203,7 @@ class Sorts:
             return NUMBER if others == [VECTOR, VECTOR] else None
         if MATRIX in others:
             return VECTOR if others[-1] == VECTOR else None if others[-1] is None else MATRIX
-        return NUMBER if not others else VECTOR if VECTOR in others else None
+        return NUMBER if not others else VECTOR if others.count(VECTOR) == 1 else None
 
     def impose(self, term: Term, sort: Sort) -> None:
         piece = self.piece(term)

@@ -18,6 +18,7 @@ NUMBER_WORDS = re.compile("[Tt]r|trace|det|dim|rank|deg|KL|TV|VC|[Vv]ol|dist|dia
 # Before a sum in brackets these are coefficients, unless the link applies them too.
 _COEFFICIENTS = {*"nmktcd", "alpha", "beta", "gamma", "epsilon", "eta", "lambda", "kappa"}
 _BASES = {*RATES, *"pqrcndmk", "alpha", "lambda", "kappa"}
+_COEFFICIENT_VECTORS = ("beta", "theta", "bold")  # as in x'\beta
 _ORDERS = ("O", "o", "Theta", "Omega", "poly", "polylog")
 _EVENT_SIGNS = {*RELATIONS, "in"}
 
@@ -93,6 +94,12 @@ class UsageReader(PieceCursor):
             and before.kind == "name"
         ):
             raise self.error("This star may be a superscript.", token)
+        if (
+            token.kind == "prime"
+            and self.scope.is_bare
+            and self.visible(place + 1).text in _COEFFICIENT_VECTORS
+        ):
+            raise self.error("This prime may be a transpose.", token)
         if token.kind == "dots" and before.kind in BRACKETS and following.kind in BRACKETS.values():
             raise self.error("These dots stand for something that is left out.", token)
 
@@ -192,7 +199,10 @@ class UsageReader(PieceCursor):
         is_label = (
             self.scope.is_bare and len(script) == 1 and script[0].isalpha() and script[0] not in "pqrnmd"
         )
-        is_base = use in self.found.alone and letter not in ITERATES and script[0] != "t"
+        is_label |= self.scope.is_bare and script[0] in set("ABCDEFGHIJLPQRSUVWXYZ") and "_" in use
+        is_base = (
+            use in self.found.alone and letter not in ITERATES and script[0] != "t" and script[0].islower()
+        )
         if "_" in use and (is_counter or is_label) and not is_base:  # of a coordinate, or an eigenvalue
             return True
         if (
