@@ -60,7 +60,7 @@ class Chain:
         for proviso in row.provisos:
             if proviso in row.endings and (proviso in self.endings or proviso not in self.provisos):
                 self.endings.setdefault(proviso, set()).add(row.phrases[-1].last.row)
-        self.provisos += row.provisos
+        self.provisos = list(dict.fromkeys(self.provisos + row.provisos))
 
     def provisos_at(self, rows: set[int]) -> list[str]:
         """A condition that ends another row may be that row's alone. A last `for all` is the chain's."""
