@@ -30,6 +30,7 @@ def last_reading(paper):
         (r"$a, b \in \mathbb{R}^n$", r"g(a) \le g(b)", "a b"),
         (r"\[ q = \begin{bmatrix} 1 \\ 2 \end{bmatrix} \]", "r = q", "q r"),
         ("", r"g(\theta) \le g(\theta^*)", "theta theta_star"),  # it holds of numbers too
+        ("", r"g(z^*) \le h(z)", "z z_star"),
         (r"$z_t \in [0, 1]$", r"z_{t+1} = z_t + c", ""),
         (r"$z \in \mathbb{R}^d$", r"1 + z \le e^z", ""),  # the link's own evidence comes first
         ("$q \\in \\mathbb{R}^d$\n% symbounds: check\n", "r = q", ""),  # its declarations are complete

@@ -84,6 +84,7 @@ w = \arg\min_v f(v)                 ¦     ¦ nothing   ¦ \arg
 \bm{x}(k + 1) = \bm{x}(1)           ¦     ¦ no number ¦ \bm{x}(k
 z_{t+1} = \min_{z} g(z)             ¦     ¦ attained  ¦ \min
 G_t*(a) <= 1                        ¦     ¦ star      ¦ *
+\sigma(W h)^2 <= 1                  ¦     ¦ matrix    ¦ \sigma
 (2) <= 3                            ¦     ¦ label     ¦ (2)
 y(s + ds) <= y(s)                   ¦     ¦ different ¦ ds
 \sum_{k=1}^n g(y_k) - g(z) <= 1     ¦     ¦ reaches   ¦ \sum

@@ -115,9 +115,15 @@ class Evidence(Sorts):
                 and VECTOR in self.elsewhere(term)
             ):
                 self.impose(term, VECTOR)
+        vectors = {
+            symbol.letter
+            for term, symbol in symbols.items()
+            if self.of(term) == VECTOR or is_iterate(symbol) and not self.of(term)
+        }
+        vectors &= ITERATES - {"y"}
         for symbol in symbols.values() if self.scope.is_bare else ():
             for value in symbol.inputs[len(symbol.inputs) - symbol.family.arguments :]:
-                if not self.of(value) and any(
-                    is_iterate(leaf) and leaf.letter != "y" for leaf in self.leaves(value)
-                ):
+                leaves = [] if self.of(value) else list(self.leaves(value))
+                hints = [leaf for leaf in leaves if leaf.letter != "y" and is_iterate(leaf)]
+                if hints or any(leaf.letter in vectors and not leaf.inputs for leaf in leaves):
                     self.impose(value, VECTOR)

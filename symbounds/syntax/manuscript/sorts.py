@@ -21,6 +21,7 @@ _OTHER_WORDS = re.compile(
     "(?i)diag|span|vec|prox|proj|softmax|conv|supp(ort)?|cone|epi|dom|ball|range|null|int|aff|ker"
 )
 _NORMAL = re.compile(r"(\\mathcal\s*)?\{?N\}?\s*(\\left)?\(\s*(0|\\mu)\s*,")  # a distribution
+_LAYER = re.compile(r"\\(sigma|phi)\s*(\\left)?\(\s*[WU](?![^()]*(\\top|\^\{?T))[^()]*[a-z]")  # of a network
 _ENTRY_LETTERS = {*"ijkeuvab"}  # as in w(e), which is an entry of a bold w
 LIKE_INSIDE = ("mean", "sum")
 
@@ -81,6 +82,8 @@ class Sorts:
 
     def declared(self, symbol: Symbol) -> Sort | None:
         name, scope = symbol.family.name, self.scope
+        if _LAYER.match(symbol.latex) and not scope.knows(name):
+            return MATRIX
         if name.endswith(("_min", "_max")) and symbol.family.face != "bold" and symbol.letter not in ITERATES:
             return VECTOR if name in scope.vectors else NUMBER
         if symbol.gradient_of is not None:  # with an index for its subscript, it is a partial derivative
