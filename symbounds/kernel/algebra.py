@@ -119,8 +119,10 @@ class Algebra:
                 return self._exp(field.constant(1))
             case "var" | "pi":
                 return self._opaque(term)
-            case "add" | "mul":
-                return reduce(field.plus if op == "add" else field.times, [self.of(arg) for arg in args])
+            case "add":
+                return field.total([self.of(arg) for arg in args])
+            case "mul":
+                return reduce(field.times, [self.of(arg) for arg in args])
             case "neg":
                 return field.scaled(self.of(args[0]), -1)
             case "inv":

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from flint import fmpq
@@ -22,9 +22,11 @@ from symbounds.kernel.terms import Term, add, call, fresh_name, subterms, var
 
 _ALWAYS_INTEGER = frozenset(("floor", "ceil", "factorial", "binomial", "step", *CONDITIONS))
 _INTEGER_OF_INTEGERS = frozenset(("add", "mul", "neg", "abs", "min", "max"))
+_ARITHMETIC = ("add", "mul", "neg")
 _BY_MEANING = ("norm", *COMPARISONS)  # the facts speak of their meanings, and not of their arguments
 _ROUNDS = 3  # of passing bounds between the summands of a fact
 _MAX_LINKED = 6
+_ZERO, _ONE, _DIGEST = fmpq(0), fmpq(1), attrgetter("digest")
 
 
 class Context:
@@ -44,8 +46,13 @@ class Context:
         self._bodies: dict[Term, Interval] = {}
         self._take(facts)
 
+    def _copy(self) -> Context:
+        other = object.__new__(Context)
+        vars(other).update(vars(self))
+        return other
+
     def assume(self, *facts: Fact) -> Context:
-        other = copy(self)
+        other = self._copy()
         other._bounds, other._defined, other._enclosures = dict(self._bounds), set(self._defined), {}
         other._bodies = dict(self._bodies)
         other._take(facts)
@@ -66,8 +73,8 @@ class Context:
         for fact in facts:
             if fact.term.sort != REAL:
                 raise IllSorted("only a number has a sign")
-            for term in subterms(fact.term, bodies=False):
-                if term not in self._defined and term.args:
+            for term in subterms(fact.term, bodies=False, known=self._defined):
+                if term.args:
                     self._defined.add(term)
                     for condition in domain(term):
                         self._narrow(condition.term, _side(condition))
@@ -98,7 +105,7 @@ class Context:
             self.contradictory |= values.meet(Interval.of(shift)).empty
             return False
         before = self._bounds.get(core, REALS)
-        after = before.meet(values.plus(Interval.of(-shift)).times(Interval.of(1 / scale)))
+        after = before.meet(values.plus(Interval.of(-shift)).scaled(1 / scale))
         if after.empty:
             self.contradictory = True
         elif after != before:
@@ -135,7 +142,7 @@ class Context:
 
     def _enclose(self, term: Term) -> Interval:
         if term.op == "num":
-            return Interval.of(term.data)
+            return Interval(term.data, term.data)
         result = self._enclosures.get(term)
         if result is not None:
             return result
@@ -157,8 +164,8 @@ class Context:
         scale, core, shift = _affine(term)
         known = self._bounds.get(core) if core else Interval.of(fmpq(0))
         if known is not None:
-            if scale != 1 or shift:
-                known = known.times(Interval.of(scale)).plus(Interval.of(shift))
+            if shift or scale != _ONE:
+                known = known.scaled(scale).plus(Interval(shift, shift))
             result = result.meet(known)
         if self.integers and term.op in ("var", "add") and self.is_integer(term):
             result = result.integers()
@@ -174,7 +181,7 @@ class Context:
         name = fresh_name(binder.data, self.variables | binder.variables | taken)
         body, in_range = enter(binder, var(name))
         # The bounds carry over but not the facts, which may hold this very binder.
-        outer = copy(self)
+        outer = self._copy()
         outer.facts, outer.variables = (), self.variables | binder.variables | {name}
         outer.integers |= {name} if BINDERS[binder.op].integer else set()
         return outer.assume(*in_range), body
@@ -212,7 +219,7 @@ class Context:
 
     def in_domain(self, term: Term) -> bool:
         """Whether the outermost function is seen to have a value, given that its arguments do."""
-        if term in self._defined or not term.args:
+        if term in self._defined or not term.args or term.op in _ARITHMETIC:
             return True
         row = FUNCTIONS[term.op]
         if term.op in BINDERS:
@@ -224,6 +231,8 @@ class Context:
             return any(known.op == term.op and set(term.args) <= set(known.args) for known in self._defined)
         if term.op == "pow":
             base, exponent = term.args
+            if exponent.op == "num" and exponent.data.q == 1 and exponent.data.p >= 0:
+                return True
             whole, natural = self.is_integer(exponent), self.has_sign(Fact(exponent))
             return (whole and natural) or self.has_sign(
                 Fact(call("abs", base) if whole else base, not natural)
@@ -241,7 +250,7 @@ class Context:
 
     def defines(self, term: Term) -> bool:
         if term not in self._defined:
-            for part in subterms(term, bodies=False):
+            for part in subterms(term, bodies=False, known=self._defined):
                 if not self.in_domain(part):
                     return False
                 self._defined.add(part)
@@ -283,24 +292,28 @@ def _linear(term: Term) -> tuple[dict[tuple[Term, ...], fmpq], fmpq]:
     check_time()
     if term.op == "num":
         return {}, term.data
+    if term.op not in (*_ARITHMETIC, "inv"):
+        return {(term,): _ONE}, _ZERO
+    parts = list(map(_linear, term.args))
+    if term.op == "inv":
+        return ({(term,): _ONE}, _ZERO) if parts[0][0] or not parts[0][1] else ({}, 1 / parts[0][1])
     if term.op == "add":
-        total: dict[tuple[Term, ...], fmpq] = {}
-        for products, _ in map(_linear, term.args):
+        total, shift = dict[tuple[Term, ...], fmpq](), _ZERO
+        for products, constant in parts:
+            shift = shift + constant if constant else shift
             for factors, weight in products.items():
-                total[factors] = total.get(factors, 0) + weight
-        return {f: w for f, w in total.items() if w}, sum([_linear(arg)[1] for arg in term.args])
-    if term.op == "inv" and not _linear(term.args[0])[0] and _linear(term.args[0])[1]:
-        return {}, 1 / _linear(term.args[0])[1]
-    if term.op not in ("mul", "neg"):
-        return {(term,): fmpq(1)}, fmpq(0)
-    scale = fmpq(1 if term.op == "mul" else -1)
-    moving = [arg for arg in term.args if _linear(arg)[0]]
-    for products, constant in map(_linear, term.args):
-        scale *= 1 if products else constant
+                total[factors] = total[factors] + weight if factors in total else weight
+        return {f: w for f, w in total.items() if w}, shift
+    scale, moving = _ONE if term.op == "mul" else -_ONE, []
+    for arg, (products, constant) in zip(term.args, parts):
+        if products:
+            moving.append(arg)
+        else:
+            scale = scale * constant
     if not moving or not scale:
         return {}, scale
     if len(moving) > 1:
-        return {tuple(sorted(moving, key=lambda t: t.digest)): scale}, fmpq(0)
+        return {tuple(sorted(moving, key=_DIGEST)): scale}, _ZERO
     products, constant = _linear(moving[0])
     return {factors: weight * scale for factors, weight in products.items()}, constant * scale
 
@@ -309,5 +322,7 @@ def _linear(term: Term) -> tuple[dict[tuple[Term, ...], fmpq], fmpq]:
 def _affine(term: Term) -> tuple[fmpq, frozenset[Any], fmpq]:
     """(scale, core, shift), with term = scale * core + shift. Bounds are kept by core."""
     products, shift = _linear(term)
-    scale = products[min(products, key=lambda factors: [t.digest for t in factors])] if products else fmpq(1)
+    if len(products) < 2:
+        return next(iter(products.values()), _ONE), frozenset(products), shift
+    scale = products[min(products, key=lambda factors: list(map(_DIGEST, factors)))]
     return scale, frozenset([(f, (share := w / scale).p, share.q) for f, w in products.items()]), shift

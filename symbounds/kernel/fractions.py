@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from operator import methodcaller
+from collections.abc import Iterable
+from functools import cache, lru_cache, reduce
+from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -19,6 +21,7 @@ MAX_ATOMS = 200
 _MAX_PRODUCT_WORK = 10**8  # pairs of monomials times bits, in one call that cannot be interrupted
 _SLOW_FACTORING, _SLOW_GCD = 10**5, 10**6  # monomials times bits, from which one call can take long
 _MAX_FACTORED = (300, 60)  # monomials and degree: a larger polynomial is left whole
+_DEPTH_AND_DIGEST = attrgetter("depth", "digest")
 
 
 class StartAgain(Exception):
@@ -37,11 +40,16 @@ class Ratio(NamedTuple):
         return fmpq(0) if self.top.is_zero() else self.top.leading_coefficient()
 
 
+@cache
+def _ring(room: int) -> Any:
+    return fmpq_mpoly_ctx.get(("a", room), "lex")
+
+
 class Field:
     def __init__(self, room: int) -> None:
         if room > MAX_ATOMS:
             raise TooLarge("too many distinct subterms")
-        self.ring = fmpq_mpoly_ctx.get(("a", room), "lex")
+        self.ring = _ring(room)
         self.one = self.ring.constant(1)
         self.room = room
         self.atoms: dict[int, Term] = {}
@@ -70,9 +78,11 @@ class Field:
         return Ratio(self.ring.gen(slot), self.one)
 
     def _reduced(self, polynomial: Polynomial) -> Polynomial:
+        degrees = polynomial.degrees() if self._relations else ()
         for slot, degree, relation in self._relations:
-            if polynomial.degrees()[slot] >= degree:
+            if degrees[slot] >= degree:
                 polynomial = polynomial % relation
+                degrees = polynomial.degrees()
         if len(polynomial) > MAX_MONOMIALS or polynomial.total_degree() > MAX_DEGREE:
             raise TooLarge("a polynomial is too large")
         return polynomial
@@ -90,10 +100,24 @@ class Field:
             if slot in self._surds and (n := bottom.term_content().degrees()[slot]):
                 filler = self.ring.gen(slot) ** (degree - n)
                 top, bottom = self._reduced(top * filler), self._reduced(bottom * filler)
-        common = _gcd(top, bottom)
-        top, bottom = top / common, bottom / common
+        if not bottom.is_constant() and not (common := _gcd(top, bottom)).is_one():
+            top, bottom = top / common, bottom / common
         scale = bottom.leading_coefficient()
-        return Ratio(top / scale, bottom / scale)
+        return Ratio(top / scale, self.one if bottom.is_constant() else bottom / scale)
+
+    def total(self, parts: Iterable[Ratio]) -> Ratio:
+        """The sum. Parts with one bottom are added first, which spares reducing each partial sum."""
+        sums: list[list[Polynomial]] = []
+        for top, bottom in parts:
+            check_time()
+            for entry in sums:
+                if entry[1] is bottom or entry[1] == bottom:
+                    entry[0] = entry[0] + top
+                    break
+            else:
+                sums.append([top, bottom])
+        first, *others = [Ratio(*entry) for entry in sums]
+        return reduce(self.plus, others, first) if others else self.ratio(*first)
 
     def plus(self, a: Ratio, b: Ratio) -> Ratio:
         if a.bottom is b.bottom or a.bottom == b.bottom:
@@ -103,6 +127,8 @@ class Field:
         return self.ratio(_product(a.top, a_lacks) + _product(b.top, b_lacks), _product(a.bottom, a_lacks))
 
     def times(self, a: Ratio, b: Ratio) -> Ratio:
+        if a.top.is_constant() and a.bottom.is_one():
+            return self.scaled(b, a.top.leading_coefficient())
         if len(a.top) * len(b.top) + len(a.bottom) * len(b.bottom) > 100 * MAX_MONOMIALS:
             raise TooLarge("a polynomial is too large")
         bottom = a.bottom if b.bottom is self.one else _product(a.bottom, b.bottom)
@@ -118,6 +144,8 @@ class Field:
             return a if exponent else self.constant(1)
         if max(_height(a.top), _height(a.bottom)) * exponent > 10**6:
             raise TooLarge("a number is too large")
+        if len(a.top) == len(a.bottom) == 1 and not self._relations:
+            return self.ratio(a.top**exponent, a.bottom**exponent)
         half = self.power(a, exponent // 2)
         return self.times(self.times(half, half), a) if exponent % 2 else self.times(half, half)
 
@@ -151,7 +179,7 @@ class Field:
         for powers, coefficient in polynomial.terms():
             check_time()
             factors = [_raised(atom, int(powers[slot])) for slot, atom in self.atoms.items() if powers[slot]]
-            result.append((coefficient, sorted(factors, key=lambda t: (t.depth, t.digest))))
+            result.append((coefficient, sorted(factors, key=_DEPTH_AND_DIGEST)))
         return sorted(result, key=lambda part: (-len(part[1]), [t.digest for t in part[1]]))
 
     def term(self, a: Ratio) -> Term:
@@ -162,7 +190,7 @@ class Field:
 
 
 def _height(polynomial: Polynomial) -> int:
-    return max([c.height_bits() for c in polynomial.coeffs()], default=0)
+    return max(map(fmpq.height_bits, polynomial.coeffs()), default=0)
 
 
 def _gcd(a: Polynomial, b: Polynomial) -> Polynomial:
@@ -187,6 +215,7 @@ def _product(a: Polynomial, b: Polynomial) -> Polynomial:
     return total
 
 
+@lru_cache(maxsize=4096)
 def _raised(atom: Term, n: int) -> Term:
     if n > 1 and atom.op == "pow" and atom.args[1].op == "num" and atom.args[1].data.q > 1:
         return call("pow", atom.args[0], num(atom.args[1].data * n))  # a root's base is not negative

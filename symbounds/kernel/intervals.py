@@ -18,6 +18,9 @@ class Infinity:
     def __lt__(self, other: object) -> bool:
         return self is MINUS_INF and other is not self
 
+    def __gt__(self, other: object) -> bool:
+        return self is INF and other is not self
+
     def __neg__(self) -> Infinity:
         return MINUS_INF if self is INF else INF
 
@@ -115,7 +118,20 @@ class Interval(NamedTuple):
         hi = self.hi + other.hi if is_finite(self.hi) and is_finite(other.hi) else INF
         return Interval(lo, hi, self.lo_open or other.lo_open, self.hi_open or other.hi_open)
 
+    def scaled(self, factor: fmpq) -> Interval:
+        """The multiples by a number other than zero."""
+        lo, hi, lo_open, hi_open = self if factor.p > 0 else self.negated()
+        size = abs(factor)
+        return Interval(
+            lo * size if is_finite(lo) else lo,
+            hi * size if is_finite(hi) else hi,
+            lo_open or not is_finite(lo),
+            hi_open or not is_finite(hi),
+        )
+
     def times(self, other: Interval) -> Interval:
+        if self.lo is self.hi and self.lo and is_finite(self.lo) and not (self.lo_open or self.hi_open):
+            return other.scaled(self.lo)
         if self.lo >= 0 and other.lo >= 0:
             lo, lo_open = _corner(self.lo, self.lo_open, other.lo, other.lo_open)
             hi, hi_open = _corner(self.hi, self.hi_open, other.hi, other.hi_open)

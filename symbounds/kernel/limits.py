@@ -41,17 +41,24 @@ class OutOfTime(Exception):
     """The innermost `time_limit` has passed."""
 
 
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
+class precision:
     """Arb's working precision and series length. They are global, so they are locked and then put back."""
-    while not _precision_lock.acquire(timeout=0.05):
-        check_time()
-    saved = ctx.prec, ctx.cap
-    try:
-        ctx.prec, ctx.cap = bits, MAX_TAYLOR_ORDER + 1
-        yield
-    finally:
-        ctx.prec, ctx.cap = saved
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+    def __enter__(self) -> None:
+        while not _precision_lock.acquire(True, 0.05):
+            check_time()
+        self.saved = ctx.prec, ctx.cap
+        try:
+            ctx.prec, ctx.cap = self.bits, MAX_TAYLOR_ORDER + 1
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *error: object) -> None:
+        ctx.prec, ctx.cap = self.saved
         _precision_lock.release()
 
 

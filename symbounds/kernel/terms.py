@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import lru_cache
 from threading import RLock
 from typing import Any
 from weakref import WeakValueDictionary
@@ -19,7 +20,13 @@ from symbounds.kernel.sorts import IllSorted, Sort
 # "origin" is the zero vector. functions/table.py enters the other operations.
 ARITY = dict.fromkeys(("num", "var", "e", "pi", "origin", "infinity", "family"), 0)
 _MAY_TAKE_MORE = ("add", "mul", "entry", "independent", "all", "all_integers")
+_CLOSED = frozenset[str]()
 NAMED = ("var", "entry", "family", *BINDERS)
+
+
+@lru_cache(maxsize=1024)
+def _label(op: str, data: str | None) -> int:
+    return crc32(f"{op} {data}".encode(errors="replace"))
 
 
 def takes(op: str, count: int) -> bool:
@@ -53,19 +60,20 @@ class Term:
         term = object.__new__(cls)
         term.op, term.args, term.data = op, args, data
         term.sort = sort_of(op, args, data)
-        term.depth = 1 + max([arg.depth for arg in args], default=0)
+        depth, size = 0, data.height_bits() // 128 if op == "num" else len(data or "") // 32
+        digests: list[object] = [key[2] if op == "num" else _label(op, data)]
+        free = frozenset([data]) if op == "var" else _CLOSED
+        for place, arg in enumerate(args):
+            names = arg.variables - {data} if op in BINDERS and place not in (1, 2) else arg.variables
+            depth, size = arg.depth if arg.depth > depth else depth, size + arg.size
+            if not names <= free:
+                free = names | free if free else names
+            digests.append(arg.digest)
+        term.depth, term.size, term.digest, term.variables = depth + 1, size + 1, hash(tuple(digests)), free
         if term.depth > MAX_TERM_DEPTH:
             raise TooLarge(f"a formula is nested more than {MAX_TERM_DEPTH} deep")
-        length = data.height_bits() // 128 if op == "num" else len(data or "") // 32
-        term.size = 1 + length + sum([arg.size for arg in args])
         if term.size > MAX_TERM_SIZE:
             raise TooLarge("a formula is too large")
-        label = key[2] if op == "num" else crc32(f"{op} {data}".encode(errors="replace"))
-        term.digest = hash((label, *[arg.digest for arg in args]))
-        free = [arg.variables for arg in args]
-        if op in BINDERS:
-            free = [names if place in (1, 2) else names - {data} for place, names in enumerate(free)]
-        term.variables = frozenset([data] if op == "var" else ()).union(*free)
         with cls._interning:
             return cls._interned.setdefault(key, term)
 
@@ -136,19 +144,22 @@ ZERO, ONE, E, PI = num(0), num(1), Term("e"), Term("pi")
 ORIGIN, INFINITY = Term("origin"), Term("infinity")
 
 
-def subterms(*roots: Term, bodies: bool = True) -> Iterator[Term]:
-    """Each distinct subterm once, arguments first. `bodies=False` enters only the ends of a binder."""
-    seen: set[Term] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        term, expanded = stack.pop()
-        if expanded:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            args = term.args if bodies or term.op not in BINDERS else term.args[1:3]
-            stack.extend([(arg, False) for arg in reversed(args)])
+def subterms(*roots: Term, bodies: bool = True, known: Container[Term] = ()) -> Iterator[Term]:
+    """Each distinct subterm once, arguments first. `bodies=False` enters only the ends of a binder.
+
+    A term that is `known` is left out, and is not entered.
+    """
+    found: dict[Term, None] = {}
+    _collect(roots, bodies, known, found)
+    return iter(found)
+
+
+def _collect(terms: Iterable[Term], bodies: bool, known: Container[Term], found: dict[Term, None]) -> None:
+    for term in terms:
+        if term not in found and term not in known:
+            if term.args:
+                _collect(term.args if bodies or term.op not in BINDERS else term.args[1:3], bodies, known, found)
+            found[term] = None
 
 
 def scoped(binder: Term) -> tuple[Term, ...]:

@@ -14,6 +14,8 @@ from symbounds.kernel.terms import Term, subterms
 Point = Mapping[str, arb]
 
 NAN = arb.nan()
+# At this precision a whole column of these takes too little time to watch the clock.
+_FAST, _FAST_BITS = ("neg", "inv", "abs", "min", "max", "sqrt", "ln"), 400
 _MAX_SUMMANDS = 64
 _MAX_SHARED_SUMMANDS = 2000
 
@@ -87,6 +89,8 @@ class Samples:
                 check_time()
                 total = list(map(row.quick, total, column))
             return total
+        if op in _FAST and self.bits <= _FAST_BITS:
+            return list(map(row.quick, *columns))
         results = []
         for arguments in zip(*columns):
             check_time()
