@@ -158,7 +158,9 @@ def _collect(terms: Iterable[Term], bodies: bool, known: Container[Term], found:
     for term in terms:
         if term not in found and term not in known:
             if term.args:
-                _collect(term.args if bodies or term.op not in BINDERS else term.args[1:3], bodies, known, found)
+                _collect(
+                    term.args if bodies or term.op not in BINDERS else term.args[1:3], bodies, known, found
+                )
             found[term] = None
 
 

@@ -6,8 +6,10 @@ import heapq
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
+from operator import and_
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
@@ -20,6 +22,7 @@ from symbounds.search.forms import Form, negated, quotient
 from symbounds.search.samples import Point, Samples
 
 Coordinates = Sequence[float]
+Ends = Sequence[tuple[Term, int]]  # each with its side
 
 # A coordinate s stands for a distance of exp(sinh(s)) from an edge: 3.8 is about 10^10, and 9 about 10^1760.
 _STEPS = (0.2, 0.4, 0.6, 0.8, 1, 1.2, 1.4, 1.6, 1.8, 2, 2.3, 2.6, 3, 3.4, 3.8)
@@ -121,22 +124,20 @@ class Region:
         A coordinate runs over the reals on a doubly logarithmic scale; an infinite one means the edge.
         """
         points: list[dict[str, arb]] = [{} for _ in coordinates]
-        drawn: set[str] = set()
+        table, drawn = Samples(points, bits), set[str]()
+        finite = [True] * len(points)
         with precision(bits):
-            for index, name in enumerate(self.order):
-                ends = [(end, side) for end, side in self.ends(name) if end.variables <= drawn]
+            for name, places in zip(self.order, zip(*coordinates)):
+                ends = tuple([(end, side) for end, side in self.ends(name) if end.variables <= drawn])
                 drawn.add(name)
-                table = Samples(points, bits)
-                lows, highs = [[table.values(end) for end, s in ends if s == side] for side in (1, -1)]
-                for row, point in enumerate(points):
-                    check_time()
-                    lo = max([column[row] for column in lows], key=arb.mid, default=None)
-                    hi = min([column[row] for column in highs], key=arb.mid, default=None)
-                    point[name] = along(coordinates[row][index], lo, hi, name in self.integers)
-        inside = self.holds_at(Samples(points, bits))
-        return [
-            p if fine and all(x.is_finite() for x in p.values()) else None for p, fine in zip(points, inside)
-        ]
+                if any(end.variables for end, _ in ends):
+                    column = _column(places, ends, name in self.integers, table)
+                else:
+                    column = _fixed_column(places, ends, name in self.integers, bits)
+                for point, value in zip(points, column):
+                    point[name] = value
+                finite = list(map(and_, finite, map(arb.is_finite, column)))
+        return [p if fine else None for p, fine in zip(points, map(and_, finite, self.holds_at(table)))]
 
     def holds_at(self, table: Samples) -> list[bool]:
         """Whether each point seems to satisfy the facts. On an edge, a fact is a ball around zero."""
@@ -145,29 +146,20 @@ class Region:
         for fact in self.facts:
             is_edge = fact in edges
             for row, value in enumerate(table.values(fact.term)):
-                touching = not fact.strict and value.contains(0) and value.is_finite()
-                inside[row] &= value > 0 or (touching and (is_edge or value.rad() < _ZERO_RADIUS))
+                if not value > 0:
+                    touching = not fact.strict and value.contains(0) and value.is_finite()
+                    inside[row] &= touching and (is_edge or value.rad() < _ZERO_RADIUS)
         return inside
 
     def ends(self, name: str) -> list[tuple[Term, int]]:
         """The variable's edges and rational bounds, each with its side."""
         known = self.context.enclose(var(name))
         rational = [(num(end), side) for end, side in ((known.lo, 1), (known.hi, -1)) if is_finite(end)]
-        return [(edge.value, edge.side) for edge in self.edges(name)] + rational
+        return list(dict.fromkeys([(edge.value, edge.side) for edge in self.edges(name)] + rational))
 
     def draw(self, random: Random, reach: float) -> list[float]:
         """Random coordinates for one point, most of them within `reach` of 0."""
-
-        def coordinate() -> float:
-            kind = random.random()
-            if kind < _AT_EDGE:
-                return random.choice((math.inf, -math.inf))
-            if kind < _AT_SIMPLE:
-                return _ZERO_MARK + random.choice(_SIMPLE)
-            return random.gauss(0, 1) if kind < _NORMAL else random.uniform(-reach, reach)
-
-        check_time()
-        return [coordinate() for _ in self.order]
+        return _draw(random, len(self.order), reach)
 
     @cached_property
     def far_samples(self) -> Samples:
@@ -182,6 +174,8 @@ class Region:
 
     def has_central_point(self) -> bool:
         """Whether the facts hold at the first few places that one would look."""
+        if "samples" in vars(self) and self.samples.points:
+            return True
         rows = [[s] * len(self.names) for s in (0.0, _ZERO_MARK + 1, math.inf, -math.inf)]
         return any(point is not None for point in self.place(rows))
 
@@ -195,16 +189,55 @@ class Region:
             rows = [[s] for s in (*_LINE, math.inf, -math.inf, *[_ZERO_MARK + n for n in _SIMPLE])]
             found = {p[self.names[0]].str(40): p for p in self.place(rows) if p is not None}
             return Samples(sorted(found.values(), key=lambda point: point[self.names[0]].mid()))
-        random, points, wanted = Random(1), list[Point](), self.batch(_SAMPLES_PER_VARIABLE * len(self.names))
-        for _ in range(_MAX_DRAWS):
-            points += [
-                p
-                for p in self.place([self.draw(random, _SAMPLE_REACH) for _ in range(wanted)])
-                if p is not None
-            ]
+        points, wanted = list[Point](), self.batch(_SAMPLES_PER_VARIABLE * len(self.names))
+        for turn in range(_MAX_DRAWS):
+            points += [p for p in self.place(_batch(len(self.order), wanted, turn)[0]) if p is not None]
             if 2 * len(points) >= wanted:
                 break
         return Samples(points)
+
+
+# The hunt's region serves again for asking whether the hypotheses can hold.
+shared_region = lru_cache(maxsize=4)(Region)
+
+
+def _draw(random: Random, variables: int, reach: float) -> list[float]:
+    def coordinate() -> float:
+        kind = random.random()
+        if kind < _AT_EDGE:
+            return random.choice((math.inf, -math.inf))
+        if kind < _AT_SIMPLE:
+            return _ZERO_MARK + random.choice(_SIMPLE)
+        return random.gauss(0, 1) if kind < _NORMAL else random.uniform(-reach, reach)
+
+    check_time()
+    return [coordinate() for _ in range(variables)]
+
+
+@lru_cache(maxsize=32)
+def _batch(variables: int, count: int, turn: int) -> tuple[list[list[float]], Any]:
+    """The coordinates that every region draws in this turn, and the state of the generator after them."""
+    random = Random(1)
+    if turn:
+        random.setstate(_batch(variables, count, turn - 1)[1])
+    return [_draw(random, variables, _SAMPLE_REACH) for _ in range(count)], random.getstate()
+
+
+def _column(places: Coordinates, ends: Ends, integer: bool, table: Samples) -> list[arb]:
+    """The values of one variable, between ends that may differ from point to point of the table."""
+    check_time()
+    nearest: list[Sequence[arb | None]] = []
+    for side, choose in ((1, max), (-1, min)):
+        columns = [table.values(end) for end, s in ends if s == side]
+        found = [choose(row, key=arb.mid) for row in zip(*columns)] if len(columns) != 1 else columns[0]
+        nearest.append(found or [None] * len(table.points))
+    lows, highs = [list(column) * (len(places) // len(column)) for column in nearest]
+    return list(map(along, places, lows, highs, repeat(integer)))
+
+
+@lru_cache(maxsize=128)
+def _fixed_column(places: Coordinates, ends: Ends, integer: bool, bits: int) -> list[arb]:
+    return _column(places, ends, integer, Samples([{}], bits))
 
 
 def is_free(coordinate: float) -> bool:
@@ -237,4 +270,6 @@ def along(s: float, lo: arb | None, hi: arb | None, integer: bool) -> arb:
             value = stretch - 1 / stretch if abs(s) > 0.3 else arb(s) ** 3 * 6.87
     if integer:
         return (value.mid() + 0.5).mid().floor()
-    return next((end for end in (lo, hi) if end is not None and end.overlaps(value)), value.mid())
+    if lo is not None and lo.overlaps(value):
+        return lo
+    return hi if hi is not None and hi.overlaps(value) else value.mid()

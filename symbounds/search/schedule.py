@@ -23,7 +23,7 @@ from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
-from symbounds.search.regions import Region
+from symbounds.search.regions import shared_region
 
 if TYPE_CHECKING:
     from symbounds.search.models.hunt import ModelHunt
@@ -184,10 +184,8 @@ def hypotheses_status(statement: Statement) -> str:
     with suppress(OutOfTime, *DEAD_ENDS), time_limit(_FEASIBILITY_SECONDS):
         if Context(statement.integers, premises).is_empty():
             return "contradictory"
-        region, absurd = (
-            Region(premises, statement.integers, ()),
-            Sequent(premises, statement.integers, ABSURD),
-        )
+        region = shared_region(premises, statement.integers & statement.variables, statement.variables)
+        absurd = Sequent(premises, statement.integers, ABSURD)
         if region.has_central_point():
             return "satisfiable"
         proof = _by_algebra(absurd)

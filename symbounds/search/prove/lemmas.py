@@ -3,7 +3,7 @@
 from symbounds.kernel.functions.row import exp, ln
 from symbounds.kernel.rules import Have, Proof, Ring, Split
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import add, num, var
+from symbounds.kernel.terms import add, call, num, var
 from symbounds.search.prove.partial_proof import BOUND
 
 A, B = var("a"), var("b")
@@ -22,6 +22,12 @@ def to_logarithms(strict: bool) -> tuple[Sequent, Proof]:
     """For positive a and b, a >= b gives ln(a) >= ln(b)."""
     lemma = Sequent((*_POSITIVE, Fact(A - B, strict)), frozenset(), Fact(ln(A) - ln(B), strict))
     return lemma, Ring(ln(1 + (A - B) / B), BOUND)
+
+
+def below_size() -> tuple[Sequent, Proof]:
+    """a <= abs(a)."""
+    lemma = Sequent((), frozenset(), Fact(call("abs", A) - A))
+    return lemma, Split(A, Ring(num(0), BOUND), Ring(-2 * A, BOUND))
 
 
 def from_squares(strict: bool) -> tuple[Sequent, Proof]:

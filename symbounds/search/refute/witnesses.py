@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import islice, product, zip_longest
 
 from flint import arb, fmpq
@@ -72,8 +73,8 @@ class Witnesses:
 
     def first_confirmed(self, candidates: list[Witness], doubts: int = 6) -> Witness | None:
         """The first that the kernel confirms. It is asked about at most `doubts` that do not clearly fail."""
-        constants = Samples([{}], self.bits)
-        points = [{name: constants.values(value)[0] for name, value in c.items()} for c in candidates]
+        constant = cache(Samples([{}], self.bits).values)
+        points = [{name: constant(value)[0] for name, value in c.items()} for c in candidates]
         for candidate, score in zip(candidates, self.suspicion(Samples(points, self.bits))):
             if score == MAY_FAIL:
                 doubts -= 1
@@ -83,8 +84,9 @@ class Witnesses:
 
     def among(self, table: Samples) -> Witness | None:
         """A simple exact counterexample near one of the points, the least extreme first."""
-        scores, sizes = self.suspicion(table), [extremity(point) for point in table.points]
-        rows = sorted(range(len(scores)), key=sizes.__getitem__)
+        scores = self.suspicion(table)
+        sizes = {row: extremity(point) for row, point in enumerate(table.points) if scores[row] != HOLDS}
+        rows = sorted(sizes, key=sizes.__getitem__)
         failing = [row for row in rows if scores[row] == FAILS and sizes[row] < _MAX_EXTREMITY]
         doubtful = [row for row in rows if scores[row] == MAY_FAIL and sizes[row] < _MAX_DOUBTFUL_EXTREMITY]
         for row in failing[:_FAILING_TRIED] + doubtful[:_DOUBTFUL_TRIED]:

@@ -21,10 +21,12 @@ from symbounds.search.prove.algebraic.system import System
 from symbounds.search.prove.goal import OverBudget
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Solver, Stuck
 from symbounds.search.prove.subgoals import without_equals
+from symbounds.search.prove.symmetry import in_order
 
 # Allowed at budget 0: monomials handled, and unknowns of a semidefinite program.
 _WORK, _UNKNOWNS = 5000, 40
 _MAX_CORNERS = 5  # absolute values of linear forms, that are opened by cases
+_LONG = 16  # monomials, from which it pays to settle only one of the cones that a symmetry permutes
 _CURVED_WORK = 600  # cones fit a curved region badly
 # For each search and each problem that it has met, the largest budget that was not enough.
 _failures: WeakKeyDictionary[Solver, dict[object, float]] = WeakKeyDictionary()
@@ -64,6 +66,14 @@ def _differences(system: System) -> Proof:
         solved = without_equals(system.state)
         if solved.facts != system.state.facts:
             return differences(solved.defining(solved.goal.term))
+    if len(system.goal) >= _LONG and min(system.goal.coeffs()) < 0:
+        keys = [atom for atom in system.atoms if len(atom.variables) == 1]
+        if proof := in_order(system.state, keys, lambda ordered: _by_cones(System(ordered))):
+            return proof
+    return _by_cones(system)
+
+
+def _by_cones(system: System) -> Proof:
     curved = outside_ways(system)
     work = (_CURVED_WORK if curved else _WORK) * _effort(system.state)
     proof = by_cones(system, [*_ways(system), *curved], work)

@@ -6,12 +6,15 @@ from functools import partial
 
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, subterms
+from symbounds.kernel.terms import Term, subterms, var
 from symbounds.search.forms import difference, is_transcendental, negated, replace
+from symbounds.search.prove import lemmas
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
+from symbounds.search.prove.symmetry import by_one_side
 
 _CORNERS = ("abs", "min", "max")
+_MARK = var("?")  # no formula has this name
 _MAX_SIGN_SPLITS = 3  # offered for one goal
 
 
@@ -24,16 +27,47 @@ def _branches(corner: Term) -> tuple[Term, Term, Term]:
 
 
 def corners(goal: Goal) -> Iterator[Move]:
-    """Remove one abs, min or max by cases, from the hypotheses first."""
-    for fact in goal.linked:
-        for part in subterms(fact.term, bodies=False):
-            if part.op in _CORNERS and part.variables:
-                yield Move(0, partial(_open_hypothesis, fact, part))
-                return
-    found = [part for part in goal.parts if part.op in _CORNERS]
+    """Remove one abs, min or max, from the hypotheses first."""
+    inside = [
+        (fact, part)
+        for fact in goal.linked
+        for part in subterms(fact.term, bodies=False)
+        if part.op in _CORNERS and part.variables
+    ]
     # The smallest first: a large one is more likely to be bounded on both sides, with no cases.
-    for part in sorted(found, key=lambda t: t.size)[:1]:
-        yield Move(0, partial(_open_goal, goal, part))
+    found = sorted([part for part in goal.parts if part.op in _CORNERS], key=lambda t: t.size)
+    for fact, part in inside:
+        if move := _on_both_sides(goal, fact, part):
+            yield move
+            return
+    for part in [inside[0][1]] if inside else found[:1]:
+        pivot = _branches(part)[0]
+        is_open = not goal.context.enclose(pivot).sign(strict=False) and not goal.samples.sign(pivot)
+        if is_open and (mirrored := by_one_side(goal.state, pivot)):
+            yield Move(0, mirrored)
+        else:
+            yield Move(
+                0, partial(_open_hypothesis, *inside[0]) if inside else partial(_open_goal, goal, part)
+            )
+
+
+def _on_both_sides(goal: Goal, fact: Fact, corner: Term) -> Move | None:
+    """A hypothesis that bounds abs(u) from above says so of u and of -u, which takes no cases."""
+    if corner.op != "abs":
+        return None
+    line = goal.state.form(replace(fact.term, {corner: _MARK})).linear(_MARK)
+    if not line or not goal.context.shows(Fact(weight := negated(line[0]))):
+        return None
+
+    def run(state: PartialProof) -> Proof:
+        (lemma, proof), opened = lemmas.below_size(), []
+        for value in _branches(corner)[1:]:
+            opened.append(Fact(replace(fact.term, {corner: value}), fact.strict))
+            slack = weight * lemma.goal.at({"a": value}).term
+            state = state.use(lemma, proof, {"a": value}).have_as(opened[-1], fact.term + slack)
+        return state.keeping([*[other for other in state.facts if other != fact], *opened]).prove()
+
+    return Move(0, run)
 
 
 def _open_hypothesis(fact: Fact, corner: Term, state: PartialProof) -> Proof:

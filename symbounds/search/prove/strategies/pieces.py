@@ -6,15 +6,13 @@ from flint import arb
 
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.limits import precision
-from symbounds.kernel.rules import Proof
-from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term, num, substitute, var
 from symbounds.search.forms import difference
 from symbounds.search.numbers import closed_forms, exact, simplest_between
 from symbounds.search.prove.goal import Goal, Hopeless, Move
-from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.rescalings import rescalings
 from symbounds.search.prove.strategies.dominance import groupings, shares
+from symbounds.search.prove.symmetry import by_one_side
 from symbounds.search.samples import Samples, value_at
 
 _ZOOMS = 14  # on a minimum; each keeps 2/9 of the interval, so about 9 digits in all
@@ -38,26 +36,8 @@ def _cutting(name: str, point: Term, cost: int) -> Move:
 
 def _at_a_zero(goal: Goal, name: str, zero: Term) -> Move:
     """Cut there. If the goal and its interval are symmetric about it, one piece gives the other."""
-    known, mirror = goal.context.enclose(var(name)), {name: 2 * zero - var(name)}
-    state, above = goal.state, Fact(difference(var(name), zero))
-    if not (
-        known.bounded
-        and all(state.context.shows(fact.at(mirror)) for fact in state.facts)
-        and goal.samples.vanishes(goal.term - substitute(goal.term, mirror))
-        and state.form(goal.term - substitute(goal.term, mirror)).ratio.top.is_zero()
-    ):
-        return _cutting(name, zero, 0)
-
-    def run(state: PartialProof) -> Proof:
-        lemma = Sequent((*state.facts, above), frozenset(), state.goal)
-        proof = state.prove_apart(lemma)
-        return state.split(
-            above.term,
-            lambda half: half.use(lemma, proof).close(),
-            lambda half: half.use(lemma, proof, mirror).ring(lemma.goal.at(mirror).term).close(),
-        )
-
-    return Move(0, run)
+    mirrored = by_one_side(goal.state, difference(var(name), zero))
+    return Move(0, mirrored) if mirrored else _cutting(name, zero, 0)
 
 
 def at_zeros(goal: Goal) -> Iterator[Move]:
