@@ -122,7 +122,7 @@ class Algebra:
             case "add":
                 return field.total([self.of(arg) for arg in args])
             case "mul":
-                return reduce(field.times, [self.of(arg) for arg in args])
+                return field.product([self.of(arg) for arg in args])
             case "neg":
                 return field.scaled(self.of(args[0]), -1)
             case "inv":

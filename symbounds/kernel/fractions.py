@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, reduce
 from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
@@ -133,6 +133,17 @@ class Field:
             raise TooLarge("a polynomial is too large")
         bottom = a.bottom if b.bottom is self.one else _product(a.bottom, b.bottom)
         return self.ratio(_product(a.top, b.top), bottom)
+
+    def product(self, parts: Sequence[Ratio]) -> Ratio:
+        """Monomials are multiplied first, which spares reducing each partial product."""
+        top, others = self.one, []
+        for part in parts:
+            if len(part.top) == 1 and part.bottom is self.one:
+                check_time()
+                top = top * part.top
+            else:
+                others.append(part)
+        return reduce(self.times, others, self.ratio(top, self.one))
 
     def scaled(self, a: Ratio, factor: Any) -> Ratio:
         return Ratio(a.top * factor, a.bottom) if factor else self.constant(0)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from symbounds.kernel.context import Context
 from symbounds.kernel.evidence import Evidence, Failure, accept, applies
 from symbounds.kernel.expansion import Model
 from symbounds.kernel.hypotheses import existence
@@ -116,7 +117,10 @@ def _proof_notes(evidence: Evidence) -> Iterator[str]:
     if assumed := [show(link) for link in existence(statement) if link in statement.given]:
         checked = " An example that meets all the hypotheses was checked." if evidence.model else ""
         yield f"The proof assumes that {' and that '.join(assumed)}.{checked}"
-    if evidence.model is None:
+    absurd = (Context().shows(goal.opposite()) for goal in statement.goals() if not goal.term.variables)
+    if not evidence.assumptions and not is_beyond_numbers(statement) and any(absurd):
+        yield _NOTES["contradictory"]  # they have just been shown to imply a falsehood
+    elif evidence.model is None:
         has_models = is_beyond_numbers(statement) and not statement.laws
         status = (binder_schedule if has_models else schedule).hypotheses_status(statement)
         yield from [_NOTES[status]] if status in _NOTES else []

@@ -17,7 +17,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.limits import Undecided, cached_property, check_time, precision
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, num, var
+from symbounds.kernel.terms import Term, call, num, var
 from symbounds.search.forms import Form, negated, quotient
 from symbounds.search.samples import Point, Samples
 
@@ -56,6 +56,7 @@ class Region:
         self.context = Context(integers, facts)
         self.names = sorted({*names, *self.context.variables})
         self._edges: dict[str, list[Edge]] = {}
+        self._roots: dict[str, dict[Fact, Term]] = {}
 
     @cached_property
     def forms(self) -> dict[Fact, Form]:
@@ -88,16 +89,29 @@ class Region:
             self._edges[name] = found
         return self._edges[name]
 
+    def roots(self, name: str) -> dict[Fact, Term]:
+        """Each half of an equation a*name^2 + c = 0, with the size that it gives the variable."""
+        if name not in self._roots:
+            found = {}
+            for fact in self._facts_about.get(name, ()) if name not in self.integers else ():
+                is_equation = fact in self.forms and self.context.enclose(fact.term).hi == 0
+                parts = self.forms[fact].binomial(name) if is_equation else None
+                if parts and parts[1] == 2:
+                    found[fact] = call("sqrt", quotient(negated(parts[2]), parts[0]))
+            self._roots[name] = found
+        return self._roots[name]
+
     @cached_property
     def order(self) -> list[str]:
         """Variables in the order of drawing: last come those that the most facts can be solved for."""
 
-        def rank(name: str) -> tuple[int, bool, int, str]:
+        def rank(name: str) -> tuple[int, bool, bool, int, str]:
             check_time()
             holding = [fact for fact in self._facts_about[name] if fact not in settled]
             solved = [edge for edge in self.edges(name) if edge.fact not in settled]
             linked = sum(len(edge.fact.term.variables) > 1 for edge in solved)
-            return len(holding) - len(solved), name in self.integers, -linked, name
+            rooted = [fact for fact in self.roots(name) if fact not in settled]
+            return len(holding) - len(solved) - len(rooted), name in self.integers, not rooted, -linked, name
 
         settled, order = set[Fact](), list[str]()
         ranks = {name: rank(name) for name in self.names}
@@ -129,8 +143,14 @@ class Region:
         with precision(bits):
             for name, places in zip(self.order, zip(*coordinates)):
                 ends = tuple([(end, side) for end, side in self.ends(name) if end.variables <= drawn])
+                roots = [root for root in self.roots(name).values() if root.variables <= drawn]
                 drawn.add(name)
-                if any(end.variables for end, _ in ends):
+                if roots:
+                    side = self.context.enclose(var(name)).sign(strict=False)
+                    column = [
+                        x * (side or math.copysign(1, s)) for x, s in zip(table.values(roots[0]), places)
+                    ]
+                elif any(end.variables for end, _ in ends):
                     column = _column(places, ends, name in self.integers, table)
                 else:
                     column = _fixed_column(places, ends, name in self.integers, bits)
@@ -143,6 +163,7 @@ class Region:
         """Whether each point seems to satisfy the facts. On an edge, a fact is a ball around zero."""
         inside = [True] * len(table.points)
         edges = {edge.fact for name in self.names for edge in self.edges(name)}
+        edges.update(*map(self.roots, self.names))
         for fact in self.facts:
             is_edge = fact in edges
             for row, value in enumerate(table.values(fact.term)):

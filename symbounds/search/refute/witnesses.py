@@ -98,7 +98,9 @@ class Witnesses:
         """The point in exact numbers, staying on each edge that it is on."""
         witness: Witness = {}
         for name in self.region.order:
-            edges = [end for end, _ in self.region.ends(name) if end.variables <= witness.keys()]
+            ends = [end for end, _ in self.region.ends(name)]
+            ends += [value for root in self.region.roots(name).values() for value in (root, -root)]
+            edges = [end for end in ends if end.variables <= witness.keys()]
             on = [edge for edge in edges if value_at(edge, point).overlaps(point[name])]
             witness[name] = self.closed(on[0], witness) if on else num(exact(point[name]))
         if self.confirms(witness):

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, product
 from math import comb, inf, prod
 
 from symbounds.kernel.fractions import Polynomial
 from symbounds.kernel.limits import check_time
 from symbounds.kernel.rules import Proof
-from symbounds.kernel.terms import ONE, Term, add, mul, num
+from symbounds.kernel.terms import Term, add, mul, num
 from symbounds.search.forms import quotient
 from symbounds.search.prove.algebraic.semidefinite import Block, Solution, Squares, guess, solve
 from symbounds.search.prove.algebraic.system import Constraint, System
@@ -30,15 +30,22 @@ def by_squares(system: System, unknowns: int, failures: dict[object, float]) -> 
     roots = [system.ring.gen(slot) ** degree - radicand for slot, degree, radicand in system.roots]
     equations, inequalities = _relevant(system, [*system.equations, *roots])
     least = max([p.total_degree() for p in (system.goal, *equations)])
+    # A goal that fails at the origin, where a strict bound keeps it from, needs a multiplier that is 0 there.
+    one, origin = system.ring.constant(1), [0] * system.ring.nvars()
+    positive = [c.polynomial for c in inequalities if c.strict and len(c.polynomial) == 1]
+    fails = system.goal(*origin) < 0 and not any(p(*origin) for p in equations)
+    fails = fails and all(c.polynomial(*origin) >= 0 for c in inequalities)
+    size = sum([p**2 for p in positive if p.total_degree() == 1]) if fails else 0
     for degree in [least + extra for extra in _EXTRA_DEGREES]:
-        for most_factors in range(1, _MAX_FACTORS + 1):
-            program = _Identity(system, equations, inequalities, degree, most_factors)
+        scales = [one, size] if size and degree >= system.goal.total_degree() + 2 else [one]
+        for most_factors, scale in product(range(1, _MAX_FACTORS + 1), scales):
+            program = _Identity(system, equations, inequalities, degree, most_factors, scale)
             if program.size > min(unknowns, _MAX_UNKNOWNS):
                 if most_factors == 1 or program.size <= _MAX_UNKNOWNS:
                     raise OverBudget if program.size <= _MAX_UNKNOWNS else Stuck
                 break
             if program.key not in failures:
-                if proof := program.proof(solve(system.goal, program.blocks, program.free)):
+                if proof := program.proof(solve(program.target, program.blocks, program.free)):
                     return proof
                 failures[program.key] = inf
     raise Stuck
@@ -46,8 +53,8 @@ def by_squares(system: System, unknowns: int, failures: dict[object, float]) -> 
 
 def by_evident_squares(system: System) -> Proof | None:
     """Many a sum of squares, such as Lagrange's identity, follows from the coefficients alone."""
-    degree = system.goal.total_degree()
-    program = _Identity(system, [], [], degree, 0) if degree > 0 and degree % 2 == 0 else None
+    degree, one = system.goal.total_degree(), system.ring.constant(1)
+    program = _Identity(system, [], [], degree, 0, one) if degree > 0 and degree % 2 == 0 else None
     if program and program.size <= _MAX_GUESSED:
         return program.proof(guess(system.goal, program.blocks))
     return None
@@ -72,7 +79,7 @@ def is_homogeneous(p: Polynomial) -> bool:
 
 
 class _Identity:
-    """(1 + squares) * goal = sum of squares * product of inequalities + sum of polynomial * equation."""
+    """(scale + squares) * goal = sum of squares * product of inequalities + sum of polynomial * equation."""
 
     def __init__(
         self,
@@ -81,8 +88,9 @@ class _Identity:
         inequalities: list[Constraint],
         degree: int,
         most_factors: int,
+        scale: Polynomial,
     ) -> None:
-        self.system, self.degree = system, degree
+        self.system, self.degree, self.scale, self.target = system, degree, scale, scale * system.goal
         everything = [system.goal, *equations, *[c.polynomial for c in inequalities]]
         self.gens = [system.ring.gen(slot) for slot in sorted(_slots(*everything))]
         self.homogeneous = all(map(is_homogeneous, everything)) and degree == system.goal.total_degree()
@@ -108,9 +116,14 @@ class _Identity:
         self.free = [h * m for h, m in self.multiples]
         if sum([len(block.basis) ** 2 for block in blocks]) > _MAX_BASIS**2:
             return
-        self.blocks = _pruned(system.goal, blocks, self.free)
+        self.blocks = _pruned(self.target, blocks, self.free)
         self.size = len(self.free) + sum([comb(len(block.basis) + 1, 2) for block in self.blocks])
-        self.key = system.key, str([block for block in self.blocks if block.basis]), len(self.free)
+        self.key = (
+            system.key,
+            str(scale),
+            str([block for block in self.blocks if block.basis]),
+            len(self.free),
+        )
 
     def _products(self, inequalities: list[Constraint], most: int) -> Iterator[Sequence[Constraint]]:
         for count in range(most + 1):
@@ -144,7 +157,8 @@ class _Identity:
         for h in system.equations:  # the kernel's normal form knows the equations of roots
             weights = [w * m for w, (other, m) in zip(found.weights, self.multiples) if other is h]
             parts += [system.term(h) * system.term(sum(weights))] if weights else []
-        return system.closed_as(quotient(add(*parts), 1 + self._sum(multiplier) if multiplier else ONE))
+        scale = system.term(self.scale)
+        return system.closed_as(quotient(add(*parts), scale + self._sum(multiplier) if multiplier else scale))
 
     def _sum(self, squares: Squares) -> Term:
         return add(*[num(weight) * self.system.term(p) ** 2 for weight, p in squares])

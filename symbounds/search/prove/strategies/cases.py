@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, subterms, var
-from symbounds.search.forms import difference, is_transcendental, negated, replace
+from symbounds.search.forms import difference, is_linear, is_transcendental, negated, replace
 from symbounds.search.prove import lemmas
+from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
-from symbounds.search.prove.symmetry import by_one_side
+from symbounds.search.prove.symmetry import Finish, by_one_side
 
 _CORNERS = ("abs", "min", "max")
 _MARK = var("?")  # no formula has this name
@@ -26,33 +28,36 @@ def _branches(corner: Term) -> tuple[Term, Term, Term]:
     return (difference(a, b), a, b) if corner.op == "max" else (difference(a, b), b, a)
 
 
+def _in_hypotheses(goal: Goal) -> list[tuple[Fact, Term]]:
+    parts = [(fact, part) for fact in goal.linked for part in subterms(fact.term, bodies=False)]
+    return [(fact, part) for fact, part in parts if part.op in _CORNERS and part.variables]
+
+
 def corners(goal: Goal) -> Iterator[Move]:
-    """Remove one abs, min or max, from the hypotheses first."""
-    inside = [
-        (fact, part)
-        for fact in goal.linked
-        for part in subterms(fact.term, bodies=False)
-        if part.op in _CORNERS and part.variables
-    ]
+    """Remove one abs, min or max by cases, from the hypotheses first."""
+    for fact, part in _in_hypotheses(goal):
+        yield Move(0, _mirrored(goal, part) or partial(_open_hypothesis, fact, part))
+        return
+    found = [part for part in goal.parts if part.op in _CORNERS]
     # The smallest first: a large one is more likely to be bounded on both sides, with no cases.
-    found = sorted([part for part in goal.parts if part.op in _CORNERS], key=lambda t: t.size)
-    for fact, part in inside:
-        if move := _on_both_sides(goal, fact, part):
-            yield move
-            return
-    for part in [inside[0][1]] if inside else found[:1]:
-        pivot = _branches(part)[0]
-        is_open = not goal.context.enclose(pivot).sign(strict=False) and not goal.samples.sign(pivot)
-        if is_open and (mirrored := by_one_side(goal.state, pivot)):
-            yield Move(0, mirrored)
-        else:
-            yield Move(
-                0, partial(_open_hypothesis, *inside[0]) if inside else partial(_open_goal, goal, part)
-            )
+    for part in sorted(found, key=lambda t: t.size)[:1]:
+        yield Move(0, _mirrored(goal, part) or partial(_open_goal, goal, part))
+
+
+def _mirrored(goal: Goal, corner: Term) -> Finish | None:
+    """One case is enough if the other is its mirror image. A curved case would be a burden to keep."""
+    pivot = _branches(corner)[0]
+    if is_algebraic(pivot) and len(set(goal.samples.signs(pivot)) - {0}) == 2:
+        return by_one_side(goal.state, pivot) if is_linear(goal.state.form(pivot)) else None
+    return None
+
+
+def bounds_on_a_size(goal: Goal) -> Iterator[Move]:
+    """A hypothesis that bounds abs(u) from above says so of u and of -u, which takes no cases."""
+    yield from islice(filter(None, (_on_both_sides(goal, *pair) for pair in _in_hypotheses(goal))), 1)
 
 
 def _on_both_sides(goal: Goal, fact: Fact, corner: Term) -> Move | None:
-    """A hypothesis that bounds abs(u) from above says so of u and of -u, which takes no cases."""
     if corner.op != "abs":
         return None
     line = goal.state.form(replace(fact.term, {corner: _MARK})).linear(_MARK)

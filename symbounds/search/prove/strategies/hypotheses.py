@@ -34,6 +34,13 @@ def dropping(goal: Goal) -> Iterator[Move]:
     yield from _without(goal, [tuple(hard), *[(fact,) for fact in reversed(hard)]], cost=0)
 
 
+def dropping_disequalities(goal: Goal) -> Iterator[Move]:
+    """Each u != 0 that is kept doubles the cases."""
+    found = [fact for fact in goal.linked if fact.term.op == "abs"]
+    if len(found) > 1:
+        yield from _without(goal, [tuple(found), tuple(found[1:]), *[(fact,) for fact in found]], cost=0)
+
+
 def dropping_links(goal: Goal) -> Iterator[Move]:
     """Go on with only the rational bounds on each variable."""
     yield from _without(goal, [tuple(goal.linked)], cost=1)

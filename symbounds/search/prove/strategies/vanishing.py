@@ -6,9 +6,10 @@ from functools import partial
 
 from flint import arb, fmpq
 
+from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.rules import Proof, Slope, continuity, distance, rate, segment, set_aside
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import Term, num, substitute, var
+from symbounds.kernel.terms import Term, num, var
 from symbounds.search.forms import is_transcendental
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
@@ -37,22 +38,27 @@ def _moves(goal: Goal, orders: range, cost: int) -> Iterator[Move]:
         return
     name = goal.names[0]
     known = goal.context.enclose(var(name))
-    if not known.bounded or not any(map(is_transcendental, goal.form.slots)):
+    if not (known.bounded or orders[0] >= _HIGH_ORDER) or not any(map(is_transcendental, goal.form.slots)):
         return
+    length = known.hi - known.lo if known.bounded else fmpq(2)
     for end, side, is_open in ((known.lo, 1, known.lo_open), (known.hi, -1, known.hi_open)):
-        slopes = _derivatives(goal, name, num(end), side) if is_open or not goal.strict else []
-        if len(slopes) in orders and (width := _reach(slopes[-1], name, end, side, known.hi - known.lo)):
+        usable = is_finite(end) and (is_open or not goal.strict)
+        slopes = _derivatives(goal, name, num(end), side, orders) if usable else []
+        if len(slopes) in orders and (width := _reach(slopes[-1], name, end, side, length)):
             yield Move(cost, partial(_in_two_pieces, name, num(end), side, num(end + side * width), slopes))
             return
 
 
-def _derivatives(goal: Goal, name: str, end: Term, side: int) -> list[Term]:
+def _derivatives(goal: Goal, name: str, end: Term, side: int, orders: range) -> list[Term]:
     """Each derivative away from the end, up to the first that is positive there; none if there is none."""
     found, term = list[Term](), goal.term
-    while len(found) <= _MAX_ORDER and term.size <= _MAX_SIZE:
-        value = value_at(substitute(term, {name: end}), {})
+    at_end = Samples([{name: value_at(end, {})}])
+    while term.size <= _MAX_SIZE:
+        (value,) = at_end.values(term)
         if not (value.is_finite() and value.contains(0)):
             return found if value > 0 else []
+        if len(found) == orders[-1]:
+            break
         term = goal.state.form(rate(term, name, side)).term
         found.append(term)
     return []
