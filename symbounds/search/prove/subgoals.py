@@ -13,10 +13,12 @@ from symbounds.kernel.limits import Undecided
 from symbounds.kernel.rules import Rejected
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term, mul, num, var
-from symbounds.search.forms import difference, quotient, signed
+from symbounds.search.forms import difference, is_linear, quotient, signed
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
+from symbounds.search.regions import Edge
 
 _MAX_PAIRS = 12  # of a lower and an upper bound, beyond which a variable is not eliminated
+_FEW = 4  # variables of an equation
 
 
 def restated(state: PartialProof) -> tuple[PartialProof, Sequent]:
@@ -81,7 +83,11 @@ def _simplified(state: PartialProof, fact: Fact) -> PartialProof:
                 kept.append(factor if power == 1 else factor**power)
         term = signed(mul(*kept), sign)
         simple = Fact(state.form(term).term if len(kept) == 1 else term, fact.strict)
-        if not constant or not kept or simple.term.size > 2 * fact.term.size + 6:
+        if not kept and is_linear(form):  # as one flat sum, it passes bounds to each of its variables
+            simple, dropped = Fact(form.term, fact.strict), []
+        elif not kept:
+            return state
+        if not constant or simple.term.size > 2 * fact.term.size + 6:
             return state
         state = _rewritten(state, simple, quotient(fact.term, mul(*dropped)))
         if state.context.integers >= simple.term.variables:
@@ -116,20 +122,25 @@ def _solved(state: PartialProof, name: str) -> tuple[PartialProof, Term] | None:
         return state, num(known.lo)
     tight = [f for f in state.facts if name in f.term.variables and state.context.enclose(f.term).hi == 0]
     for edge in state.region().edges(name) if tight else ():
-        if edge.fact in tight and not _is_better_solved_by_a_root(state, edge.fact, name):
+        if edge.fact in tight and not _is_better_kept(state, edge, name):
             gap, zero = var(name) - edge.value, signed(quotient(edge.fact.term, edge.weight), edge.side)
             with suppress(Stuck, Rejected, Undecided):
                 return _rewritten(_rewritten(state, Fact(gap), zero), Fact(-gap), -zero), edge.value
     return None
 
 
-def _is_better_solved_by_a_root(state: PartialProof, equation: Fact, name: str) -> bool:
-    """In y^2 = 1 + x with y >= 0 and x on a stated interval, it is y that is defined by x."""
-    plain, form = Context(facts=filter(is_plain, state.facts)), state.form(equation.term)
-    return plain.enclose(var(name)).bounded and any(
+def _is_better_kept(state: PartialProof, edge: Edge, name: str) -> bool:
+    """A variable on a stated interval is an input. In y^2 = 1 + x with y >= 0, it is y that is defined."""
+    plain, form = Context(facts=filter(is_plain, state.facts)), state.form(edge.fact.term)
+    ranges = {other: plain.enclose(var(other)) for other in edge.fact.term.variables}
+    if not ranges[name].bounded:
+        return False
+    if len(ranges) > _FEW and edge.weight.variables and all(known.bounded for known in ranges.values()):
+        return True  # a box is easier than the curved region that would be left
+    return any(
         known.sign(strict=False) and not known.bounded and state.context.enclose(parts[0]).sign(strict=False)
-        for other in equation.term.variables - state.context.integers
-        if (parts := form.binomial(other)) and (known := plain.enclose(var(other)))
+        for other, known in ranges.items()
+        if other not in state.context.integers and (parts := form.binomial(other))
     )
 
 
@@ -151,6 +162,8 @@ def _without(state: PartialProof, name: str) -> PartialProof:
     others = [fact for fact in state.facts if fact not in holding]
     if all(map(is_plain, holding)):
         return state.keeping(others)
+    if any(state.region().roots(other) for fact in holding for other in fact.term.variables - {name}):
+        return state  # an equation is about to define the other variable by this one
     edges = state.region().edges(name)
     pairs = [(low, high) for low in edges for high in edges if low.side > high.side]
     if len(pairs) > _MAX_PAIRS:

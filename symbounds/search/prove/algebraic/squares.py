@@ -36,12 +36,14 @@ def by_squares(system: System, unknowns: int, failures: dict[object, float]) -> 
     fails = system.goal(*origin) < 0 and not any(p(*origin) for p in equations)
     fails = fails and all(c.polynomial(*origin) >= 0 for c in inequalities)
     size = sum([p**2 for p in positive if p.total_degree() == 1]) if fails else 0
+    # Equations alone do not tell a tight point from its conjugates, so the solutions' face stays rational.
+    fewest = 0 if equations and inequalities else 1
     for degree in [least + extra for extra in _EXTRA_DEGREES]:
         scales = [one, size] if size and degree >= system.goal.total_degree() + 2 else [one]
-        for most_factors, scale in product(range(1, _MAX_FACTORS + 1), scales):
+        for most_factors, scale in product(range(fewest, _MAX_FACTORS + 1), scales):
             program = _Identity(system, equations, inequalities, degree, most_factors, scale)
             if program.size > min(unknowns, _MAX_UNKNOWNS):
-                if most_factors == 1 or program.size <= _MAX_UNKNOWNS:
+                if most_factors <= 1 or program.size <= _MAX_UNKNOWNS:
                     raise OverBudget if program.size <= _MAX_UNKNOWNS else Stuck
                 break
             if program.key not in failures:

@@ -15,4 +15,5 @@ def substituting_differences(goal: Goal) -> Iterator[Move]:
 
 def squares(goal: Goal) -> Iterator[Move]:
     if len(goal.region.names) > 1 and not goal.region.integers and is_algebraic(goal.term):
-        yield Move(1, sums_of_squares)
+        # The hypotheses that it cannot read may be the ones that matter.
+        yield Move(1 if all(is_algebraic(fact.term) for fact in goal.linked) else 3, sums_of_squares)

@@ -73,9 +73,7 @@ def _corners_have_room(goal: Goal, box: list[Interval]) -> bool:
         not any(table.values(f.term)[row] < -_CORNER_SLACK for f in goal.linked)
         for row in range(len(corners))
     ]
-    values = [value for value, counts in zip(table.values(goal.term), inside) if counts]
-    is_tame = goal.context.enclose(goal.term).bounded and len(box) > 1  # as x*sin(1/x) is at 0
-    return all(value > _LEAST_ROOM or is_tame and not value.is_finite() for value in values)
+    return all(value > _LEAST_ROOM for value, counts in zip(table.values(goal.term), inside) if counts)
 
 
 class _Bisection:

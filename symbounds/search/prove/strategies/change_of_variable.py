@@ -1,13 +1,14 @@
 """Changes of variable that untie hypotheses, remove roots or bring infinity to zero."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import combinations
 
 from symbounds.kernel.rules import Proof, distance
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import Term, fresh_name, num, substitute, var
-from symbounds.search.forms import Form, is_root, is_transcendental
+from symbounds.kernel.terms import Term, fresh_name, num, substitute, subterms, var
+from symbounds.search.forms import Form, difference, is_root, is_transcendental, quotient, replace
+from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.regions import Edge
@@ -17,10 +18,20 @@ _MAX_ROOT_DEGREE = 6  # of a root that a new variable replaces
 _FEW_BOUNDS = 3  # lower bounds; with more, the choice of a shift is a guess, and costs a move
 
 
-def changing(name: str, old: Term, new: Term, positive: bool | None, state: PartialProof) -> Proof:
-    """Replace the variable by `old`, in NEW = `new`. NEW is > 0 if `positive`, and >= 0 if it is False."""
+def changing(
+    name: str,
+    old: Term,
+    new: Term,
+    positive: bool | None,
+    state: PartialProof,
+    swaps: Mapping[Term, Term] = {},
+) -> Proof:
+    """Replace the variable by `old`, in NEW = `new`. NEW is > 0 if `positive`, and >= 0 if it is False.
+
+    `swaps` has parts of the goal, each as it is best written in NEW.
+    """
     t = var(fresh_name("t", (state.context.variables | state.goal.term.variables) - {name}))
-    forward, back = {name: substitute(old, {NEW.data: t})}, {t.data: new}
+    forward, back = {name: substitute(old, {NEW.data: t}), NEW.data: t}, {t.data: new}
     sign = () if positive is None else (Fact(t, positive),)
     state = state.defining(new)
     for fact in sign:
@@ -28,7 +39,8 @@ def changing(name: str, old: Term, new: Term, positive: bool | None, state: Part
     for fact in state.facts:
         state = state.have_as(fact.at(forward).at(back), fact.term)
     premises = (*sign, *[fact.at(forward) for fact in state.facts])
-    lemma = Sequent(premises, state.context.integers - {name}, state.goal.at(forward))
+    goal = Fact(replace(state.goal.term, swaps), state.goal.strict).at(forward)
+    lemma = Sequent(premises, state.context.integers - {name}, goal)
     proof = state.prove_apart(lemma)
     return state.use(lemma, proof, back).ring(lemma.goal.at(back).term).close()
 
@@ -82,6 +94,26 @@ def _roots(goal: Goal) -> Iterator[Move]:
         if is_root(atom) and atom.args[0].op == "var" and atom.args[1].data.q <= _MAX_ROOT_DEGREE:
             x, degree = atom.args[0], atom.args[1].data.q
             yield Move(1, partial(changing, x.data, NEW ** num(degree), x ** num(1, degree), False))
+
+
+def rationalising(goal: Goal) -> Iterator[Move]:
+    """The goal's one square root takes the place of a variable that its radicand is linear in.
+
+    The normal form would split the root of a product, and a derivative would multiply the pieces.
+    """
+    roots = [part for part in goal.parts if part.op == "sqrt" or is_root(part) and part.args[1].data.q > 1]
+    if [root.op for root in roots] != ["sqrt"] or all(is_algebraic(fact.term) for fact in goal.linked):
+        return
+    form = goal.state.form(roots[0].args[0])
+    for name in sorted(roots[0].variables - goal.region.integers) if len(roots[0].variables) > 1 else ():
+        line = form.linear(var(name))
+        inside = any(
+            name in part.variables for f in goal.linked for part in subterms(f.term) if part.op == "ln"
+        )
+        if line and not inside and goal.context.enclose(line[0]).sign(strict=True):
+            old = quotient(difference(NEW**2, line[1]), line[0])
+            yield Move(0, partial(changing, name, old, roots[0], False, swaps={roots[0]: NEW}))
+            return
 
 
 def clearing_roots(goal: Goal) -> Iterator[Move]:

@@ -11,6 +11,7 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, num, substitute, var
 from symbounds.search.forms import DISCRETE, SEQUENCES, difference, has, is_linear, signed
 from symbounds.search.numbers import closed_forms, exact, roundings, simplest_between
+from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.samples import Samples, sign_of, value_at
@@ -103,6 +104,21 @@ def contrapositive(goal: Goal) -> Iterator[Move]:
     for fact in reversed(_hard(goal)):
         if fact.term.size > goal.term.size and not has(goal.term, DISCRETE):
             yield Move(1 if is_linear(goal.form) else 3, partial(_suppose_false, fact))
+
+
+def inverting(goal: Goal) -> Iterator[Move]:
+    """A plain bound from one transcendental hypothesis: its failure is an edge to take slopes from."""
+    hard = _hard(goal)
+    if (
+        len(hard) == 1
+        and len(hard[0].term.variables) > 1
+        and is_algebraic(goal.term)
+        and not goal.region.integers
+    ):
+        parts = [part for part in subterms(hard[0].term) if part.op in ("ln", "exp")]
+        inside = [name for name in goal.names if sum(name in part.variables for part in parts) > 1]
+        if any(goal.form.linear(var(name)) for name in inside):
+            yield Move(0, partial(_suppose_false, hard[0]))
 
 
 def _suppose_false(fact: Fact, state: PartialProof) -> Proof:

@@ -79,9 +79,14 @@ def logarithms_of_products(goal: Goal) -> Iterator[Move]:
         elif (
             sides
             and any(_is_gaussian(goal, side) for side in sides)
-            and all(p.op not in _NOT_EXPONENTIAL | {"ln"} for p in goal.parts)
+            and all(p.op not in _NOT_EXPONENTIAL | {"ln"} for p in _outside_exponents(goal.term))
         ):
             yield Move(1, partial(_compared, lemmas.from_logarithms, *sides))
+
+
+def _outside_exponents(term: Term) -> list[Term]:
+    powers = {part for part in subterms(term) if part.op == "exp"}
+    return [part for part in subterms(term, known=powers) if part.variables]
 
 
 def _is_gaussian(goal: Goal, side: Term) -> bool:

@@ -17,10 +17,12 @@ from symbounds.kernel.rules import (
 )
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import Term, call, num, substitute, subterms, var
-from symbounds.search.forms import Form, difference, replace, solutions
+from symbounds.search.forms import Form, difference, has, is_transcendental, replace, solutions
+from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.prove.rescalings import Rescaling, rescalings
+from symbounds.search.prove.symmetry import Finish, by_one_side
 from symbounds.search.regions import Edge
 
 _MAX_MOVES = 4  # from an edge, for one goal
@@ -99,22 +101,67 @@ def continuous_on(state: PartialProof) -> Proof:
     return state.defining(state.goal.term).close()
 
 
+def _mean_value(
+    state: PartialProof, name: str, anchor: Term, side: int, strict: bool, at_anchor: Finish, rising: Finish
+) -> Proof:
+    """The kernel's `Slope`, where the context shows that the anchor is on that side."""
+    goal = state.goal
+    renaming = set_aside(state.context, name, goal.term, anchor)[1]
+    closed, inside = [segment(state.context, goal, name, anchor, side, s) for s in (False, True)]
+    continuous = continuous_on(running(state, closed, renaming, 2, continuity(goal.term, name)))
+    risen = rising(running(state, inside, renaming, 2, Fact(rate(goal.term, name, side), strict)))
+    start = at_anchor(state.towards(Fact(goal.term, goal.strict and not strict).at({name: anchor})))
+    return state.close(Slope(name, anchor, side, strict, start, continuous, risen))
+
+
+def _beyond(state: PartialProof, name: str, edge: Edge, strict: bool) -> PartialProof:
+    return state.have_as(Fact(distance(name, edge.value, edge.side), strict), edge.fact.term / edge.weight)
+
+
 def _slope(goal: Goal, rescaling: Rescaling, term: Term, edge: Edge, state: PartialProof) -> Proof:
-    name, anchor, side = rescaling.name, edge.value, edge.side
+    name, search = rescaling.name, PartialProof.prove
 
-    def mean_value(state: PartialProof) -> Proof:
-        target = state.goal
-        start = substitute(term, {name: anchor})
-        strict = target.strict and edge.fact.strict and not all(goal.samples.signs(start))
-        state = state.have_as(Fact(distance(name, anchor, side), strict), edge.fact.term / edge.weight)
-        renaming = set_aside(state.context, name, term, anchor)[1]
-        closed, inside = [segment(state.context, target, name, anchor, side, s) for s in (False, True)]
-        continuous = continuous_on(running(state, closed, renaming, 2, continuity(term, name)))
-        rising = running(state, inside, renaming, 2, Fact(rate(term, name, side), strict)).prove()
-        at_anchor = state.towards(Fact(start, target.strict and not strict)).prove()
-        return state.close(Slope(name, anchor, side, strict, at_anchor, continuous, rising))
+    def from_the_edge(state: PartialProof) -> Proof:
+        start = substitute(term, {name: edge.value})
+        strict = state.goal.strict and edge.fact.strict and not all(goal.samples.signs(start))
+        return _mean_value(
+            _beyond(state, name, edge, strict), name, edge.value, edge.side, strict, search, search
+        )
 
-    return divided(state, rescaling.divisor, term, mean_value)
+    return divided(state, rescaling.divisor, term, from_the_edge)
+
+
+def from_both_edges(goal: Goal) -> Iterator[Move]:
+    """A concave goal is least at an edge. That pays where it is tight at both, which no cut gets round."""
+    for name in goal.names if len(goal.names) > 1 and not goal.strict and not is_algebraic(goal.term) else ():
+        edges = goal.region.edges(name)
+        tight = {
+            edge.side: edge
+            for edge in edges
+            if len(edges) > 1 and goal.samples.vanishes(substitute(goal.term, {name: edge.value}))
+        }
+        for rescaling in rescalings(goal, name) if len(tight) == 2 else ():
+            if goal.real_signs(rate(rescaling.slope, name, 1)) == {-1}:
+                concave = partial(_concave, name, tight[1], tight[-1])
+                yield Move(
+                    0, partial(divided, divisor=rescaling.divisor, term=rescaling.term, proof_of=concave)
+                )
+                return
+
+
+def _concave(name: str, low: Edge, high: Edge, state: PartialProof) -> Proof:
+    """Where the goal rises, it has risen all the way from the lower edge; and likewise where it falls."""
+
+    def from_edge(edge: Edge, case: PartialProof) -> Proof:
+        case = _beyond(case, name, edge, strict=False).keeping(state.facts)
+        here = set_aside(case.context, name, case.goal.term, edge.value)[1][name]
+
+        def rising(inner: PartialProof) -> Proof:
+            return _mean_value(inner, name, here, -edge.side, False, PartialProof.close, PartialProof.prove)
+
+        return _mean_value(case, name, edge.value, edge.side, False, PartialProof.prove, rising)
+
+    return state.split(rate(state.goal.term, name, 1), partial(from_edge, low), partial(from_edge, high))
 
 
 def from_a_critical_point(goal: Goal) -> Iterator[Move]:
@@ -125,8 +172,22 @@ def from_a_critical_point(goal: Goal) -> Iterator[Move]:
             if goal.real_samples.defined(root) and len(goal.real_signs(var(name) - root)) == 2:
                 tight = goal.samples.vanishes(substitute(goal.term, {name: root}))
                 cuts.setdefault(difference(var(name), goal.state.form(root).term), 0 if tight else root.size)
-    for cut in sorted(cuts, key=lambda term: (cuts[term], term.size))[:_MAX_CUTS]:
-        yield Move(1, partial(PartialProof.cases, term=cut))
+    chosen = sorted(cuts, key=lambda term: (cuts[term], term.size))[:_MAX_CUTS]
+    for mirrored in filter(None, [by_one_side(goal.state, -cut) for cut in chosen if len(cut.variables) > 1]):
+        yield Move(0, mirrored)
+        return
+    yield from [Move(1, partial(PartialProof.cases, term=cut)) for cut in chosen]
+
+
+def _scales(goal: Goal, name: str) -> list[Term]:
+    """Sums of logarithms of the other variables, which multiply a function of this one."""
+    groups = goal.form.grouped(lambda atom: name in atom.variables) if goal.is_normal else []
+    found = [
+        c
+        for product, c in groups
+        if is_transcendental(product) and c.op == "add" and has(c, frozenset(["ln"]))
+    ]
+    return [goal.state.form(c).factors[1][-1][0] for c in found[:1]]
 
 
 def _turning_points(goal: Goal, name: str) -> Iterator[Term]:
@@ -135,6 +196,7 @@ def _turning_points(goal: Goal, name: str) -> Iterator[Term]:
     guesses = [var(other) for other in goal.names if other > name]
     guesses += [num(0), num(1)] if len(goal.names) > 1 else []
     guesses += [(low.value + high.value) / 2 for low in edges for high in edges if low.side > high.side]
+    guesses += [sign * scale for scale in _scales(goal, name) for sign in (1, -1)]
     turning = [rescaling for rescaling in rescalings(goal, name) if not rescaling.direction][:_MAX_RESCALINGS]
     for guess in guesses:
         terms = [goal.term, *[rescaling.slope for rescaling in turning]]
