@@ -197,12 +197,11 @@ class Algebra:
 
     def _finest(self, base: Term, exponent: fmpq) -> int:
         """The root of `base` that all its powers are built from, or 0 if this power is left alone."""
-        degree = self._choices.get(base, 1)
-        wanted = lcm(degree, int(exponent.q))
-        if wanted > MAX_ROOT or abs(exponent) * wanted > MAX_DEGREE // 4:
+        degree = lcm(self._choices.get(base, 1), int(exponent.q))
+        if degree > MAX_ROOT or abs(exponent) * degree > MAX_DEGREE // 4:
             return 0
-        if wanted != degree:
-            self._choices[base] = wanted
+        if self._choices.setdefault(base, degree) != degree:
+            self._choices[base] = degree
             raise StartAgain
         return degree
 

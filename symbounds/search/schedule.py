@@ -30,10 +30,9 @@ if TYPE_CHECKING:
 
 _MODEL_SECONDS = 0.08  # for the first hunt for a model; it grows as the square of the effort
 _ACCOUNT_SECONDS = 0.3  # for explaining an unknown, after the time limit
-# The effort of each hunt for a counterexample, and the number of subgoals after which it is due.
-_HUNTS = ((1, 40), (2, 120), (3, 400), (4, 1000))
+# The effort of each hunt for a counterexample, and the subgoals or the budget after which it is due.
+_HUNTS = ((0, 20, 2), (1, 60, 6), (2, 120, 8), (3, 400, 16), (4, 1000, 24))
 _BUDGET_STEP = 2  # the prover's first budget, and what each turn adds to it
-_HUNT_EVERY = 8  # a hunt also follows the second turn, and each whose budget is a multiple of this
 _FEASIBILITY_SECONDS, _CONTRADICTION_BUDGET = 2, 3  # for asking whether the hypotheses can hold
 
 
@@ -96,16 +95,14 @@ class Search:
                 try:
                     if found := self._proof(budget):
                         yield found
-                    hunt_now = (
-                        budget % _HUNT_EVERY == 0 or len(hunts) == len(_HUNTS) and budget > _BUDGET_STEP
-                    )
+                    hunt_now = bool(hunts) and budget >= hunts[0][2]
                     # A larger budget can help only if this one ran out somewhere.
                     proving = not found and self.prover.cutoffs > cutoffs
                     budget += _BUDGET_STEP
                 except Paused:
                     hunt_now = True
             if hunts and hunt_now:
-                effort, _ = hunts.pop(0)
+                effort, *_ = hunts.pop(0)
                 with suppress(*DEAD_ENDS):
                     yield from self._refutation(self.hunt.deep(effort)) if self.hunt else ()
                 yield from models().refutations(_MODEL_SECONDS * effort**2) if models else ()

@@ -13,7 +13,7 @@ from symbounds.kernel.limits import Undecided
 from symbounds.kernel.rules import Rejected
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term, mul, num, var
-from symbounds.search.forms import difference, is_linear, quotient, signed
+from symbounds.search.forms import Form, difference, is_linear, negated, quotient, signed
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.regions import Edge
 
@@ -70,6 +70,8 @@ def _simplified(state: PartialProof, fact: Fact) -> PartialProof:
     """Divide a fact by its factors of known sign, and write it in normal form if that is not much longer."""
     try:
         form = state.form(fact.term)
+        if bound := _as_a_bound(state, fact, form):
+            return bound
         constant, factors = form.factors
         sign, kept, dropped = 1 if constant > 0 else -1, [], [num(abs(constant))]
         for factor, power in factors:
@@ -95,6 +97,21 @@ def _simplified(state: PartialProof, fact: Fact) -> PartialProof:
     except (Undecided, Rejected, Stuck):
         return state
     return state.keeping(dict.fromkeys(simple if other == fact else other for other in state.facts))
+
+
+def _as_a_bound(state: PartialProof, fact: Fact, form: Form) -> PartialProof | None:
+    """pi*x <= 1 as x <= 1/pi, from which intervals get a bound on x."""
+    x = var(min(fact.term.variables)) if len(fact.term.variables) == 1 else None
+    line = form.linear(x) if x else None
+    if not x or not line or line[0].variables or line[1].variables:
+        return None
+    if line[0].op == "num" and form.ratio.bottom.is_one():
+        return None
+    side = state.context.enclose(line[0]).sign(strict=True)
+    value = state.form(quotient(negated(line[1]), line[0])).term
+    bound = Fact(signed(difference(x, value), side), fact.strict)
+    state = _rewritten(state, bound, quotient(fact.term, signed(line[0], side)))
+    return state.keeping(dict.fromkeys(bound if other == fact else other for other in state.facts))
 
 
 def _rounded(state: PartialProof, fact: Fact) -> tuple[PartialProof, Fact]:

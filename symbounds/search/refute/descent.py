@@ -46,11 +46,15 @@ class Descent:
     def minima(self, term: Term, starts: list[Placed], effort: int, fully: bool) -> Iterator[Placed]:
         """Descend from the best starts, on each scale: until the term is negative or, if `fully`, least."""
         table = self.table(starts)
-        for scale in _scales(term)[: 2 + 2 * effort] if starts else ():
+        for scale in _scales(term)[: 2 + 2 * effort if effort else 1] if starts else ():
             margins = _margins(table, term, scale)
             ranked = sorted(range(len(starts)), key=margins.__getitem__)
             moderate = [i for i in ranked if all(abs(s) < _MODERATE for s in starts[i][0])]
-            chosen = ranked[:1] + moderate[: effort - 1] if fully else moderate[:effort] + ranked[:effort]
+            chosen = (
+                ranked[:1] + moderate[: effort - 1]
+                if fully
+                else moderate[: effort or 1] + ranked[: effort or 1]
+            )
             for i in dict.fromkeys(chosen):
                 yield self._descend(term, scale, starts[i], margins[i], 20 + 20 * effort, fully)
 

@@ -63,11 +63,12 @@ class Hunt:
         return self.witnesses.among(self.region.samples)
 
     def deep(self, effort: int) -> Witness | None:
-        """Try everything else. The work grows with `effort`, from 1 up."""
+        """Try everything else. The work grows with `effort`, from 0, which is one descent on each goal."""
         if not self.region.order:
             return None
-        first = self._among_first_integers() if effort == 1 else self._near_edges()
-        return first or self._inside(effort) or self._on_boundaries(effort)
+        if not effort:
+            return self._among_first_integers() or self._inside(effort)
+        return (effort > 1 and self._near_edges()) or self._inside(effort) or self._on_boundaries(effort)
 
     def worst(self, starts: list[Row], effort: int) -> list[Placed]:
         """Points at which a goal clearly fails, each made as bad as it gets. They are not exact."""
@@ -97,10 +98,11 @@ class Hunt:
 
     def _inside(self, effort: int) -> Witness | None:
         """Sample widely, then descend on each goal and on each condition of its domain."""
-        placed = self.descent.placed(self.descent.drawn(_DRAWN_FOR_WITNESS * effort))
+        count = _DRAWN_FOR_WITNESS * effort or _DRAWN_FOR_WITNESS // len(self.region.order) + 1
+        placed = self.descent.placed(self.descent.drawn(count))
         if witness := self.witnesses.among(self.descent.table(placed)):
             return witness
-        for goal in [*self.goals, *self._conditions()]:
+        for goal in [*self.goals, *(self._conditions() if effort else ())]:
             if goal.strict and (witness := self._on_zeros(goal.term)):
                 return witness
             for _, point in self.descent.minima(goal.term, placed, effort, fully=False):

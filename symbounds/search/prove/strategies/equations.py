@@ -39,6 +39,14 @@ def _as_a_root(
     zero = quotient(equation.term, weight)  # which is size^degree - radicand
     known = state.context.enclose(size).above_zero(strict=True)
     state = state.defining(zero).have_as(Fact(radicand, known), size**degree - zero)
+    # The normal form takes the root of each factor, so it needs their signs. They are useful bounds too.
+    factors = [factor for factor, _ in state.form(radicand).factors[1] if factor.variables]
+    bounds = [
+        Fact(signed(f, s)) for f in factors if len(factors) > 1 and (s := state.region().samples.sign(f))
+    ]
+    others = [fact for fact in state.facts if name not in fact.term.variables]
+    for bound in bounds:
+        state = state.keeping([*others, Fact(radicand, known)]).have(bound).keeping(state.facts)
     root = radicand ** num(1, degree)
     lemma, proof = lemmas.from_powers(degree)
     for a, b, gap in ((size, root, zero), (root, size, -zero)):
@@ -48,4 +56,4 @@ def _as_a_root(
     moved = [fact.at(solved) for fact in state.facts]
     state = state.equal(name, solved[name])
     facts = [fact for fact in moved if state.form(fact.term).term is not ZERO]
-    return state.keeping([*facts, Fact(radicand, known)]).prove()
+    return state.keeping([*facts, Fact(radicand, known), *bounds]).prove()

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 from symbounds.kernel.limits import precision
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, num, substitute, var
+from symbounds.kernel.terms import Term, num, substitute, subterms, var
 from symbounds.search.forms import DISCRETE, SEQUENCES, difference, has, is_linear, signed
 from symbounds.search.numbers import closed_forms, exact, roundings, simplest_between
 from symbounds.search.prove.algebraic.system import is_algebraic

@@ -17,7 +17,7 @@ from symbounds.kernel.limits import precision
 from symbounds.kernel.points import exact_value
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import ONE, Term, add, mul, num, substitute, var
+from symbounds.kernel.terms import ONE, Term, add, mul, num, var
 from symbounds.search.forms import Form, quotient, signed
 from symbounds.search.numbers import exact, simplest_between
 from symbounds.search.prove import lemmas
@@ -28,6 +28,7 @@ from symbounds.search.samples import Point, Samples, value_at
 
 _GRID = [fmpq(q) for q in (1, 0, "1/3", "1/2", "3/2", 2, 3, "1/4")]  # where a goal tends to be tight
 _MAX_VARIABLES, _MAX_DEGREE, _MAX_ROOTS = 4, 4, 7
+_FEW_POINTS = 8  # at which homogeneity is judged
 _REFINEMENTS = 3  # guesses tried, each a step of Newton's method from the last
 _NEAR = (fmpq(1, 64), fmpq(1, 4))  # distances from a tight point, at which a bound is also sampled
 _TIGHT, _EXACT, _ROUGH = 1e-30, 1e-25, 1e-2
@@ -40,6 +41,7 @@ class _Part(NamedTuple):
     weight: Term
     root: Term
     degree: int
+    power: Term  # root^degree, factored
 
 
 @lru_cache(maxsize=1024)
@@ -99,9 +101,10 @@ def by_tangents(goal: Goal) -> Iterator[Move]:
 
 def _order(goal: Goal, term: Term) -> fmpq | None:
     """The degree of a homogeneous term."""
-    doubled = substitute(term, {name: 2 * var(name) for name in term.variables})
     with precision(192):
-        ratios = [(b / a).log_base(2) for a, b in zip(*map(goal.samples.values, (term, doubled)))]
+        points = goal.samples.points[:_FEW_POINTS]
+        doubled = Samples([{name: 2 * x for name, x in point.items()} for point in points])
+        ratios = [(b / a).log_base(2) for a, b in zip(goal.samples.values(term), doubled.values(term))]
     known = [ratio for ratio in ratios if ratio.is_finite() and ratio.rad() < _TIGHT]
     return _simplest(known[0], _EXACT) if known and all(r.overlaps(known[0]) for r in known) else None
 
@@ -111,20 +114,18 @@ def _bounding(goal: Goal, scale: Term, pairs: list[tuple[Term, Term]]) -> Iterat
     rational, parts = add(*[weight for weight, root in pairs if root is ONE]), []
     for weight, root in [pair for pair in pairs if pair[1] is not ONE]:
         side, degree = goal.samples.sign(weight), _degree(root)
-        if not side or degree > _MAX_DEGREE or _degree(goal.state.form(root**degree).term) > 1:
+        if not side or degree > _MAX_DEGREE or _degree((power := goal.state.form(root**degree)).term) > 1:
             raise Stuck
-        parts.append(_Part(side, signed(weight, side), root, degree))
+        parts.append(_Part(side, signed(weight, side), root, degree, _factored(power)))
     scaled = quotient(goal.term, scale)
     tight = _tightest(goal, scaled, parts)
     samples = Samples([*goal.samples.points, *_around(goal, tight)])
     guesses = [_first_guess(goal, scaled, part, tight, samples) for part in parts]
     for step in range(_REFINEMENTS):
-        rest = add(
-            rational, *[part.side * part.weight * _bound(goal, part, g) for part, g in zip(parts, guesses)]
-        )
+        rest = add(rational, *[part.side * part.weight * _bound(part, g) for part, g in zip(parts, guesses)])
         if samples.allow(rest):
             yield Move(min(step, 1), partial(_from_bounds, scale, list(zip(parts, guesses)), rest))
-        guesses = [_bound(goal, part._replace(side=-1), g) for part, g in zip(parts, guesses)]
+        guesses = [_bound(part._replace(side=-1), g) for part, g in zip(parts, guesses)]
 
 
 def _tightest(goal: Goal, scaled: Term, parts: list[_Part]) -> list[Point]:
@@ -169,7 +170,7 @@ def _first_guess(goal: Goal, scaled: Term, part: _Part, tight: list[Point], samp
             guesses.append((plane / total) ** power * unit)
 
     def loss(guess: Term) -> float:
-        losses = samples.values(part.side * part.weight * (part.root - _bound(goal, part, guess)))
+        losses = samples.values(part.side * part.weight * (part.root - _bound(part, guess)))
         with precision(53):
             shares = [lost / (abs(room) + _EXACT) for lost, room in zip(losses, samples.values(scaled))]
         return max([float(share.mid()) for share in shares if share.is_finite()], default=float("inf"))
@@ -212,9 +213,9 @@ def _factored(form: Form) -> Term:
     return mul(num(constant), *[factor**n if n > 0 else (1 / factor) ** -n for factor, n in factors])
 
 
-def _bound(goal: Goal, part: _Part, guess: Term) -> Term:
+def _bound(part: _Part, guess: Term) -> Term:
     """Above the root if that is subtracted, and below it if it is added."""
-    n, power = part.degree, _factored(goal.state.form(part.root**part.degree))
+    n, power = part.degree, part.power
     if part.side < 0:
         return ((n - 1) * guess + power / guess ** (n - 1)) / n
     return n * guess * power / ((n - 1) * power + guess**n)
@@ -222,7 +223,7 @@ def _bound(goal: Goal, part: _Part, guess: Term) -> Term:
 
 def _from_bounds(scale: Term, guesses: list[tuple[_Part, Term]], rest: Term, state: PartialProof) -> Proof:
     state, losses = state.have(Fact(scale, True)), []
-    for (side, weight, root, n), guess in guesses:
+    for (side, weight, root, n, _), guess in guesses:
         lemma, proof = lemmas.tangent_to_power(n)
         values = {"a": root, "b": guess} if side < 0 else {"a": guess, "b": root}
         state = state.defining(guess).have(Fact(guess, True)).have(Fact(weight)).use(lemma, proof, values)

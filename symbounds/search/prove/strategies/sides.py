@@ -14,6 +14,7 @@ from symbounds.search.prove.partial_proof import PartialProof
 
 # Taking a logarithm does not simplify these. The hyperbolic functions are at least sums of exponentials.
 _NOT_EXPONENTIAL = frozenset({"erf", "erfc", "atan", "sin", "cos", "tan"})
+_SPLIT_BY_A_ROOT = frozenset({"exp", "sinh", "cosh", "tanh", "sin", "cos"})
 _STAYS_IN_LOGARITHM = _NOT_EXPONENTIAL | {"sinh", "cosh", "tanh"}
 
 
@@ -122,6 +123,26 @@ def squares_of_numbers(goal: Goal) -> Iterator[Move]:
     """An equation between nested roots has no other proof."""
     if not goal.names:
         yield from [move._replace(cost=0) for move in squares(goal)]
+
+
+def squares_of_a_function(goal: Goal) -> Iterator[Move]:
+    """Square away the one root of a transcendental term, which the normal form would split into many."""
+    roots = [part for part in goal.parts if part.op == "sqrt"]
+    if len(roots) != 1 or not any(part.op in _SPLIT_BY_A_ROOT for part in subterms(roots[0])):
+        return
+    parts = summands(goal.term)
+    rooted = [part for part in parts if roots[0] in subterms(part)]
+    rest = add(*[part for part in parts if part not in rooted])
+    if len(rooted) == 1 and rest.variables and roots[0] in _factors(rooted[0]):
+        a, b = (rooted[0], negated(rest)) if goal.samples.sign(rooted[0]) > 0 else (rest, negated(rooted[0]))
+        if goal.samples.allow(a) and goal.samples.allow(b):
+            yield Move(0, partial(_compared, lemmas.from_squares, a, b))
+
+
+def _factors(term: Term) -> list[Term]:
+    return (
+        [part for arg in term.args for part in _factors(arg)] if term.op in ("mul", "neg", "inv") else [term]
+    )
 
 
 def squares(goal: Goal) -> Iterator[Move]:

@@ -19,30 +19,33 @@ _SCALES = (1, 2, 3, 5, 8, 12, 20)  # binary exponents of the distance to a cut
 
 
 def with_room(goal: Goal) -> Iterator[Move]:
-    """Bisection will do the rest."""
-    if not goal.samples.touches(goal.term):
-        yield from _moves(goal, 0)
+    """Where that disposes of every hard end, bisection will do the rest."""
+    moves = _moves(goal, 0)
+    yield from filter(None, moves[:1] if all(moves) else ())
 
 
-def beside_a_zero(goal: Goal) -> Iterator[Move]:
-    if goal.samples.touches(goal.term):
-        yield from _moves(goal, 1)
+def at_one_end(goal: Goal) -> Iterator[Move]:
+    moves = _moves(goal, 1)
+    yield from () if all(moves) else filter(None, moves)
 
 
-def _moves(goal: Goal, cost: int) -> Iterator[Move]:
+def _moves(goal: Goal, cost: int) -> list[Move | None]:
+    """For each end at which the goal is not plainly positive, the move that cuts it off, if there is one."""
     if len(goal.region.names) != 1 or goal.is_discrete or not any(map(_is_function, goal.parts)):
-        return
-    name = goal.region.names[0]
+        return []
+    name, found = goal.region.names[0], list[Move | None]()
     x, known = var(name), goal.context.enclose(var(name))
     for end, side in ((known.hi, 1), (known.lo, -1)):
-        if is_finite(end) and value_at(goal.term, {name: arb(end)}).is_finite():
+        value = value_at(goal.term, {name: arb(end)}) if is_finite(end) else arb.nan()
+        if value > 0:
             continue
-        term = goal.term if is_finite(end) else _at_infinity(goal, x)
+        found.append(None)
         tails = [Fact(signed(difference(x, num(cut)), side)) for cut in _cuts(known, side)]
-        if tails and goal.context.assume(tails[-1]).shows(wanted := Fact(term, goal.strict)):
+        wanted = Fact(goal.term if is_finite(end) else _at_infinity(goal, x), goal.strict)
+        if tails and not value.is_finite() and goal.context.assume(tails[-1]).shows(wanted):
             tail = next(tail for tail in tails if goal.context.assume(tail).shows(wanted))
-            yield Move(cost, partial(_cutting, tail, term))
-            return
+            found[-1] = Move(cost, partial(_cutting, tail, wanted.term))
+    return found
 
 
 def _is_function(part: Term) -> bool:

@@ -24,12 +24,17 @@ _SHARE = 0.25  # of its value at the end, that the last derivative keeps on that
 
 
 def to_high_order(goal: Goal) -> Iterator[Move]:
-    return _moves(goal, range(_HIGH_ORDER, _MAX_ORDER + 1), cost=0)
+    if _is_bounded(goal):
+        yield from _moves(goal, range(_HIGH_ORDER, _MAX_ORDER + 1), cost=0)
 
 
-def to_low_order(goal: Goal) -> Iterator[Move]:
-    """These are most often monotone, which is a shorter proof."""
-    return _moves(goal, range(1, _HIGH_ORDER), cost=1)
+def otherwise(goal: Goal) -> Iterator[Move]:
+    """The rest are most often monotone, which is a shorter proof."""
+    return _moves(goal, range(1, _HIGH_ORDER) if _is_bounded(goal) else range(_HIGH_ORDER, _MAX_ORDER + 1), 1)
+
+
+def _is_bounded(goal: Goal) -> bool:
+    return all(goal.context.enclose(var(name)).bounded for name in goal.names)
 
 
 def _moves(goal: Goal, orders: range, cost: int) -> Iterator[Move]:
@@ -38,7 +43,7 @@ def _moves(goal: Goal, orders: range, cost: int) -> Iterator[Move]:
         return
     name = goal.names[0]
     known = goal.context.enclose(var(name))
-    if not (known.bounded or orders[0] >= _HIGH_ORDER) or not any(map(is_transcendental, goal.form.slots)):
+    if not any(map(is_transcendental, goal.form.slots)):
         return
     length = known.hi - known.lo if known.bounded else fmpq(2)
     for end, side, is_open in ((known.lo, 1, known.lo_open), (known.hi, -1, known.hi_open)):
