@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from operator import sub
 
 from flint import fmpq
 
@@ -17,6 +18,7 @@ DISCRETE = frozenset(("floor", "ceil", "factorial", "binomial", "entry", *BINDER
 
 
 SEQUENCES = frozenset(["entry"])
+_HIGH_DEGREE = 10
 
 
 class Form:
@@ -54,13 +56,29 @@ class Form:
 
     def grouped(self, chosen: Callable[[Term], bool]) -> list[tuple[Term, Term]]:
         """The top as a sum of (product of chosen atoms) * (polynomial in the others)."""
-        slots = {slot for atom, slot in self.slots.items() if chosen(atom)}
-        ring, groups = self.field.ring, dict[tuple[int, ...], Polynomial]()
-        for powers, coefficient in self.ratio.top.terms():
-            key = tuple([int(n) if slot in slots else 0 for slot, n in enumerate(powers)])
-            groups[key] = groups.get(key, 0) + ring.term(coefficient, [n - k for n, k in zip(powers, key)])
+        groups, ring = self._groups(chosen), self.field.ring
         found = [(self.term_of(ring.term(1, key)), self.term_of(rest)) for key, rest in groups.items()]
         return sorted(found, key=lambda pair: (-pair[0].size, pair[0].digest))
+
+    def _groups(self, chosen: Callable[[Term], bool]) -> dict[tuple[int, ...], Polynomial]:
+        slots = {slot for atom, slot in self.slots.items() if chosen(atom)}
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
+        for powers, coefficient in self.ratio.top.terms():
+            key = tuple([int(n) if slot in slots else 0 for slot, n in enumerate(powers)])
+            groups.setdefault(key, {})[tuple(map(sub, powers, key))] = coefficient
+        return {key: self.field.ring.from_dict(terms) for key, terms in groups.items()}
+
+    @cached_property
+    def compact(self) -> Term:
+        """The form, but with powers such as (1 - x)^40 not multiplied out, where that is much shorter."""
+        if not self.ratio.bottom.is_one() or self.ratio.top.total_degree() < _HIGH_DEGREE:
+            return self.term
+        parts = []
+        for powers, polynomial in self._groups(lambda atom: atom.op != "var").items():
+            constant, factors = polynomial.factor_squarefree()
+            product = self.term_of(self.field.ring.term(constant, powers))
+            parts.append(mul(product, *[self.term_of(p) ** int(n) for p, n in factors]))
+        return add(*parts) if 2 * add(*parts).size < self.term.size else self.term
 
     def coefficients(self, atom: Term) -> list[Term]:
         """Of the whole form as a polynomial in the atom, lowest power first; empty if it is not one."""

@@ -22,7 +22,7 @@ class Rescaling:
 
     def __init__(self, goal: Goal, name: str, divisor: Term) -> None:
         self.context, self.name, self.divisor = goal.context, name, divisor
-        self.term = quotient(goal.term, divisor)
+        self.term = quotient(goal.form.compact if goal.is_normal else goal.term, divisor)
         self.slope = derivative(self.term, name)[0]
         self.signs = goal.real_samples.signs(self.slope)
         # 1 if the term seems to rise, -1 if it seems to fall, and 0 if neither.

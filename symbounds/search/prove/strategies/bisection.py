@@ -88,6 +88,10 @@ class _Bisection:
 
     def run(self, state: PartialProof) -> Proof:
         self.boxes_left = self.boxes * (state.budget + 1) ** 2 // 4 + self.boxes - len(self.settled)
+        if (
+            len(self.goal.names) == 1 and self.goal.hardness
+        ):  # a power that is multiplied out cancels too much
+            state = state.ring(self.goal.form.compact)
         return state.close(self._settle(state.context, state.goal, ()))
 
     def _settle(self, context: Context, goal: Fact, place: Place) -> Proof:

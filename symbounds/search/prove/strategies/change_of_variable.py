@@ -80,6 +80,19 @@ def _shift(name: str, edge: Edge) -> Callable[[PartialProof], Proof]:
     return partial(changing, name, edge.value + edge.side * NEW, gap, edge.fact.strict)
 
 
+def straightening(goal: Goal) -> Iterator[Move]:
+    """A variable that is held near a term in the others gives way to the error, which has a fixed range."""
+    for name in sorted(goal.term.variables - goal.region.integers) if goal.linked else ():
+        edges = goal.region.edges(name)
+        holding = [fact for fact in goal.state.facts if name in fact.term.variables]
+        if len(edges) == len(holding) == 2 and edges[0].side != edges[1].side and edges[0].value.variables:
+            width = goal.state.form(edges[0].value - edges[1].value).term
+            if not width.variables:
+                centre = goal.state.form((edges[0].value + edges[1].value) / 2).term
+                yield Move(0, partial(changing, name, centre + NEW, var(name) - centre, None))
+                return
+
+
 def reciprocal(goal: Goal) -> Iterator[Move]:
     """Put 1/t for a positive variable, which brings infinity to 0."""
     for name in goal.names if goal.is_normal and not goal.is_discrete else ():

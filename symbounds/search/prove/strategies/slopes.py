@@ -133,12 +133,14 @@ def _slope(goal: Goal, rescaling: Rescaling, term: Term, edge: Edge, state: Part
 
 def from_both_edges(goal: Goal) -> Iterator[Move]:
     """A concave goal is least at an edge. That pays where it is tight at both, which no cut gets round."""
-    for name in goal.names if len(goal.names) > 1 and not goal.strict and not is_algebraic(goal.term) else ():
+    for name in goal.names if len(goal.names) > 1 and not is_algebraic(goal.term) else ():
         edges = goal.region.edges(name)
         tight = {
             edge.side: edge
             for edge in edges
-            if len(edges) > 1 and goal.samples.vanishes(substitute(goal.term, {name: edge.value}))
+            if len(edges) > 1
+            and edge.fact.strict >= goal.strict
+            and goal.samples.vanishes(substitute(goal.term, {name: edge.value}))
         }
         for rescaling in rescalings(goal, name) if len(tight) == 2 else ():
             if goal.real_signs(rate(rescaling.slope, name, 1)) == {-1}:
@@ -152,14 +154,16 @@ def from_both_edges(goal: Goal) -> Iterator[Move]:
 def _concave(name: str, low: Edge, high: Edge, state: PartialProof) -> Proof:
     """Where the goal rises, it has risen all the way from the lower edge; and likewise where it falls."""
 
+    strict = state.goal.strict
+
     def from_edge(edge: Edge, case: PartialProof) -> Proof:
-        case = _beyond(case, name, edge, strict=False).keeping(state.facts)
+        case = _beyond(case, name, edge, strict).keeping(state.facts)
         here = set_aside(case.context, name, case.goal.term, edge.value)[1][name]
 
         def rising(inner: PartialProof) -> Proof:
-            return _mean_value(inner, name, here, -edge.side, False, PartialProof.close, PartialProof.prove)
+            return _mean_value(inner, name, here, -edge.side, strict, PartialProof.close, PartialProof.prove)
 
-        return _mean_value(case, name, edge.value, edge.side, False, PartialProof.prove, rising)
+        return _mean_value(case, name, edge.value, edge.side, strict, PartialProof.prove, rising)
 
     return state.split(rate(state.goal.term, name, 1), partial(from_edge, low), partial(from_edge, high))
 

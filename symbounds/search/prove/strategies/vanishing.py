@@ -56,7 +56,7 @@ def _moves(goal: Goal, orders: range, cost: int) -> Iterator[Move]:
 
 def _derivatives(goal: Goal, name: str, end: Term, side: int, orders: range) -> list[Term]:
     """Each derivative away from the end, up to the first that is positive there; none if there is none."""
-    found, term = list[Term](), goal.term
+    found, term = list[Term](), goal.form.compact
     at_end = Samples([{name: value_at(end, {})}])
     while term.size <= _MAX_SIZE:
         (value,) = at_end.values(term)
@@ -64,7 +64,7 @@ def _derivatives(goal: Goal, name: str, end: Term, side: int, orders: range) -> 
             return found if value > 0 else []
         if len(found) == orders[-1]:
             break
-        term = goal.state.form(rate(term, name, side)).term
+        term = goal.state.form(rate(term, name, side)).compact
         found.append(term)
     return []
 
