@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice, product
 
 from flint import arb, arb_mat
 
 from symbounds.kernel.limits import precision
 from symbounds.kernel.statements import Fact
+from symbounds.search.forms import solutions
 from symbounds.search.regions import Region
 from symbounds.search.samples import Point, Samples, extremity
 
@@ -20,6 +22,7 @@ _STARTS = 12
 _STEPS = 40
 _LENGTHS = (2, 1, *[2.0**-k for k in range(1, 12)])  # of a step; twice Newton's suits a double root
 _MAX_VARIABLES = 40
+_SMALL, _MAX_ROWS, _MAX_SOLVED = (1, 2, 3, 0, -1, 4, 5, -2, 7), 100, 40  # for integer points
 
 
 def seems_feasible(region: Region) -> bool:
@@ -29,6 +32,8 @@ def seems_feasible(region: Region) -> bool:
     if len(region.names) > _MAX_VARIABLES:
         return False
     reals = [name for name in region.names if name not in region.integers]
+    if not reals and any(region.holds_at(Samples(_on_the_lattice(region)))):
+        return True
     for start in _starts(region):
         point = _newton(region.facts, start, region.names)
         if len(reals) < len(region.names):
@@ -39,6 +44,19 @@ def seems_feasible(region: Region) -> bool:
         if region.holds_at(Samples([blurred], _BITS))[0]:
             return True
     return False
+
+
+def _on_the_lattice(region: Region) -> list[Point]:
+    """Small integers for all variables but one, which is next to where a fact is zero."""
+    found = list[Point]()
+    for form, name in islice(product(region.forms.values(), region.names), _MAX_SOLVED):
+        for root in solutions(form, name, region.context) if len(form.term.variables) > 1 else ():
+            others = [other for other in region.names if other != name]
+            rows = islice(product(map(arb, _SMALL), repeat=len(others)), _MAX_ROWS)
+            table = Samples([dict(zip(others, row)) for row in rows])
+            values = [(value + 0.5).mid().floor() for value in table.values(root)]
+            found += [{**point, name: x} for point, x in zip(table.points, values) if x.is_finite()]
+    return found
 
 
 def _starts(region: Region) -> list[Point]:

@@ -24,6 +24,7 @@ from symbounds.search.binders.rewriting import NO_OFFERS, Offers, Supply, rewrit
 from symbounds.search.forms import difference, replace
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
+from symbounds.search.prove.subgoals import bearing_on
 
 T = TypeVar("T")
 
@@ -185,12 +186,7 @@ def _proved(state: BinderProof, lemma: Sequent, unknowns: list[str]) -> tuple[Se
 
 
 def bearing_on_goal(lemma: Sequent) -> Sequent:
-    """With the premises that share a variable with the goal, directly or through one another."""
-    mentioned, reached = [fact.term.variables for fact in lemma.premises], lemma.goal.term.variables
-    while (wider := reached.union(*[names for names in mentioned if names & reached])) != reached:
-        reached = wider
-    premises = [fact for fact in lemma.premises if fact.term.variables & reached or not reached]
-    return lemma._replace(premises=tuple(premises))
+    return lemma._replace(premises=tuple(bearing_on(lemma.goal, lemma.premises)))
 
 
 def scalar_proof(state: BinderProof, lemma: Sequent) -> Proof:

@@ -13,7 +13,7 @@ from symbounds.kernel.context import Context
 from symbounds.kernel.limits import Undecided, check_time
 from symbounds.kernel.rules import Proof, Rejected
 from symbounds.kernel.statements import Fact, Sequent
-from symbounds.kernel.terms import var
+from symbounds.kernel.terms import subterms, var
 from symbounds.search.prove.algebraic.methods import differences
 from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Hopeless, Move, OverBudget
@@ -26,6 +26,7 @@ from symbounds.search.regions import Region
 DEAD_ENDS = (Stuck, Rejected, Undecided, ArithmeticError, ValueError, RecursionError)
 _MAX_DEPTH = 70  # goals open at once
 _MAX_GOAL_SIZE = 6000  # nodes of its term
+_FEW_SIZES = 2  # absolute values in the hypotheses; algebra alone would take cases on each
 _MAX_REMEMBERED = 1500  # regions, which hold most of the memory
 # The search goes deeper where the last step made the goal smaller, and less deep where it made it larger.
 # Both are changes in `Goal.hardness`, in which a variable counts 3 and a function 2.5.
@@ -95,7 +96,8 @@ class Prover:
         It spares the sampling, and sees the symmetry that is lost once an equation is solved for a variable.
         """
         term = state.goal.term
-        if not is_algebraic(term):
+        sizes = [part for part in subterms(*[fact.term for fact in state.facts]) if part.op == "abs"]
+        if not is_algebraic(term) or len(sizes) > _FEW_SIZES:
             return None
         plain = Context(facts=[f for f in state.facts if is_plain(f) and f.term.variables <= term.variables])
         is_box = all(plain.enclose(var(name)).bounded for name in term.variables)  # bisection may be shorter

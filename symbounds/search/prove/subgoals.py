@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
 
@@ -13,7 +14,7 @@ from symbounds.kernel.limits import Undecided
 from symbounds.kernel.rules import Rejected
 from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import Term, mul, num, var
-from symbounds.search.forms import Form, difference, is_linear, negated, quotient, signed
+from symbounds.search.forms import DISCRETE, Form, difference, has, is_linear, negated, quotient, signed
 from symbounds.search.prove.partial_proof import PartialProof, Stuck
 from symbounds.search.regions import Edge
 
@@ -33,7 +34,26 @@ def restated(state: PartialProof) -> tuple[PartialProof, Sequent]:
     for name in sorted(_names(state.facts) - state.goal.term.variables):
         with suppress(Stuck, Rejected, Undecided):
             state = _without(state, name)
+    state = _connected(state)
     return state, _sequent(state)
+
+
+def bearing_on(goal: Fact, facts: Sequence[Fact]) -> list[Fact]:
+    """The facts that share a variable with the goal, directly or through one another."""
+    mentioned, reached = [fact.term.variables for fact in facts], goal.term.variables
+    while (wider := reached.union(*[names for names in mentioned if names & reached])) != reached:
+        reached = wider
+    return [fact for fact in facts if fact.term.variables & reached or not reached]
+
+
+def _connected(state: PartialProof) -> PartialProof:
+    """Facts about other variables can matter only by contradicting each other."""
+    kept = bearing_on(state.goal, state.facts)
+    apart = [fact for fact in state.facts if fact not in kept and not is_plain(fact)]
+    if not apart or any(has(fact.term, DISCRETE) for fact in (state.goal, *apart)):
+        return state
+    others = state.keeping([fact for fact in state.facts if fact not in kept]).towards(apart[0])
+    return state.keeping(kept) if others.region().has_point() else state
 
 
 def _names(facts: tuple[Fact, ...] | list[Fact]) -> frozenset[str]:
@@ -123,7 +143,7 @@ def _rounded(state: PartialProof, fact: Fact) -> tuple[PartialProof, Fact]:
         or not all(map(state.context.is_integer, form.slots))
     ):
         return state, fact
-    scale = reduce(fmpq.gcd, [c for powers, c in form.ratio.top.terms() if any(powers)])
+    scale = reduce(fmpq.gcd, [abs(c) for powers, c in form.ratio.top.terms() if any(powers)])
     scaled = state.form(fact.term / num(scale))
     constant = sum([c for powers, c in scaled.ratio.top.terms() if not any(powers)], fmpq(0))
     whole = constant.ceil() - 1 if fact.strict else constant.floor()
@@ -150,6 +170,8 @@ def _is_better_kept(state: PartialProof, edge: Edge, name: str) -> bool:
     """A variable on a stated interval is an input. In y^2 = 1 + x with y >= 0, it is y that is defined."""
     plain, form = Context(facts=filter(is_plain, state.facts)), state.form(edge.fact.term)
     ranges = {other: plain.enclose(var(other)) for other in edge.fact.term.variables}
+    if edge.weight.variables and state.context.integers >= ranges.keys():
+        return True  # a quotient would no longer be known to be an integer
     if not ranges[name].bounded:
         return False
     if len(ranges) > _FEW and edge.weight.variables and all(known.bounded for known in ranges.values()):

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_mat
 
 from symbounds.kernel.fractions import Polynomial
-from symbounds.kernel.limits import check_time, seconds_left
+from symbounds.kernel.limits import cached_property, check_time, seconds_left
+from symbounds.kernel.subprocesses import interruptibly
 
 _FACES = 4  # times that the program is restricted to a smaller face and solved again
 _INTERIOR = 1e-7  # a least eigenvalue above this leaves room to round
@@ -17,8 +18,10 @@ _INFEASIBLE = -1e-6  # and one below this shows that there is no solution
 _NULL = 2e-5  # a smaller eigenvalue, relative to the largest, counts as zero
 _NULL_TOLERANCE = 2e-3  # null vectors are known to about the root of the solver's accuracy
 _GRIDS = (12, 2**10, 2**20, 2**32)  # denominators to round to, the shortest proofs first
+_SLOW_ECHELON = 30_000  # entries, from which one call can take longer than the time limit
 _MAX_TRACE = 1e3  # for each row of the matrices, which keeps the solutions bounded
 
+Row = list[tuple[int, fmpq]]  # or a column: the entries that are not zero, with their places
 Squares = list[tuple[fmpq, Polynomial]]  # the sum of weight * polynomial^2
 
 
@@ -80,21 +83,18 @@ class _Program:
             [(self.rows.setdefault(powers, len(self.rows)), c) for powers, c in p.terms()]
             for p in (*free, *products, target)
         ]
-        self._reduced: tuple[fmpq_mat, int] | None = None
 
-    def _echelon(self) -> tuple[fmpq_mat, int]:
-        if self._reduced is None:
-            check_time()
-            matrix = fmpq_mat(len(self.rows), len(self.columns) + 1)
-            for place, column in enumerate([*self.columns, self.target]):
-                for row, c in column:
-                    matrix[row, place] = c
-            self._reduced = matrix.rref()
-        return self._reduced
+    @cached_property
+    def _echelon(self) -> list[Row]:
+        check_time()
+        columns = [*self.columns, self.target]
+        if len(self.rows) * len(columns) > _SLOW_ECHELON:
+            return interruptibly(_echelon, len(self.rows), columns)
+        return _echelon(len(self.rows), columns)
 
     def is_determined(self) -> bool:
         """Whether linear algebra alone decides it."""
-        return len(self.columns) <= len(self.rows) and self._echelon()[1] >= len(self.columns)
+        return len(self.columns) <= len(self.rows) and len(self._echelon) >= len(self.columns)
 
     def solve_in_floats(self) -> tuple[float, list[float]]:
         """The largest least eigenvalue, up to 1, and unknowns that have it. It is nan if the solver fails."""
@@ -154,19 +154,27 @@ class _Program:
 
     def rounded(self, values: list[fmpq]) -> Solution | None:
         """Mend the equations by changing the leading unknowns, and factor the matrices."""
-        matrix, rank = self._echelon()
-        for row in matrix.tolist()[:rank]:
+        for (lead, _), *others in self._echelon:
             check_time()
-            lead, *others = [place for place, c in enumerate(row) if c]
             if lead == len(values):
                 return None
-            values[lead] = row[-1] - sum([row[k] * values[k] for k in others if k < len(values)])
+            values[lead] = sum([-c * values[k] if k < len(values) else c for k, c in others], fmpq(0))
         squares = []
         for block, gram in zip(self.blocks, self._matrices(values)):
             if (found := _factored(gram, block.basis)) is None:
                 return None
             squares.append(found)
         return Solution(squares, values[: self.free])
+
+
+def _echelon(height: int, columns: Sequence[Row]) -> list[Row]:
+    """The rows of the reduced echelon form that are not zero."""
+    matrix = fmpq_mat(height, len(columns))
+    for place, column in enumerate(columns):
+        for row, c in column:
+            matrix[row, place] = c
+    reduced, rank = matrix.rref()
+    return [[(place, c) for place, c in enumerate(row) if c] for row in reduced.tolist()[:rank]]
 
 
 def _rational_rows(span: Any) -> list[list[fmpq]]:

@@ -36,6 +36,7 @@ STRATEGIES: list[tuple[int, Strategy]] = [
     (0, factoring.identity),
     (0, bisection.across_corners),
     (0, cases.bounds_on_a_size),
+    (0, bisection.on_a_lattice),
     (0, hypotheses.dropping_disequalities),
     (0, equations.solving),
     (0, cases.corners),
@@ -108,6 +109,7 @@ STRATEGIES: list[tuple[int, Strategy]] = [
 WITHOUT_POINTS: list[tuple[int, Strategy]] = [
     (0, factoring.identity),
     (0, abstraction.sequences),
+    (0, bisection.on_a_lattice),
     (0, equations.solving),
     (0, cases.corners),
     (0, algebra.substituting_differences),

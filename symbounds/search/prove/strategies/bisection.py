@@ -11,7 +11,7 @@ from symbounds.kernel.rules import Bound, Proof, Slope, Split, rate
 from symbounds.kernel.statements import Fact
 from symbounds.kernel.taylor import taylor_enclosure
 from symbounds.kernel.terms import Term, num, var
-from symbounds.search.forms import difference, has
+from symbounds.search.forms import difference, has, is_linear
 from symbounds.search.numbers import simplest_between
 from symbounds.search.prove.goal import Goal, Move, OverBudget
 from symbounds.search.prove.partial_proof import BOUND, PartialProof, Stuck
@@ -23,6 +23,7 @@ _UNSUITABLE = frozenset(("entry", "sum", "prod", "binomial", "factorial"))
 _BOXES_ON_A_LINE, _BOXES_IN_SPACE, _BOXES_UNBOUNDED = 150, 40, 10
 # Cuts on the way to one box.
 _BASE_DEPTH, _DEPTH_PER_VARIABLE, _DEPTH_UNBOUNDED = 24, 12, 14
+_BOXES_ON_A_LATTICE, _DEPTH_ON_A_LATTICE = 400, 64
 # The order of Taylor enclosures, whose cost grows quickly with the number of variables.
 _ORDER_ON_A_LINE, _ORDER_IN_SPACE = 12, 3
 _CORNER_VARIABLES = 6  # whose corners are looked at: 2^6 points
@@ -58,6 +59,14 @@ def unbounded(goal: Goal) -> Iterator[Move]:
         yield Move(1, _Bisection(goal, _DEPTH_UNBOUNDED, _BOXES_UNBOUNDED).run)
 
 
+def on_a_lattice(goal: Goal) -> Iterator[Move]:
+    """A curved equation in integers often has few solutions, and cuts close in on each, tight or not."""
+    if goal.region.integers == set(goal.region.names) and not has(goal.term, _UNSUITABLE):
+        forms = goal.region.forms
+        if any(goal.context.enclose(fact.term).hi == 0 and not is_linear(forms[fact]) for fact in forms):
+            yield Move(0, _Bisection(goal, _DEPTH_ON_A_LATTICE, _BOXES_ON_A_LATTICE, order=0).run)
+
+
 def _has_room(goal: Goal) -> bool:
     """Whether the goal can be enclosed, and seems to stay clear of zero."""
     return not has(goal.term, _UNSUITABLE) and not goal.samples.touches(goal.term)
@@ -79,9 +88,11 @@ def _corners_have_room(goal: Goal, box: list[Interval]) -> bool:
 class _Bisection:
     """Keeps the boxes that it has settled, so that a larger budget resumes the work."""
 
-    def __init__(self, goal: Goal, depth: int, boxes: int) -> None:
+    def __init__(self, goal: Goal, depth: int, boxes: int, order: int | None = None) -> None:
         self.goal, self.depth, self.boxes = goal, depth, boxes
-        self.order = _ORDER_ON_A_LINE if len(goal.names) == 1 else _ORDER_IN_SPACE
+        self.order = (
+            (_ORDER_ON_A_LINE if len(goal.names) == 1 else _ORDER_IN_SPACE) if order is None else order
+        )
         self.settled: dict[Place, Proof | None] = {}
         self.faces: dict[Place, tuple[str, Term, int] | None] = {}
         self.boxes_left = 0
@@ -134,6 +145,8 @@ class _Bisection:
         several = len(self.goal.region.names) > 1
         if context.contradictory or (several and self._is_plain(context, goal)):
             return BOUND
+        if not self.order:
+            return BOUND if not several and self._is_plain(context, goal) else None
         values = taylor_enclosure(goal.term, _box(context, goal.term), self.order)
         if values.bounded and values.above_zero(goal.strict):
             return Bound(self.order)
@@ -165,6 +178,10 @@ class _Bisection:
     def _width(self, name: str, side: Interval) -> fmpq:
         """The side's length as a share of the variable's whole range."""
         whole = self.goal.context.enclose(var(name))
+        if not self.order and side.lo < side.hi:
+            # What blurs a product is the ratio of a side's ends, and most of all an end at 0.
+            near, far = side.magnitude()[:2]
+            return fmpq(3) if not near else 1 - near / far if is_finite(far) else 1 + 1 / near
         if not side.bounded:
             return 2 / (1 + abs(_middle(side)))
         scale = whole.hi - whole.lo if whole.bounded else 1 + max(abs(side.lo), abs(side.hi))
