@@ -97,7 +97,7 @@ def test_an_unknown_verdict_says_where_the_claim_is_tightest():
 
 
 def test_an_unknown_verdict_says_if_the_sides_seem_equal():
-    assert "identity" in sb.prove("floor(floor(x)/2) = floor(x/2)", timeout=60).reason
+    assert "identity" in sb.prove("atan(1/2) + atan(1/3) = pi/4", timeout=60).reason
 
 
 def test_a_box_is_settled_on_a_face_where_the_goal_is_monotone():

@@ -96,8 +96,8 @@ class Prover:
         It spares the sampling, and sees the symmetry that is lost once an equation is solved for a variable.
         """
         term = state.goal.term
-        sizes = [part for part in subterms(*[fact.term for fact in state.facts]) if part.op == "abs"]
-        if not is_algebraic(term) or len(sizes) > _FEW_SIZES:
+        bounds = [fact.term for fact in state.facts if fact.term.op != "abs"]  # the others say that u != 0
+        if not is_algebraic(term) or sum(part.op == "abs" for part in subterms(*bounds)) > _FEW_SIZES:
             return None
         plain = Context(facts=[f for f in state.facts if is_plain(f) and f.term.variables <= term.variables])
         is_box = all(plain.enclose(var(name)).bounded for name in term.variables)  # bisection may be shorter

@@ -17,6 +17,7 @@ from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.samples import Samples, sign_of, value_at
 
 _UNDEFINED_SLACK = 0.04  # the share of samples at which dropping a hypothesis may leave the goal undefined
+_NEARLY_EXACT = 1e-45
 _BOX_SLACK = fmpq(1, 10**5)  # the share of a side's length by which an end may move
 _HALVINGS = 70  # to locate the root of a hypothesis
 _ROOT_TOLERANCE, _ROOT_HEIGHT = 1e-15, 10**6  # of a closed form for that root
@@ -70,11 +71,13 @@ def _without(goal: Goal, choices: list[tuple[Fact, ...]], cost: int) -> Iterator
     """Drop the first choice of facts without which the goal still seems true."""
     if has(goal.term, SEQUENCES):
         return
+    # Where the goal was clear of zero, a small ball around zero is a zero, and not lost precision.
+    radius = 0 if goal.samples.touches(goal.term) else _NEARLY_EXACT
     for unwanted in dict.fromkeys(choices):
         lighter = goal.state.keeping([fact for fact in goal.state.facts if fact not in unwanted])
         if unwanted and lighter.region().samples.points:
             values = lighter.region().samples.values(goal.term)
-            holds = all(v > 0 if goal.strict and v.is_exact() else not v < 0 for v in values)
+            holds = all(v > 0 if goal.strict and v.rad() <= radius else not v < 0 for v in values)
             if holds and _stays_defined(goal, lighter):
                 yield Move(cost, partial(_from_facts, lighter.facts))
                 return
