@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache, reduce
 from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
@@ -105,19 +105,18 @@ class Field:
         scale = bottom.leading_coefficient()
         return Ratio(top / scale, self.one if bottom.is_constant() else bottom / scale)
 
-    def total(self, parts: Iterable[Ratio]) -> Ratio:
-        """The sum. Parts with one bottom are added first, which spares reducing each partial sum."""
-        sums: list[list[Polynomial]] = []
-        for top, bottom in parts:
+    def total(self, parts: Sequence[Ratio]) -> Ratio:
+        """The sum. Polynomials are added at once, which spares reducing each partial sum.
+
+        Fractions are added in order. Their form can depend on it, and stored certificates rest on that form.
+        """
+        if not all(part.bottom.is_one() for part in parts):
+            return reduce(self.plus, parts)
+        top = parts[0].top
+        for part in parts[1:]:
             check_time()
-            for entry in sums:
-                if entry[1] is bottom or entry[1] == bottom:
-                    entry[0] = entry[0] + top
-                    break
-            else:
-                sums.append([top, bottom])
-        first, *others = [Ratio(*entry) for entry in sums]
-        return reduce(self.plus, others, first) if others else self.ratio(*first)
+            top = top + part.top
+        return self.ratio(top, self.one)
 
     def plus(self, a: Ratio, b: Ratio) -> Ratio:
         if a.bottom is b.bottom or a.bottom == b.bottom:
@@ -128,6 +127,7 @@ class Field:
 
     def times(self, a: Ratio, b: Ratio) -> Ratio:
         if a.top.is_constant() and a.bottom.is_one():
+            check_time()
             return self.scaled(b, a.top.leading_coefficient())
         if len(a.top) * len(b.top) + len(a.bottom) * len(b.bottom) > 100 * MAX_MONOMIALS:
             raise TooLarge("a polynomial is too large")
@@ -135,15 +135,14 @@ class Field:
         return self.ratio(_product(a.top, b.top), bottom)
 
     def product(self, parts: Sequence[Ratio]) -> Ratio:
-        """Monomials are multiplied first, which spares reducing each partial product."""
-        top, others = self.one, []
-        for part in parts:
-            if len(part.top) == 1 and part.bottom is self.one:
-                check_time()
-                top = top * part.top
-            else:
-                others.append(part)
-        return reduce(self.times, others, self.ratio(top, self.one))
+        """Monomials are multiplied at once, unless a relation could open their product into a vast sum."""
+        if self._relations or not all(len(part.top) == 1 and part.bottom.is_one() for part in parts):
+            return reduce(self.times, parts)
+        top = parts[0].top
+        for part in parts[1:]:
+            check_time()
+            top = top * part.top
+        return self.ratio(top, self.one)
 
     def scaled(self, a: Ratio, factor: Any) -> Ratio:
         return Ratio(a.top * factor, a.bottom) if factor else self.constant(0)
