@@ -14,6 +14,7 @@ import json
 import resource
 import statistics
 import sys
+from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from symbounds import prove
 
 LEMMAS = Path(__file__).with_name("lemmas.jsonl").resolve()
 KEYWORDS = ("given", "integers", "let", "functions", "vectors", "random", "independent")
+LIBRARIES = ("clarabel", "scipy.linalg", "scipy.sparse")  # loaded on first use, which is start-up too
 MAX_RATIO = 10  # of the median decided step to the median decided lemma
 MAX_MEGABYTES = 500
 
@@ -80,12 +82,15 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=5)
     parser.add_argument("--only", type=lambda text: text.split(","))
     parser.add_argument("--save", type=Path)
+    parser.add_argument("--cold", action="store_true", help="count the time to import the SDP solver")
     options = parser.parse_args()
     problems = [p for path in options.files for p in read(path) if p["id"] in (options.only or [p["id"]])]
     if not problems:
         parser.error("there is no problem to run")
     results = []
     print(machine())
+    for library in () if options.cold else LIBRARIES:
+        import_module(library)
     # One process a problem, so that no cache carries over and peak memory is the problem's own.
     with get_context("fork").Pool(1, maxtasksperchild=1) as pool:
         for problem in problems:

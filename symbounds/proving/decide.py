@@ -15,8 +15,8 @@ from symbounds.kernel.limits import OutOfTime, Undecided, time_limit
 from symbounds.kernel.points import Undefined
 from symbounds.kernel.rules import Rejected
 from symbounds.kernel.sorts import REAL, sort_of_name
-from symbounds.kernel.statements import Relation, Statement, as_condition
-from symbounds.kernel.terms import Term, substitute
+from symbounds.kernel.statements import Fact, Relation, Statement, as_condition
+from symbounds.kernel.terms import Term, substitute, subterms
 from symbounds.numeric import enclose_term
 from symbounds.proving.certificates import Certificate
 from symbounds.proving.counterexamples import described, exact_text
@@ -117,13 +117,22 @@ def _proof_notes(evidence: Evidence) -> Iterator[str]:
     if assumed := [show(link) for link in existence(statement) if link in statement.given]:
         checked = " An example that meets all the hypotheses was checked." if evidence.model else ""
         yield f"The proof assumes that {' and that '.join(assumed)}.{checked}"
-    absurd = (Context().shows(goal.opposite()) for goal in statement.goals() if not goal.term.variables)
-    if not evidence.assumptions and not is_beyond_numbers(statement) and any(absurd):
+    if (
+        not evidence.assumptions
+        and not is_beyond_numbers(statement)
+        and any(map(_is_absurd, statement.goals()))
+    ):
         yield _NOTES["contradictory"]  # they have just been shown to imply a falsehood
     elif evidence.model is None:
         has_models = is_beyond_numbers(statement) and not statement.laws
         status = (binder_schedule if has_models else schedule).hypotheses_status(statement)
         yield from [_NOTES[status]] if status in _NOTES else []
+
+
+def _is_absurd(goal: Fact) -> bool:
+    """Whether it compares two numbers wrongly, as `1 < 0` does."""
+    is_plain = all(part.op in ("num", "add", "neg") for part in subterms(goal.term))
+    return is_plain and Context().shows(goal.opposite())
 
 
 def _refuted(verdict: Verdict, point: dict[str, Term], failure: Failure) -> Verdict:

@@ -6,7 +6,7 @@ import heapq
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import product, repeat
 from operator import and_
 from random import Random
 from typing import Any, NamedTuple
@@ -16,9 +16,9 @@ from flint import arb, ctx
 from symbounds.kernel.context import Context
 from symbounds.kernel.intervals import is_finite
 from symbounds.kernel.limits import Undecided, cached_property, check_time, precision
-from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, call, num, var
-from symbounds.search.forms import Form, negated, quotient
+from symbounds.kernel.statements import Fact, Statement
+from symbounds.kernel.terms import Term, add, call, num, var
+from symbounds.search.forms import Form, negated, quotient, summands
 from symbounds.search.samples import Point, Samples
 
 Coordinates = Sequence[float]
@@ -33,6 +33,7 @@ _SIMPLE = (0, 1, 2, 3, -1, 0.5, 4, -2)
 _AT_EDGE, _AT_SIMPLE, _NORMAL = 0.12, 0.24, 0.7
 _SAMPLES_PER_VARIABLE, _SAMPLE_REACH = 45, 3.3
 _MAX_DRAWS = 6  # batches, while fewer than half of the wanted points satisfy the facts
+_MAX_OPENED = 3  # absolute values in one hypothesis, each of which doubles it
 _FAR_SAMPLES = 16  # for several variables
 _ZERO_RADIUS = 1e-20  # a narrower ball around zero counts as zero
 _MAX_COORDINATES = 100_000  # in one batch of points, so that many variables do not fill the memory
@@ -111,7 +112,15 @@ class Region:
             solved = [edge for edge in self.edges(name) if edge.fact not in settled]
             linked = sum(len(edge.fact.term.variables) > 1 for edge in solved)
             rooted = [fact for fact in self.roots(name) if fact not in settled]
-            return len(holding) - len(solved) - len(rooted), name in self.integers, not rooted, -linked, name
+            halves = sum(self.context.enclose(edge.fact.term).hi == 0 for edge in solved) + len(rooted)
+            surplus = max(0, halves - 2)  # one variable meets only one equation
+            return (
+                len(holding) - len(solved) - len(rooted) + surplus,
+                name in self.integers,
+                not rooted,
+                -linked,
+                name,
+            )
 
         settled, order = set[Fact](), list[str]()
         ranks = {name: rank(name) for name in self.names}
@@ -218,8 +227,22 @@ class Region:
         return Samples(points)
 
 
-# The hunt's region serves again for asking whether the hypotheses can hold.
-shared_region = lru_cache(maxsize=4)(Region)
+@lru_cache(maxsize=4)
+def region_of(statement: Statement) -> Region:
+    """Where the hypotheses hold. The hunt's samples serve again to ask whether they can."""
+    facts = [part for fact in statement.premises() for part in _opened(fact)]
+    return Region(tuple(facts), statement.integers & statement.variables, statement.variables)
+
+
+def _opened(fact: Fact) -> list[Fact]:
+    """abs(u) <= c as u <= c and -u <= c, which may be edges to draw between."""
+    parts = summands(fact.term)
+    sizes = [part for part in parts if part.op == "neg" and part.args[0].op == "abs"]
+    if not 0 < len(sizes) <= _MAX_OPENED:
+        return [fact]
+    rest = [part for part in parts if part not in sizes]
+    choices = product(*[(u, negated(u)) for u in (part.args[0].args[0] for part in sizes)])
+    return [Fact(add(*rest, *chosen), fact.strict) for chosen in choices]
 
 
 def _draw(random: Random, variables: int, reach: float) -> list[float]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -23,7 +24,7 @@ from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
 from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
-from symbounds.search.regions import shared_region
+from symbounds.search.regions import region_of
 
 if TYPE_CHECKING:
     from symbounds.search.models.hunt import ModelHunt
@@ -177,13 +178,15 @@ class Search:
 
 def hypotheses_status(statement: Statement) -> str:
     """Is "satisfiable" if a point was seen, "contradictory" if that was proved, and otherwise "unseen"."""
-    premises = tuple([fact for fact in statement.premises() if not has(fact.term, SEQUENCES)])
+    given = [link for link in statement.given if not has(link.facts()[0].term, SEQUENCES)]
+    statement = replace(statement, given=tuple(given))
+    premises = tuple(statement.premises())
     if not premises:
         return "satisfiable"
     with suppress(OutOfTime, *DEAD_ENDS), time_limit(_FEASIBILITY_SECONDS):
         if Context(statement.integers, premises).is_empty():
             return "contradictory"
-        region = shared_region(premises, statement.integers & statement.variables, statement.variables)
+        region = region_of(statement)
         absurd = Sequent(premises, statement.integers, ABSURD)
         if region.has_central_point():
             return "satisfiable"

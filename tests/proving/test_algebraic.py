@@ -33,6 +33,10 @@ TRUE = {
     "a root named by an equation": ("ln(1 + 1/x) <= 1/y", ["x > 0", "y > 0", "y^2 = x^2 + x"]),
     "a cube root named by an equation": ("exp(y) < 1", ["y < 0", "y^3 = -2"]),
     "a circle": ("3*s + 4*c <= 4.5 + exp(t)", ["s^2 + c^2 = 1", "0 <= t <= 1"]),
+    "a multiplier that is zero at the origin": (
+        "x^2 + y^2 >= 4",
+        ["x > 0", "y > 0", "x*y*(x^2 - y^2) = x^2 + y^2"],
+    ),
     "corners": ("abs(x - y) + abs(y - z) >= max(x, z) - min(x, z)", []),
     "independent parts, each linear in a variable": (
         "a*(x^2 - x^3) + x^4 + b*(y^3 - y) + y^2 > -1.52",

@@ -18,7 +18,7 @@ from symbounds.search.forms import Form, has, is_linear, solutions
 from symbounds.search.numbers import closed_forms, exact, roundings, simplest_between
 from symbounds.search.refute.descent import Descent, Placed, Row
 from symbounds.search.refute.witnesses import FAILS, Witness, Witnesses
-from symbounds.search.regions import shared_region
+from symbounds.search.regions import region_of
 from symbounds.search.samples import Point, Samples, value_at
 
 _BITS = 320
@@ -38,8 +38,7 @@ class Hunt:
 
     def __init__(self, statement: Statement) -> None:
         self.statement, self.goals = statement, statement.goals()
-        integers = statement.integers & statement.variables
-        self.region = shared_region(tuple(statement.premises()), integers, statement.variables)
+        self.region = region_of(statement)
         self.witnesses = Witnesses(statement, self.region, _BITS)
         self.descent = Descent(self.region, _BITS)
 

@@ -62,6 +62,22 @@ def lone_atoms(goal: Goal) -> Iterator[Move]:
                 yield Move(0, partial(_in_terms_of, in_squares, atom**2))
 
 
+def on_a_circle(goal: Goal) -> Iterator[Move]:
+    """The sine and cosine of an unbounded angle give way to any point on the unit circle."""
+    for sine in _found([goal.term], ["sin"]) if goal.is_normal else ():
+        cosine = call("cos", *sine.args)
+        if cosine in goal.parts and not goal.context.enclose(sine.args[0]).bounded:
+            yield Move(1, partial(_with_pythagoras, sine, cosine))
+            return
+
+
+def _with_pythagoras(sine: Term, cosine: Term, state: PartialProof) -> Proof:
+    halves = [Fact(signed(sine**2 + cosine**2 - 1, side)) for side in (1, -1)]
+    for half in halves:
+        state = state.have_as(half, ZERO)
+    return generalised(state.keeping([*state.facts, *halves]), [sine, cosine])
+
+
 def _has_a_plain_range(goal: Goal, atom: Term) -> bool:
     known = goal.context.enclose(atom)
     return known.bounded and all(end.height_bits() < _MAX_END_BITS for end in (known.lo, known.hi))

@@ -7,8 +7,8 @@ from itertools import islice
 
 from symbounds.kernel.rules import Proof
 from symbounds.kernel.statements import Fact
-from symbounds.kernel.terms import Term, subterms, var
-from symbounds.search.forms import difference, is_linear, is_transcendental, negated, replace
+from symbounds.kernel.terms import Term, call, subterms, var
+from symbounds.search.forms import difference, is_linear, is_transcendental, negated, replace, signed
 from symbounds.search.prove import lemmas
 from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Move
@@ -107,6 +107,28 @@ def _open_goal(goal: Goal, corner: Term, state: PartialProof) -> Proof:
                 above if side > 0 else below, state.have(Fact(pivot if side > 0 else negated(pivot)))
             )
     return state.split(pivot, partial(branch, above), partial(branch, below))
+
+
+def poles(goal: Goal) -> Iterator[Move]:
+    """A hypothesis that divides by a variable can be multiplied out on each side of zero."""
+    for part in subterms(*[fact.term for fact in goal.linked], bodies=False):
+        if (
+            part.op == "inv"
+            and (x := part.args[0]).op == "var"
+            and not goal.context.enclose(x).sign(strict=True)
+        ):
+            yield Move(0, partial(_off_zero, x))
+            return
+
+
+def _off_zero(x: Term, state: PartialProof) -> Proof:
+    def on_side(side: int, half: PartialProof) -> Proof:
+        fact = Fact(signed(x, side), True)
+        return half.have_as(fact, call("abs", x)).keeping([*state.facts, fact]).prove()
+
+    if side := state.context.enclose(x).sign(strict=False):
+        return on_side(side, state)
+    return state.split(x, partial(on_side, 1), partial(on_side, -1))
 
 
 def boundaries(goal: Goal) -> Iterator[Move]:

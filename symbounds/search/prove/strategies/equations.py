@@ -1,4 +1,4 @@
-"""Solve a hypothesis such as y^2 = x^2 + x, or s^2 + c^2 = 1, for one of its variables."""
+"""Use an equation such as y^2 = x^2 + x: solve it for a variable, or divide the goal by it."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,6 +11,21 @@ from symbounds.search.prove import lemmas
 from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
+
+
+def dividing(goal: Goal) -> Iterator[Move]:
+    """A multiple of an equation is zero, whatever the sign of the other factor."""
+    for fact in goal.linked if not goal.strict else ():
+        if goal.context.enclose(fact.term).hi == 0 and fact in goal.region.forms:
+            zeros = {factor for factor, power in goal.region.forms[fact].factors[1] if power > 0}
+            if zeros and zeros <= {factor for factor, power in goal.form.factors[1] if power > 0}:
+                weight = goal.state.form(quotient(goal.term, fact.term)).term
+                yield Move(0, partial(_as_a_multiple, weight, fact))
+                return
+
+
+def _as_a_multiple(weight: Term, equation: Fact, state: PartialProof) -> Proof:
+    return state.defining(weight).ring(weight * equation.term).close()
 
 
 def solving(goal: Goal) -> Iterator[Move]:

@@ -9,6 +9,7 @@ from symbounds.kernel.statements import Fact, Sequent
 from symbounds.kernel.terms import ONE, Term, add, call, mul, num, subterms
 from symbounds.search.forms import is_linear, is_root, is_transcendental, negated, summands
 from symbounds.search.prove import lemmas
+from symbounds.search.prove.algebraic.system import is_algebraic
 from symbounds.search.prove.goal import Goal, Move
 from symbounds.search.prove.partial_proof import PartialProof
 
@@ -117,6 +118,25 @@ def _in_logarithms(fact: Fact, a: Term, b: Term, state: PartialProof) -> Proof:
     values = {"a": a, "b": b}
     state = state.have_as(lemma.premises[-1].at(values), fact.term).use(lemma, proof, values)
     return state.keeping([lemma.goal.at(values) if other == fact else other for other in state.facts]).prove()
+
+
+def exponentials_of_hypotheses(goal: Goal) -> Iterator[Move]:
+    """An algebraic goal can use a sum of logarithms only as a product."""
+    products = {}
+    for fact in goal.linked if is_algebraic(goal.term) else ():
+        if fact in goal.region.forms and not is_algebraic(fact.term):
+            groups = goal.region.forms[fact].grouped(lambda atom: atom.op == "ln")
+            if all(log.op == "ln" and weight.op == "num" for log, weight in groups):
+                products[fact] = call("exp", fact.term * lcm(*[int(w.data.q) for _, w in groups])) - 1
+
+    def run(state: PartialProof) -> Proof:
+        facts = {old: Fact(state.form(term).term, old.strict) for old, term in products.items()}
+        for old, new in facts.items():
+            state = state.have_as(new, products[old])
+        return state.keeping([facts.get(fact, fact) for fact in state.facts]).prove()
+
+    if products:
+        yield Move(0, run)
 
 
 def squares_of_numbers(goal: Goal) -> Iterator[Move]:
