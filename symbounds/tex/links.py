@@ -100,7 +100,8 @@ def _two_formulas(side: Sequence[Item], *, is_one_row: bool) -> Problem | None:
         if is_one_row and before is not None and not (item.is_sign or side[before].is_sign):
             is_spaced = any(space.is_word_space for space in side[before + 1 : index])
             is_spaced |= item.kind == Kind.TEXT and words(item).startswith(" ")
-            if is_spaced and not awaits_operand(side, index):
+            is_differential = words(item).strip() == "d" and any(i.text == r"\int" for i in side[:index])
+            if is_spaced and not (is_differential or awaits_operand(side, index)):
                 return Problem(item.place, "A second formula may start after this space.")
         before = index
     return None

@@ -124,6 +124,7 @@ PRELUDE = r"""
 \def\buildrel#1\over#2{\stackrel{#1}{#2}}
 \def\hiderel#1{#1} \newcommand\condition[2][]{\quad\text{where #2}}
 \let\addtocounter\@gobbletwo \let\setcounter\@gobbletwo \let\setlength\@gobbletwo
+\def\@setsize#1#2#3#4{}
 \def\@setfontsize#1#2#3{} \def\ClassError#1#2#3{} \let\PackageError\ClassError \let\typeout\@gobble
 \let\ClassWarning\@gobbletwo \let\ClassWarningNoLine\@gobbletwo \let\ClassInfo\@gobbletwo
 \let\PackageWarning\@gobbletwo \let\PackageWarningNoLine\@gobbletwo \let\PackageInfo\@gobbletwo

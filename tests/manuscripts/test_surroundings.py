@@ -36,6 +36,9 @@ def last_reading(paper):
         ("$q \\in \\mathbb{R}^d$\n% symbounds: check\n", "r = q", ""),  # its declarations are complete
         ("", r"\sqrt{c} = z_t = z_{t+1}", ""),
         ("", r"a(b + c) + a = ab + ac + a", ""),
+        (r"$x \in \mathbb{R}^d$", r"g(x^{(i)}) \le 1", "x"),
+        ("", r"w \cdot z \le 1", "w z"),
+        ("", r"w_i \cdot z_i \le 1", ""),
     ],
 )
 def test_the_nearest_formulas_show_which_names_are_vectors(last_reading, before, link, vectors):
@@ -56,6 +59,13 @@ def test_the_nearest_formulas_show_which_names_are_vectors(last_reading, before,
         ("", r"c = \Sigma^{-1}(1 + m)"),
         (r"$S \subseteq T$", r"C = S"),
         (r"$c_t \in \mathbb{R}^n$", r"p = e^{-c_t}"),  # entry by entry
+        ("", r"p = [q + Rz - c]_+"),
+        ("", r"z_{k+1} = z_k + c"),
+        ("", r"P = Q_n"),
+        ("", r"A^{-1}B \le C"),
+        ("", r"T = \omega(\log n)"),
+        (r"$\|z\| \le 1$", r"c = g'(z)"),
+        (r"$z \in \mathbb{R}^d$", r"cz \le b"),
     ],
 )
 def test_a_link_that_may_not_be_about_numbers_is_unread(last_reading, before, link):
@@ -71,3 +81,17 @@ def test_bare_double_bars_near_a_dual_norm_may_be_any_norm(last_reading):
 def test_a_superscript_on_an_unexplained_name_may_be_a_label(last_reading):
     assert last_reading(r"\[ q_j^\theta \le V^\mu + q_j^{S_1} \]").formulas == ("u1 <= u2 + u3",)
     assert last_reading(r"\[ q_j^k \le q_j \]").formulas == ("q_j^k <= q_j",)
+
+
+@pytest.mark.parametrize(
+    ("link", "formula"),
+    [
+        (r"g(\omega_t) \le g(n) + g(a)", "u1 <= g(n) + u2"),  # points of any set
+        (r"P_n f - Pf \le (P_n - P)g", "u1 - u2 <= u3"),
+        (r"|N(v)| \le H(a + b)", "u1 <= u2"),
+        (r"z^\theta \le 1", "u1 <= 1"),
+        (r"c = \int g(s) \ \text{d}s = b", "u1 = b"),
+    ],
+)
+def test_with_no_comments_a_number_that_is_not_explained_is_an_unknown_part(last_reading, link, formula):
+    assert last_reading(rf"\[ {link} \]").formulas == (formula,)

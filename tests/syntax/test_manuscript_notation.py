@@ -37,6 +37,8 @@ a(b + c) = f(b + c) + \eta(b^*)^2                 ¦ t:a ¦ a*(b + c) = f(b + c)
 |u + v| <= |c| |u|                                ¦ v:u,v ¦ norm(u + v) <= abs(c)*norm(u)
 (1 - \langle w, x \rangle)_+ >= [a]_{+}           ¦ ¦ max(1 - dot(w, x), 0) >= max(a, 0)
 \mathbb{E}(X - c)^2 >= 0                          ¦ r:X ¦ E[(X - c)^2] >= 0
+\mathbb{V}[X] <= \mathring{a} + c^{(\mathrm{old})} ¦ r:X ¦ Var(X) <= a_ring + c_old
+b_{\text{\normalfont\scshape opt}} <= \omega(r) + 1 ¦ ¦ b_opt <= omega(r) + 1
 """
 # A link, the declarations, its reading, and the LaTeX of its unknown parts.
 UNKNOWN = r"""
@@ -60,6 +62,8 @@ R(c f) <= R(\mathrm{ERM})                ¦ ¦ u1 <= u2 ¦ R(c f); R(\mathrm{ERM
 PR_{ucb} <= 1                            ¦ ¦ u1 <= 1 ¦ PR_{ucb}
 w^j_{n+1} <= x^{+(j)}                    ¦ ¦ u1 <= u2 ¦ w_{n+1}^j; x^{+(j)}
 \sum_{t=0}^s c + |\cup_{t=0}^s S_t| <= 1 ¦ ¦ sum(c, t, 0, s) + u1 <= 1 ¦ |\cup_{t=0}^s S_t|
+\int f - \int g <= \|\mathbf{1}\|        ¦ ¦ u1 - u2 <= u3 ¦ \int f; \int g; \|\mathbf{1}\|
+\Delta x <= \Delta                       ¦ ¦ u1 <= Delta ¦ \Delta x
 """
 # A link, the declarations, a word of the reason, and the text at the place.
 UNREAD = r"""
@@ -91,6 +95,11 @@ y(s + ds) <= y(s)                   ¦     ¦ different ¦ ds
 {\hat G_n}^+(y) <= 1                ¦     ¦ argument  ¦ (y)
 N(0, S) = N(0, I)                   ¦     ¦ matrix    ¦ N(0, S)
 \mathbb{E}(X - c)^2 <= \mathbb{E}(X) ¦ r:X ¦ ambiguous ¦ ^2
+\min_x F(x) = g(x) + h(x)           ¦     ¦ objective ¦ \min
+\sup_P H(Y) - H(Z) <= 1             ¦     ¦ reaches   ¦ \sup
+m = \int_0^1 [a, b] dt              ¦     ¦ no number ¦ \int
+\sum_{i=1}^n \delta_{X_i} = m       ¦     ¦ matrix    ¦ \sum
+dX_t = c                            ¦     ¦ different ¦ dX
 """
 # Each is false for some of the things that authors mean by it.
 FALSE = r"""

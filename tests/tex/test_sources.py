@@ -38,7 +38,8 @@ def test_input_seeks_from_the_main_file_and_import_from_the_imported_folder(link
 
 def test_the_projects_own_class_and_packages_define_macros(links):
     files = {
-        "own.cls": r"\RequirePackage{first}\renewcommand{\small}{\@setfontsize\small\@ixpt\@xpt}",
+        "own.cls": r"\RequirePackage{first}\renewcommand{\small}{\@setfontsize\small\@ixpt\@xpt}"
+        r"\def\large{\@setsize\large{14pt}\@xiipt\@xiipt}\large",
         "first.sty": r"\newcommand{\my@half}{1/2}\newcommand{\half}{\my@half}",
         "style/second.sty": r"\usepackage{first}\newcommand{\one}{2\half}",
     }

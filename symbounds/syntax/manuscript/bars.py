@@ -60,6 +60,8 @@ def _facing(tokens: list[Token], places: list[int], *, doubled: bool) -> dict[in
         is_operand_due = before in _BEFORE_OPERAND or before in CLOSERS
         if place > 1 and tokens[place - 2].kind in ("^", "_") and before in ("*", "+", "-"):
             is_operand_due = False
+        if place and tokens[place - 1][:2] == ("operator", "ind"):  # a vector of ones
+            is_operand_due = False
         has_twin = doubled and bar == "|" and [t.kind for t in tokens[place + 1 : place + 2]] == ["|"]
         if has_twin and (is_operand_due or innermost != "|"):
             bar, kinds[place + 1] = "‖", "twin"

@@ -206,6 +206,8 @@ class PieceCursor(ReachingReader):
                 return False
             if token.kind == "name" and token.text in _SELDOM_NUMBERS and not is_applied:
                 return False
+            if token.kind == "[" and "," in self.kinds_in(place):  # an interval, or a vector
+                return False
             is_closed = token.kind in ("left|", "left‖", "⟨")
             place = self.after(following) if is_applied else self.after(place) if is_closed else place + 1
         return True

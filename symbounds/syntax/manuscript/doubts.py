@@ -22,6 +22,14 @@ _VECTOR_LETTERS = {*ITERATES, *"bpqrgead"}
 _SET_NOTATION = re.compile(r"\\(\{|cup|cap|mathcal)")
 _MAPS = {"sigma", "phi", "psi", "Phi", "Psi", "Pi", "A", "T"}  # often applied to a vector to give one
 
+_OPTIMUM = re.compile(r"\\(?:min|max|inf|sup)_\W*(?:(?:math[a-z]+|bm|boldsymbol)\W+)?([A-Za-z]+)\b")
+
+
+def _optimised(piece: Piece) -> str:
+    r"""The x of \min_x f(x)."""
+    match = _OPTIMUM.match(piece.latex)
+    return match[1] if match else ""
+
 
 class Doubts(Evidence):
     def refuse_doubtful(self, roots: Sequence[Term]) -> None:
@@ -30,10 +38,8 @@ class Doubts(Evidence):
             for side in root.args if root.op == "=" else ():
                 if doubt := self.doubt(side):
                     raise doubt[0].unread(f"{doubt[1]}. Declare what it is, or give a hypothesis about it.")
-            subject, value = map(self.piece, root.args) if root.op == "=" else (None, None)
-            letter = subject.letter if isinstance(subject, Symbol) and is_iterate(subject) else None
-            if letter and value and re.match(rf"\\(min|max|inf|sup)_\W*{letter}\b(?!_)", value.latex):
-                raise value.unread("may stand for the point at which it is attained.")
+            if root.op == "=":
+                self.refuse_problem(*root.args)
         orders = set[tuple[str, str]]()
         for term in self.walk(roots):
             pieces = map(self.piece, term.args if term.op == "mul" else ())
@@ -44,6 +50,18 @@ class Doubts(Evidence):
                 if (second.latex, first.latex) in orders and first.latex != second.latex:
                     raise first.unread("may be a matrix, which does not commute. Give a hypothesis about it.")
                 orders.add((first.latex, second.latex))
+
+    def refuse_problem(self, left: Term, right: Term) -> None:
+        r"""In x_t = \min_x f(x) and in \min_x f(x) = g(x) + h(x), the \min names a problem, not its value."""
+        subject, value = self.piece(left), self.piece(right)
+        if isinstance(subject, Symbol) and is_iterate(subject):
+            if value and _optimised(value) == subject.letter:
+                raise value.unread("may stand for the point at which it is attained.")
+        elif subject and (variable := _optimised(subject)) and variable not in self.found.indices:
+            pieces = list(filter(None, map(self.piece, self.walk([right]))))
+            names = [piece.family.name for piece in pieces if isinstance(piece, Symbol) and not piece.inputs]
+            if variable in names and not any(map(_optimised, pieces)):
+                raise subject.unread("may state a problem, and the right side its objective.")
 
     def may_not_commute(self, symbol: Symbol) -> bool:
         name = symbol.family.name
@@ -103,13 +121,15 @@ class Doubts(Evidence):
             return symbol.letter not in ("RLDHEJI" if is_applied(symbol) else "R") or symbol.latex.endswith(
                 "{R}"
             )
-        if family.name in ("I", "Omega", "Theta") and not symbol.latex.endswith(")"):
+        is_law = symbol.letter in ("P", "Q") and self.scope.is_bare and family.lower < 2
+        if (is_law or family.name in ("I", "Omega", "Theta")) and not is_applied(symbol):
             return True
         if family.face == "bold" or re.search(r"\\o(times|dot|plus)", symbol.latex.partition("(")[0]):
             return True
         if symbol.letter in _MAPS and (symbol.is_doubtful or {VECTOR, MATRIX} & arguments):
             return True
-        if is_iterate(symbol) and self.scope.is_bare:
+        is_gradient = family.name.endswith("_prime") and VECTOR in arguments
+        if (is_iterate(symbol) or is_gradient) and self.scope.is_bare:
             return True
         if symbol.letter in ITERATES and (symbol.is_doubtful or symbol.may_be_power):
             return not family.lower or symbol.flat is None

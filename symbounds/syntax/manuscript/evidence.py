@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from symbounds.kernel.terms import Term, var
+from symbounds.kernel.terms import ONE, Term, var
 from symbounds.syntax.manuscript.pieces import MATRIX, NUMBER, VECTOR, Sort, Symbol
 from symbounds.syntax.manuscript.sorts import Sorts, is_applied, is_capital, is_iterate, is_timed
 from symbounds.syntax.manuscript.usage import ITERATES
+
+_POINTS = ITERATES - {"beta"}
 
 
 class Evidence(Sorts):
@@ -31,7 +33,8 @@ class Evidence(Sorts):
             name = symbol.family.name
             if self.scope.knows(name) and name not in self.scope.defined and self.naming.owns(symbol):
                 self.known.setdefault(self.slot(term), NUMBER)
-            elif is_capital(symbol) or term in sides:  # an order may be of matrices, or hold entry by entry
+            elif is_capital(symbol) or term in sides or term in leaves and symbol.letter in _POINTS:
+                # An order may be of matrices, or hold entry by entry, and cx may be an inner product.
                 self.adopt_if_agreed(term)
         self.spread(self.geometry, terms)
         self.is_guessing = True
@@ -46,6 +49,9 @@ class Evidence(Sorts):
         """Ax is no product of numbers, even in an inequality, where it is compared entry by entry."""
         for first, second in pairwise(term.args if term.op == "mul" else ()):
             left, right = self.piece(first), self.piece(second)
+            is_inverse = first.op == "pow" and first.args[1] == -ONE and self.scope.is_bare
+            if is_inverse and self.is_odd(second) and any(s.letter in "AHQ" for s in self.leaves(first)):
+                self.impose(first, MATRIX)  # as in A^{-1}B
             if not (isinstance(left, Symbol) and isinstance(right, Symbol) and right.letter in ITERATES):
                 continue
             name = left.family.name
@@ -57,7 +63,7 @@ class Evidence(Sorts):
             ):
                 continue
             if (
-                left.letter in "AWX"
+                left.letter in ("ABHPQRUWX" if self.scope.is_bare else "AWX")
                 or VECTOR in self.elsewhere(second)
                 and NUMBER not in self.elsewhere(first)
             ):

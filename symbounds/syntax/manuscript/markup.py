@@ -27,6 +27,7 @@ _MEANINGS = {
     ("accent", "bold"): "mathbf boldsymbol bm pmb vec Vec bf mathbfit",
     ("accent", "mathcal"): "cal",
     ("accent", "under"): "underline",
+    ("accent", "ring"): "mathring",
     ("accent", "dot"): "dot",
     ("accent", "ddot"): "ddot",
     ("gap", ""): "enskip",
@@ -61,12 +62,14 @@ _OPERATOR_WORDS = {
     **{name: ("other", name) for name in ("arg", "argmin", "argmax", "minimize", "maximize")},
 }
 _UPRIGHT = "mathrm|mathit|mathtt|mathsf|operatorname|text(?:rm|up|sf|sc|tt|it|bf|normal)?|mbox|hbox"
+_SWITCHES = "rm|sf|sc|tt|it|tiny|small|[a-z]+(?:shape|family|size)|normalfont"
 _MARKUP = re.compile(
     rf"""(?P<silent>\\(?:left|right)\s*\.|\\(?:middle|[Bb]igg?m|(?:script)+style|mathstrut)(?![A-Za-z])
         |\\(?:text)?color\s*\{{\w+\}}|\\mkern\s*-?[0-9.]+\s*mu)
     |(?P<expectation>(?:\\(?:mathbf|bm|boldsymbol)\s*(?:\{{\s*E\s*\}}|\{{\{{E\}}\}}|\sE)|\{{\s*\\bf\s+E\s*\}})(?=\s*[_[(\\}}]))
+    |(?P<variance>\\mathbb\s*(?:\{{V\}}|\sV)(?=\s*(?:[_[(]|\\left|\\[Bb]ig)))
     |\\(?:left|[Bb]igg?l)\s*(?P<opening><)|\\(?:right|[Bb]igg?r)\s*(?P<closing>>)
-    |\\(?:{_UPRIGHT})\*?\s*\{{\s*(?:\\(?:rm|sf|sc|tt|it|tiny|small)\s+)?(?P<words>(?:[^{{}}\\$]|\\[_,; ])*)\}}
+    |\\(?:{_UPRIGHT})\*?\s*\{{\s*(?:\\(?:{_SWITCHES})\b\s*)*(?P<words>(?:[^{{}}\\$]|\\[_,; ])*)\}}
     |\{{\s*\\(?:rm|sf|sc|tt|it|bf(?=\s+[A-Za-z]{{2}}))\s+(?P<switched>(?:[^{{}}\\$]|\\[_,; ])*)\}}
     |\\mathbf\s*(?:\{{(?P<heavy>[A-Za-z]{{2,}})\}}|\{{\{{(?P<heavier>[A-Za-z]{{2,}})\}}\}})
     |\\(?:mathrm|mathsf)\s+(?P<letter>[A-Za-z])
@@ -78,6 +81,7 @@ _MARKUP = re.compile(
 )
 _MARKUP_MEANINGS = {
     "expectation": ("operator", "E"),
+    "variance": ("operator", "Var"),
     "opening": ("⟨", "<"),
     "closing": ("⟩", ">"),
     "colon": ("other", ":"),

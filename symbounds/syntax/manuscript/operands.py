@@ -7,9 +7,9 @@ from symbounds.kernel.terms import ZERO, Term, call, mul, var
 from symbounds.syntax.cursor import CLOSERS
 from symbounds.syntax.latex_cursor import NAME_STARTS
 from symbounds.syntax.latex_dots import filled_in
-from symbounds.syntax.manuscript.pieces import Family, Symbol
+from symbounds.syntax.manuscript.pieces import Family, Kind, Symbol
 from symbounds.syntax.manuscript.symbols import SymbolReader
-from symbounds.syntax.manuscript.usage import NUMBER_WORDS
+from symbounds.syntax.manuscript.usage import NUMBER_WORDS, USUAL_FUNCTIONS
 from symbounds.syntax.tokens import Token
 
 _LATTICE = {"wedge": "min", "land": "min", "vee": "max", "lor": "max"}
@@ -43,11 +43,9 @@ class OperandReader(SymbolReader):
             self.index = self.script_end(self.after(start) + 1)
             term = self.part("entry", start)
         elif kind == "word" and self.is_bare_functional(start):
-            self.index = self.term_end(start)
-            is_argument = self.open[-1:] == ["function"] and self.index > start + 2
-            if is_argument or self.tokens[start - 1].kind == "/":
-                raise self.ambiguous(self.tokens[start])
-            term = self.part("entry", start)
+            term = self.rest_of_product("entry", start)
+        elif self.may_act_on_next(start):
+            term = self.rest_of_product("sum", start)
         elif kind == "prose" and self.is_whole_name():
             self.index += 1
             term = self.part("entry", start)
@@ -60,6 +58,22 @@ class OperandReader(SymbolReader):
             term = super().atom()
         self.atom_start = start
         return term
+
+    def rest_of_product(self, kind: Kind, start: int) -> Term:
+        """As one unknown part, it is right whichever of the factors an operator takes in."""
+        self.index = self.term_end(start)
+        is_argument = self.open[-1:] == ["function"] and len(self.outer(start, self.index)) > 2
+        if is_argument or self.tokens[start - 1].kind == "/":
+            raise self.ambiguous(self.tokens[start])
+        return self.part(kind, start)
+
+    def may_act_on_next(self, start: int) -> bool:
+        """As a measure or an operator does in P_n f, (P - Q)g and D_+ f."""
+        if not self.scope.is_bare or self.tokens[start].kind not in ("name", "accent", "("):
+            return False
+        end = self.past_scripts(self.script_end(start))
+        letter = next((token.text for token in self.tokens[start:end] if token.kind == "name"), "")
+        return letter in ("P", "Q", "D") and self.visible(end).text in USUAL_FUNCTIONS
 
     def is_entry(self, place: int) -> bool:
         """Whether the script after a bracket picks a number out, as in (Ax)_i and (AB)_{jk}."""
@@ -102,6 +116,8 @@ class OperandReader(SymbolReader):
         is_opened = not start or self.last.kind in CLOSERS
         if not is_opened or self.tokens[end].kind not in ("end", *CLOSERS.values()):
             return None
+        if self.is_open_ended(start):
+            raise self.ambiguous(self.tokens[sign])
         left = self.power()
         if self.index != sign:
             raise self.ambiguous(self.next)

@@ -11,6 +11,7 @@ from symbounds.syntax.cursor import BRACKETS
 from symbounds.syntax.latex_cursor import BIG_OPERATORS
 from symbounds.syntax.manuscript.operands import OperandReader
 from symbounds.syntax.manuscript.pieces import Kind, Unread
+from symbounds.syntax.manuscript.reach import alike
 from symbounds.syntax.printer import variance_of
 from symbounds.syntax.tokens import Token
 
@@ -53,7 +54,7 @@ class ManuscriptReader(OperandReader):
         is_enclosed = self.tokens[start - 1].kind == "/" or self.open[-2:-1] == ["function"]
         if is_enclosed and (summands[1:] or any(part.kind in ("/", "*") for part in outer)):
             raise self.ambiguous(token)
-        if token.kind == "sum" and not summands[1:] and self.repeats_function(start, body, end):
+        if not summands[1:] and (self.repeats_function(start, body, end) or self.binds_unseen(start, end)):
             raise self.error("This is ambiguous: brackets would show how far it reaches.", token)
         if summands[1:]:
             doubt = self.error("This is ambiguous: brackets would show how far it reaches.", token)
@@ -67,7 +68,14 @@ class ManuscriptReader(OperandReader):
         r"""In \sum_t f(x_t) - f(y), f(y) is often meant for each t. In a mean, that is no matter."""
         heads = [[token[:2] for token in self.tokens[place : place + 2]] for place in (body, end + 1)]
         is_alike = heads[0] == heads[1] and heads[0][-1][0] == "(" and self.tokens[end].kind == "-"
-        return is_alike and (not start or self.tokens[start - 1].kind != "end group")
+        is_mean = start > 0 and self.tokens[start - 1].kind == "end group"
+        return self.tokens[start].kind == "sum" and is_alike and not is_mean
+
+    def binds_unseen(self, start: int, end: int) -> bool:
+        r"""In \sup_P H(Y) - H(Z), the letters do not show which summands depend on P."""
+        is_followed = self.tokens[end].kind in ("+", "-") and self.tokens[end + 1].kind != "extreme"
+        bound, seen = self.bound_by(start), self.letters(self.past_scripts(start + 1), end)
+        return self.tokens[start].kind == "extreme" and is_followed and bool(bound) and not alike(bound, seen)
 
     def operand(self, token: Token) -> list[Term]:
         if token.start in self.stretched:
@@ -113,7 +121,8 @@ class ManuscriptReader(OperandReader):
         place = self.differential()
         if place is None:  # it may stand in a fraction
             end = self.term_end(body)
-            if self.tokens[end].kind in ("+", "-") and all(t.text != "d" for t in self.tokens[body:end]):
+            is_followed = self.tokens[end].kind in ("+", "-") and self.tokens[end + 1].kind != "int"
+            if is_followed and all(t.text != "d" for t in self.tokens[body:end]):
                 raise self.ambiguous(token)
             last = max((p for p in self.outer(body, end) if self.tokens[p].text == "d"), default=end)
             if last < end:  # before an accent, as in d\mathbf{x}

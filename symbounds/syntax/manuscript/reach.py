@@ -3,6 +3,7 @@ r"""How far an operator with no brackets reaches.
 \sup_f A(f) + c ends before the c, but \sup_f A(f) - B(f) takes in all that mentions the f.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from symbounds.kernel.statements import RELATIONS
@@ -132,7 +133,7 @@ class ReachingReader(LatexReader):
             if not found[0].bound and self.tokens[found[-1].end + 1].kind in BIG_OPERATORS:
                 break  # as in \sup f - \inf f
             found.append(following)
-            if _alike(bound, following.free):
+            if alike(bound, following.free):
                 bound, count = bound | following.bound, len(found)
             else:
                 bound -= following.bound
@@ -152,6 +153,6 @@ class ReachingReader(LatexReader):
         return found
 
 
-def _alike(bound: set[str], free: frozenset[str]) -> bool:
+def alike(bound: Iterable[str], free: frozenset[str]) -> bool:
     r"""A matrix U binds its rows u_j too."""
     return any(letter in free or letter.lower() in free for letter in bound)

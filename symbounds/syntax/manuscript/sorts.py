@@ -22,6 +22,7 @@ _OTHER_WORDS = re.compile(
 )
 _NORMAL = re.compile(r"(\\mathcal\s*)?\{?N\}?\s*(\\left)?\(\s*(0|\\mu)\s*,")  # a distribution
 _LAYER = re.compile(r"\\(sigma|phi)\s*(\\left)?\(\s*[WU](?![^()]*(\\top|\^\{?T))[^()]*[a-z]")  # of a network
+_POINT_MASS = re.compile(r"\\delta_\{\(?[XYZxyz]'?[_^].*\}")
 _ENTRY_LETTERS = {*"ijkeuvab"}  # as in w(e), which is an entry of a bold w
 LIKE_INSIDE = ("mean", "sum")
 
@@ -40,7 +41,12 @@ def is_applied(symbol: Symbol) -> bool:
 
 
 def is_timed(symbol: Symbol) -> bool:
-    return any("t" in index.variables for index in symbol.inputs[: symbol.family.lower])
+    """As x_t, x_{k+1} and x^{(k)} are. But x_k may be a coordinate."""
+    lower = symbol.family.lower
+    return any(
+        "t" in index.variables or "k" in index.variables and (index.op == "add" or place >= lower)
+        for place, index in enumerate(symbol.inputs[: lower + symbol.family.upper])
+    )
 
 
 def is_iterate(symbol: Symbol) -> bool:
@@ -82,7 +88,7 @@ class Sorts:
 
     def declared(self, symbol: Symbol) -> Sort | None:
         name, scope = symbol.family.name, self.scope
-        if _LAYER.match(symbol.latex) and not scope.knows(name):
+        if (_LAYER.match(symbol.latex) or _POINT_MASS.fullmatch(symbol.latex)) and not scope.knows(name):
             return MATRIX
         if name.endswith(("_min", "_max")) and symbol.family.face != "bold" and symbol.letter not in ITERATES:
             return VECTOR if name in scope.vectors else NUMBER
@@ -238,6 +244,10 @@ class Sorts:
                 if self.is_odd(factor) or self.is_opaque(factor):
                     self.impose(factor, MATRIX)
         elif sort == NUMBER:
+            if self.scope.is_bare and term in self.found.dotted and self.look_like_vectors(free[-2:]):
+                for factor in free:
+                    self.impose(factor, VECTOR if factor in free[-2:] else NUMBER)
+                return
             is_dot = term in self.found.dotted and sorts.count(VECTOR) == len(free) == 1
             for factor in free if is_dot or not {VECTOR, MATRIX} & set(sorts) else ():
                 self.impose(factor, VECTOR if is_dot else NUMBER)
@@ -251,6 +261,12 @@ class Sorts:
                 self.impose(
                     factor, MATRIX if is_basis or self.is_odd(factor) or self.is_opaque(factor) else NUMBER
                 )
+
+    def look_like_vectors(self, factors: list[Term]) -> bool:
+        r"""As the two of w \cdot x do, unlike the coordinates in w_i \cdot x_i."""
+        symbols = [symbol for factor in factors for symbol in self.leaves(factor)]
+        has_weights = any(s.letter == "w" and (is_timed(s) or not s.family.lower) for s in symbols)
+        return len(factors) == 2 and has_weights and all(symbol.letter in ITERATES for symbol in symbols)
 
     def leaf_terms(self, term: Term) -> Iterator[Term]:
         """The pieces that are added, multiplied, raised or averaged to make the term."""

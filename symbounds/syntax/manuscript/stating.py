@@ -18,6 +18,7 @@ from symbounds.syntax.names import alike, as_vector
 
 SOME_BASE = Term("entry", (ZERO,), "base")  # of a bare log, where none is declared
 _POINTWISE = re.compile("[a-z]|ell|phi|psi|sigma")  # unlike H(X), which depends on the whole distribution
+_COUNTS = {*"ijkmnt", "epsilon", "delta"}
 
 
 class Use(NamedTuple):
@@ -121,7 +122,9 @@ class Stating:
     def input(self, symbol: Symbol, place: int, is_declared: bool) -> Term:
         term, count = symbol.inputs[place], len(self.uses)
         is_plain = is_declared or place < -symbol.family.arguments and self.is_horizon(term)
-        if not is_plain and (self.sorts.is_odd(term) or self.sorts.doubt(term) or self.is_function(term)):
+        is_odd = self.sorts.is_odd(term) or self.sorts.doubt(term) or self.is_function(term)
+        is_argument = place >= -symbol.family.arguments
+        if not is_plain and (is_odd or is_argument and self.may_be_anything(term, symbol)):
             raise symbol.unread("has an argument that may be no number or vector.")
         value = self.term(term)
         has_unknown = any(use.is_unknown for use in self.uses[count:])
@@ -131,6 +134,18 @@ class Stating:
         if value is not ZERO and (value.sort == VECTOR) != (sort == pieces.VECTOR):
             raise symbol.unread("takes a number in one place, and a vector in another.")
         return value
+
+    def may_be_anything(self, argument: Term, function: Symbol) -> bool:
+        """Whether nothing shows what the argument is. A word, such as det or cov, may take a matrix."""
+        sort = self.sorts.of(argument)
+        if not self.scope.is_bare or sort == pieces.VECTOR or sort and function.family.face != "word":
+            return False
+        return not all(
+            isinstance(symbol := self.sorts.piece(leaf), Symbol)
+            and not symbol.family.arguments
+            and (symbol.letter in _COUNTS or symbol.family.name in self.bound)
+            for leaf in self.sorts.leaf_terms(argument)
+        )
 
     def is_function(self, term: Term) -> bool:
         r"""Whether an argument is itself a function or a policy, as in H(p) beside p(j), and in V(\pi)."""
@@ -197,8 +212,10 @@ class Stating:
 
     def is_size(self, term: Term) -> bool:
         symbol = self.sorts.piece(term)
-        if not isinstance(symbol, Symbol) or symbol.family.arguments and not sorts.is_calligraphic(symbol):
+        if not isinstance(symbol, Symbol):
             return False
+        if symbol.latex.endswith(")") and not sorts.is_calligraphic(symbol):  # as in |N(v)|
+            return self.scope.is_bare and self.sorts.is_odd(term)
         return self.sorts.is_odd(term) and symbol.letter not in "XYZ" or sorts.is_calligraphic(symbol)
 
     def is_euclidean(self, norm: Part) -> bool:

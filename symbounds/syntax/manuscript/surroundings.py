@@ -102,7 +102,8 @@ def _kin(symbol: Symbol, *, is_map: bool = False) -> Hashable:
     family = symbol.family
     name = re.sub("_(hat|bar|tilde|star|prime|plus|minus)", "", family.name)
     indexes = symbol.inputs[: family.lower + family.upper]
-    is_entry = any(index.variables & {*"ijkl"} or index.op == "num" and index.data for index in indexes)
+    lower = indexes[: family.lower]
+    is_entry = any(index.variables & {*"ijkl"} or index.op == "num" and index.data for index in lower)
     return (
         name,
         family.face,

@@ -124,7 +124,7 @@ class SymbolReader(UsageReader):
         draft.may_be_product = is_bare_word and self.tokens[self.past_scripts(self.index)].kind != "("
         if draft.name == "Delta" and self.next.kind in NAME_STARTS and not self.is_number("Delta", use):
             draft, use = self.head()  # an increment, or a product
-            draft.may_be_product |= draft.letter not in (*ITERATES, "s")
+            draft.may_be_product |= draft.letter not in (*ITERATES, "s") or "Delta" in self.found.alone
             draft.name, draft.label_letters = f"Delta_{draft.name}", frozenset([draft.letter])
         return draft, use
 
@@ -187,6 +187,8 @@ class SymbolReader(UsageReader):
     def label_at(self, place: int) -> str:
         r"""A script that is a word, as in \lambda_{\max}."""
         script = self.script_at(place)
+        if [token.kind for token in script] == ["(", "word", ")"]:
+            script = script[1:2]
         kinds = {token.kind for token in script}
         if len(script) == 1 and kinds <= set(_MARKS):
             return _MARKS[script[0].kind]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from symbounds.kernel.statements import RELATIONS
 from symbounds.syntax.cursor import BRACKETS
-from symbounds.syntax.latex_cursor import OPERAND_STARTS
+from symbounds.syntax.latex_cursor import NAME_STARTS, OPERAND_STARTS
 from symbounds.syntax.latex_doubts import FUNCTION_LETTERS, LOSS_LETTERS, RATES
 from symbounds.syntax.manuscript.cursor import PieceCursor
 from symbounds.syntax.names import CONSTANTS
@@ -14,12 +14,13 @@ Bracket = Literal["arguments", "factor", "either"]
 
 STEPS = {*"tkijsl", "ell", "tau"}
 ITERATES = {*"xyzwuv", "theta", "beta"}
+USUAL_FUNCTIONS = {*"fghF", "ell"}  # and hardly ever coefficients
 NUMBER_WORDS = re.compile("[Tt]r|trace|det|dim|rank|deg|KL|TV|VC|[Vv]ol|dist|diam")
 # Before a sum in brackets these are coefficients, unless the link applies them too.
 _COEFFICIENTS = {*"nmktcd", "alpha", "beta", "gamma", "epsilon", "eta", "lambda", "kappa"}
 _BASES = {*RATES, *"pqrcndmk", "alpha", "lambda", "kappa"}
 _COEFFICIENT_VECTORS = ("beta", "theta", "bold")  # as in x'\beta
-_ORDERS = ("O", "o", "Theta", "Omega", "poly", "polylog")
+_ORDERS = ("O", "o", "Theta", "Omega", "omega", "poly", "polylog")
 _EVENT_SIGNS = {*RELATIONS, "in"}
 
 
@@ -40,6 +41,8 @@ class UsageReader(PieceCursor):
                 self.found.stepped.add(use)
             if use.split()[-1].rstrip("_") in ITERATES - {"beta"} and STEPS.intersection(superscript[:1]):
                 self.found.times.add(superscript[0])
+            if use == "Delta" and self.tokens[end].kind in NAME_STARTS:  # it may be an increment
+                continue
             if is_argument or self.tokens[end].kind not in BRACKETS:
                 if not superscript or superscript[0].isdigit() and use not in self.found.stepped:
                     self.found.alone.add(use)
@@ -85,7 +88,7 @@ class UsageReader(PieceCursor):
                 raise self.error("A Hessian is a matrix, and matrices are not in the language.", token)
         if token.kind == "other" and token.text in ("pm", "mp") and before.kind != "{":
             raise self.error("This stands for two formulas, one for each sign.", token)
-        if token[:2] == ("name", "d") and before.kind == "+" and self.tokens[place - 2][:2] == following[:2]:
+        if token[:2] == ("name", "d") and self.may_be_differential(place):
             raise self.error("This may be a differential.", token)
         if (
             token[:2] == ("*", "*")
@@ -103,6 +106,15 @@ class UsageReader(PieceCursor):
         if token.kind == "dots" and before.kind in BRACKETS and following.kind in BRACKETS.values():
             raise self.error("These dots stand for something that is left out.", token)
 
+    def may_be_differential(self, place: int) -> bool:
+        """As in s + ds, and in dX_t where no integral stands."""
+        before, following = self.tokens[place - 1], self.tokens[place + 1]
+        if before.kind == "+" and self.tokens[place - 2][:2] == following[:2]:
+            return True
+        is_process = following.text in (*"xXYBW", "theta") and self.tokens[place + 2].kind == "_"
+        is_timed = is_process and self.visible(place + 3).text == "t"
+        return is_timed and not self.scope.knows("d") and {"int", "frac"}.isdisjoint(self.kinds(place, 0))
+
     def is_order(self, place: int) -> bool:
         r"""As in \tilde{O}(n), but not in \Pi_\Omega(y) or in \theta \in \Theta(r)."""
         start, end = place, place + 1
@@ -112,6 +124,8 @@ class UsageReader(PieceCursor):
         is_script = self.tokens[start - 1].kind in ("_", "^") and self.tokens[end - 1].kind != "name"
         is_script = is_script or self.tokens[place - 1].kind in ("_", "^", "in")
         is_applied = self.visible(self.past_scripts(end)).kind in BRACKETS
+        if self.tokens[place].text == "omega":  # within a side, it is a modulus or a weight
+            is_applied &= self.source == 1 and not place and self.tokens[self.after(end)].kind == "end"
         return is_applied and not is_script and not self.scope.declares(self.tokens[place].text)
 
     def settle_operator(self, place: int) -> None:
@@ -173,6 +187,8 @@ class UsageReader(PieceCursor):
         if is_step and is_raised and (letter in ITERATES or "_" in use) and not is_alone:
             return "either"  # as in w_i^2(k + 1)
         is_usual = letter in FUNCTION_LETTERS and not (is_raised and letter in ("sigma", "T", "G", "H"))
+        if self.scope.is_bare and is_sum and is_usual and letter not in USUAL_FUNCTIONS and not is_applied:
+            return "either"  # as in H(a + b)
         is_usual = is_usual or ".word" in use or bool(re.search(r"_(cal|frak|scr|min|max)", name))
         is_needed = is_sum or self.tokens[end].kind in ("^", "!")
         if is_usual or is_applied:
@@ -200,18 +216,13 @@ class UsageReader(PieceCursor):
             self.scope.is_bare and len(script) == 1 and script[0].isalpha() and script[0] not in "pqrnmd"
         )
         is_label |= self.scope.is_bare and script[0] in set("ABCDEFGHIJLPQRSUVWXYZ") and "_" in use
-        is_base = (
-            use in self.found.alone and letter not in ITERATES and script[0] != "t" and script[0].islower()
-        )
+        is_base = use in self.found.alone and letter not in ITERATES and script[0] != "t"
+        is_base &= script[0].islower() and (letter.islower() or not self.scope.is_bare)
         if "_" in use and (is_counter or is_label) and not is_base:  # of a coordinate, or an eigenvalue
             return True
-        if (
-            is_label
-            and letter[0].isupper()
-            and use not in self.found.alone
-            and script[0] not in ("alpha", "beta")
-        ):
-            return True  # as in V^\pi and X^\theta
+        is_process = letter[0].isupper() and use not in self.found.alone
+        if is_label and (script == ["theta"] or is_process and script[0] not in ("alpha", "beta")):
+            return True  # as in V^\mu and x^\theta
         if use in self.found.stepped and use not in self.found.alone:
             return is_counter or script in (["0"], ["1"], ["n"], ["T"], ["m"])
         if not is_counter:
