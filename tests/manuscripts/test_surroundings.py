@@ -38,6 +38,7 @@ def last_reading(paper):
         ("", r"a(b + c) + a = ab + ac + a", ""),
         (r"$x \in \mathbb{R}^d$", r"g(x^{(i)}) \le 1", "x"),
         ("", r"w \cdot z \le 1", "w z"),
+        ("", r"\textbf{a} \cdot \textbf{b} \le 1", "a b"),
         ("", r"w_i \cdot z_i \le 1", ""),
     ],
 )
@@ -62,6 +63,8 @@ def test_the_nearest_formulas_show_which_names_are_vectors(last_reading, before,
         ("", r"p = [q + Rz - c]_+"),
         ("", r"z_{k+1} = z_k + c"),
         ("", r"P = Q_n"),
+        ("", r"c \le f * g"),
+        ("", r"|e^{itX}| \le 1"),
         ("", r"A^{-1}B \le C"),
         ("", r"T = \omega(\log n)"),
         (r"$\|z\| \le 1$", r"c = g'(z)"),
@@ -90,6 +93,9 @@ def test_a_superscript_on_an_unexplained_name_may_be_a_label(last_reading):
         (r"P_n f - Pf \le (P_n - P)g", "u1 - u2 <= u3"),
         (r"|N(v)| \le H(a + b)", "u1 <= u2"),
         (r"z^\theta \le 1", "u1 <= 1"),
+        (r"A_{jj}^{-1} \le p_{jk}^n", "u1 <= u2"),  # entries of an inverse and of a power
+        (r"\int_0^1 f \, dx \le \int_0^t V \, dM", "u1 <= u2"),  # neither integrand is a constant
+        (r"\mathrm{P}[A] \le 1", "u1 <= 1"),
         (r"c = \int g(s) \ \text{d}s = b", "u1 = b"),
     ],
 )

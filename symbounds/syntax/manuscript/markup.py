@@ -67,6 +67,7 @@ _MARKUP = re.compile(
     rf"""(?P<silent>\\(?:left|right)\s*\.|\\(?:middle|[Bb]igg?m|(?:script)+style|mathstrut)(?![A-Za-z])
         |\\(?:text)?color\s*\{{\w+\}}|\\mkern\s*-?[0-9.]+\s*mu)
     |(?P<expectation>(?:\\(?:mathbf|bm|boldsymbol)\s*(?:\{{\s*E\s*\}}|\{{\{{E\}}\}}|\sE)|\{{\s*\\bf\s+E\s*\}})(?=\s*[_[(\\}}]))
+    |(?P<bold>\\textbf(?=\s*\{{(?![EP])[A-Za-z01]\}}))
     |(?P<variance>\\mathbb\s*(?:\{{V\}}|\sV)(?=\s*(?:[_[(]|\\left|\\[Bb]ig)))
     |\\(?:left|[Bb]igg?l)\s*(?P<opening><)|\\(?:right|[Bb]igg?r)\s*(?P<closing>>)
     |\\(?:{_UPRIGHT})\*?\s*\{{\s*(?:\\(?:{_SWITCHES})\b\s*)*(?P<words>(?:[^{{}}\\$]|\\[_,; ])*)\}}
@@ -81,6 +82,7 @@ _MARKUP = re.compile(
 )
 _MARKUP_MEANINGS = {
     "expectation": ("operator", "E"),
+    "bold": ("accent", "bold"),
     "variance": ("operator", "Var"),
     "opening": ("⟨", "<"),
     "closing": ("⟩", ">"),

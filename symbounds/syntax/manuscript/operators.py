@@ -132,17 +132,25 @@ class ManuscriptReader(OperandReader):
         following = self.tokens[place + 2]
         is_measure = following.kind in ("(", "_", "^", "prime")
         is_multiple = following.text == "d" and following.kind != "differential"
-        end = self.term_end(place) if is_measure or is_multiple else place + 2
-        self.summands.clear()  # the differential ends those inside
         scripts = self.script_marks(start + 1, body)
         has_limits = len(scripts) == 2 or "numbers" in self.kinds(body - start, start)
-        if has_limits:
+        is_measure |= following.kind == "name" and following.text != "d" and not has_limits
+        end = self.term_end(place) if is_measure or is_multiple else place + 2
+        self.summands.clear()  # the differential ends those inside
+        is_stated = has_limits and self.shows_variable(body, place)
+        if is_stated:
             term = self.attempt(start + 1, end, lambda: super(ManuscriptReader, self).integral(token))
         else:
             self.tokens[place] = self.tokens[place]._replace(kind="differential")
             term, self.index = self.attempt(body, place, self.sum), end
         self.summands.clear()
-        return self.part("sum", start, term, is_stated=has_limits)
+        return self.part("sum", start, term, is_stated=is_stated)
+
+    def shows_variable(self, body: int, differential: int) -> bool:
+        r"""In \int_0^1 f dx and \int_0^t V dM, the integrand is no constant, and M is no variable."""
+        variable, letters = self.tokens[differential + 1].text, self.letters(body, differential)
+        is_constant = all(self.is_number(letter, letter) for letter in letters)
+        return variable.islower() and (variable in letters or is_constant)
 
     def operator(self, token: Token) -> Term:
         start, word = self.index - 1, token.text

@@ -273,6 +273,8 @@ class SymbolReader(UsageReader):
             upper = [step] if step else None
             is_iterate = draft.letter in ITERATES - {"beta"} and use not in self.found.alone
             draft.may_be_power = not (is_iterate and texts[0] in ("t", "0"))
+        elif self.scope.is_bare and len(draft.lower) == 2 and texts in (["-", "1"], ["n"]):
+            pass  # it may be an entry of a matrix's inverse or power
         elif is_number or not (script[0].kind in _NO_EXPONENTS or _LABEL.fullmatch(" ".join(texts))):
             return False
         draft.upper = upper or []

@@ -21,6 +21,8 @@ _COEFFICIENTS = {*"nmktcd", "alpha", "beta", "gamma", "epsilon", "eta", "lambda"
 _BASES = {*RATES, *"pqrcndmk", "alpha", "lambda", "kappa"}
 _COEFFICIENT_VECTORS = ("beta", "theta", "bold")  # as in x'\beta
 _ORDERS = ("O", "o", "Theta", "Omega", "omega", "poly", "polylog")
+_PHASE = re.compile(r"(e\}?\^\{|\\exp\s*(\\left)?\()[-\s\d]*(\\pi\s*)?$")
+_AS_INDEX = re.compile(r"_\{?\s*i\b")
 _EVENT_SIGNS = {*RELATIONS, "in"}
 
 
@@ -90,13 +92,15 @@ class UsageReader(PieceCursor):
             raise self.error("This stands for two formulas, one for each sign.", token)
         if token[:2] == ("name", "d") and self.may_be_differential(place):
             raise self.error("This may be a differential.", token)
-        if (
-            token[:2] == ("*", "*")
-            and following.kind == "("
-            and self.holds_one_name(place + 1)
-            and before.kind == "name"
-        ):
+        is_starred = token[:2] == ("*", "*") and before.kind == "name"
+        if is_starred and following.kind == "(" and self.holds_one_name(place + 1):
             raise self.error("This star may be a superscript.", token)
+        if token.kind == "*" and token.text in ("*", "ast") and self.may_be_convolution(place):
+            raise self.error("This star may be a convolution.", token)
+        if token[:2] == ("name", "i") and self.may_be_imaginary(place):
+            raise self.error(
+                "This may be the imaginary unit, and complex numbers are not in the language.", token
+            )
         if (
             token.kind == "prime"
             and self.scope.is_bare
@@ -105,6 +109,18 @@ class UsageReader(PieceCursor):
             raise self.error("This prime may be a transpose.", token)
         if token.kind == "dots" and before.kind in BRACKETS and following.kind in BRACKETS.values():
             raise self.error("These dots stand for something that is left out.", token)
+
+    def may_be_convolution(self, place: int) -> bool:
+        before, following = self.tokens[place - 1], self.visible(place + 1)
+        is_between = before.kind not in ("^", "_", "group") and following.kind in NAME_STARTS
+        names = {before.text, following.text} & {*USUAL_FUNCTIONS, "mu", "nu", "phi", "rho"}
+        return is_between and any(not self.is_number(name, name) for name in names)
+
+    def may_be_imaginary(self, place: int) -> bool:
+        """As in e^{itX}, where nothing else shows i to be an index."""
+        is_factor = _PHASE.search(self.text[max(self.tokens[place].start - 20, 0) : self.tokens[place].start])
+        is_factor = is_factor and self.visible(place + 1).kind in (*NAME_STARTS, "⟨", "(")
+        return bool(is_factor) and self.scope.is_bare and not _AS_INDEX.search(self.text)
 
     def may_be_differential(self, place: int) -> bool:
         """As in s + ds, and in dX_t where no integral stands."""
@@ -149,9 +165,9 @@ class UsageReader(PieceCursor):
             is_operator = is_operator and "," not in self.kinds_in(bracket)[:2]
             is_operator = is_operator or token.kind != "name" and self.tokens[bracket].kind in OPERAND_STARTS
         else:
-            is_operator = self.tokens[bracket].kind in BRACKETS and bool(
-                _EVENT_SIGNS & {*self.kinds_in(bracket)}
-            )
+            opener = self.tokens[bracket].kind
+            is_chance = token[:2] == ("word", "P") and opener in ("{", "[")
+            is_operator = is_chance or opener in BRACKETS and bool(_EVENT_SIGNS & {*self.kinds_in(bracket)})
         if is_operator:
             self.tokens[place] = token._replace(kind="operator", text=letter if letter in "EP" else "ind")
 
