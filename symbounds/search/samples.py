@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import ClassVar
+from weakref import WeakSet
 
 from flint import arb
 
@@ -18,6 +20,7 @@ NAN = arb.nan()
 _FAST, _FAST_BITS = ("neg", "inv", "abs", "min", "max", "sqrt", "ln"), 400
 _MAX_SUMMANDS = 64
 _MAX_SHARED_SUMMANDS = 2000
+_MAX_KEPT = 1_200_000  # values of about 100 bytes, in all tables together
 
 
 def sign_of(value: arb) -> int:
@@ -25,14 +28,31 @@ def sign_of(value: arb) -> int:
 
 
 class Samples:
+    _tables: ClassVar[WeakSet["Samples"]] = WeakSet()
+    _kept = 0
+
     def __init__(self, points: Sequence[Point], bits: int = 192) -> None:
         self.points, self.bits = points, bits
         self._values: dict[Term, list[arb]] = {}
 
     def values(self, term: Term) -> list[arb]:
         check_time()
+        if term in self._values:
+            return self._values[term]
+        known = len(self._values)
         with precision(self.bits):
-            return self._column(term)
+            column = self._column(term)
+        self._count((len(self._values) - known) * len(self.points))
+        return column
+
+    def _count(self, values: int) -> None:
+        """Forget every table's values once there are too many, so that memory does not grow with time."""
+        Samples._tables.add(self)
+        Samples._kept += values
+        if Samples._kept > _MAX_KEPT:
+            Samples._kept = 0
+            for table in Samples._tables:
+                table._values.clear()
 
     def signs(self, term: Term) -> list[int]:
         return [sign_of(value) for value in self.values(term)]

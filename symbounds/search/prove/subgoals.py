@@ -129,7 +129,7 @@ def _as_a_bound(state: PartialProof, fact: Fact, form: Form) -> PartialProof | N
         return None
     side = state.context.enclose(line[0]).sign(strict=True)
     value = state.form(quotient(negated(line[1]), line[0])).term
-    bound = Fact(signed(difference(x, value), side), fact.strict)
+    bound = Fact(difference(x, value) if side > 0 else difference(value, x), fact.strict)
     state = _rewritten(state, bound, quotient(fact.term, signed(line[0], side)))
     return state.keeping(dict.fromkeys(bound if other == fact else other for other in state.facts))
 
