@@ -36,6 +36,8 @@ a(b + c) = f(b + c) + \eta(b^*)^2                 ¦ t:a ¦ a*(b + c) = f(b + c)
 {\bf 1}_{\{x > 0\}} <= \mathbf{1}_{\{x \ge 0\}}   ¦ ¦ ind(x > 0) <= ind(x >= 0)
 |u + v| <= |c| |u|                                ¦ v:u,v ¦ norm(u + v) <= abs(c)*norm(u)
 (1 - \langle w, x \rangle)_+ >= [a]_{+}           ¦ ¦ max(1 - dot(w, x), 0) >= max(a, 0)
+\int_1^n \frac{dx}{x} <= n                        ¦ ¦ integral(1/x, x in [1, n]) <= n
+\int_0^1 \frac{(1 - t)\,\mathrm{d}t}{1 + t} <= 1  ¦ ¦ integral((1 - t)/(1 + t), t in [0, 1]) <= 1
 \mathbb{E}(X - c)^2 >= 0                          ¦ r:X ¦ E[(X - c)^2] >= 0
 \mathbb{V}[X] <= \mathring{a} + c^{(\mathrm{old})} ¦ r:X ¦ Var(X) <= a_ring + c_old
 b_{\text{\normalfont\scshape opt}} <= \omega(r) + 1 ¦ ¦ b_opt <= omega(r) + 1
@@ -63,6 +65,7 @@ PR_{ucb} <= 1                            ¦ ¦ u1 <= 1 ¦ PR_{ucb}
 w^j_{n+1} <= x^{+(j)}                    ¦ ¦ u1 <= u2 ¦ w_{n+1}^j; x^{+(j)}
 \sum_{t=0}^s c + |\cup_{t=0}^s S_t| <= 1 ¦ ¦ sum(c, t, 0, s) + u1 <= 1 ¦ |\cup_{t=0}^s S_t|
 \int f - \int g <= \|\mathbf{1}\|        ¦ ¦ u1 - u2 <= u3 ¦ \int f; \int g; \|\mathbf{1}\|
+\int_0^1 \frac{1 + x dx}{x} <= 1         ¦ ¦ u1 <= 1 ¦ \int_0^1 \frac{1 + x dx}{x}
 \Delta x <= \Delta                       ¦ ¦ u1 <= Delta ¦ \Delta x
 """
 # A link, the declarations, a word of the reason, and the text at the place.
@@ -158,7 +161,7 @@ def test_the_fields_notation_is_stated(link, declarations, formula):
 @pytest.mark.parametrize(("link", "declarations", "formula", "parts"), rows(UNKNOWN))
 def test_a_number_that_cannot_be_stated_is_an_unknown_part(link, declarations, formula, parts):
     reading = read(link, declarations)
-    assert reading.formulas == (formula,) and not reading.is_exact
+    assert reading.formulas == (formula,) and reading.gap
     assert "; ".join(part.latex for part in reading.unknowns) == parts
 
 
@@ -204,23 +207,23 @@ def test_what_a_reading_assumes_is_listed():
 
 
 @pytest.mark.parametrize(
-    ("link", "declarations", "beside", "is_exact"),
+    ("link", "declarations", "beside", "gap"),
     [
-        (r"\|x\| <= \|\hat x\|", "v:x", [], True),
-        (r"\|x\| <= 1", "", [], False),  # it may be another norm
-        (r"\mathbb{E}(X - c)^2 <= 1", "r:X", [], False),
-        (r"\sigma(x) <= 1", "", [], False),  # it may be a particular function
-        (r"|e^{it}| = 1", "", [], False),
-        (r"f^{-1}(x) <= f^k(x)", "f:f", [], False),
-        (r"x_1^2 <= \|x\|^2", "v:x", [], False),  # a coordinate
-        (r"f(x) <= \|\nabla f(x)\|", "v:x f:f", [], True),
-        (r"f(x) <= \|\nabla f(x)\|", "v:x f:f t:f,for,all,y", [], False),
-        (r"\sum_{i=1}^n a_i <= n", "", [r"a_i \le 1"], False),  # meant for every i
-        (r"\sum_{i=1}^n a_i >= 1", "f:a t:a_1", [], False),
+        (r"\|x\| <= \|\hat x\|", "v:x", [], "^$"),
+        (r"\|x\| <= 1", "", [], "more of x"),  # it may be another norm
+        (r"\mathbb{E}(X - c)^2 <= 1", "r:X", [], "second reading"),
+        (r"\sigma(x) <= 1", "", [], "more of sigma"),  # it may be a particular function
+        (r"|e^{it}| = 1", "", [], "more of i"),
+        (r"f^{-1}(x) <= f^k(x)", "f:f", [], "behind u1"),
+        (r"x_1^2 <= \|x\|^2", "v:x", [], "more of x_1"),  # a coordinate
+        (r"f(x) <= \|\nabla f(x)\|", "v:x f:f", [], "^$"),
+        (r"f(x) <= \|\nabla f(x)\|", "v:x f:f t:f,for,all,y", [], "tie grad_f"),
+        (r"\sum_{i=1}^n a_i <= n", "", [r"a_i \le 1"], "every i"),
+        (r"\sum_{i=1}^n a_i >= 1", "f:a t:a_1", [], "more of a"),
     ],
 )
-def test_a_reading_that_leaves_something_out_is_not_exact(link, declarations, beside, is_exact):
-    assert read(link, declarations, beside).is_exact == is_exact
+def test_a_reading_that_leaves_something_out_says_what(link, declarations, beside, gap):
+    assert re.search(gap, read(link, declarations, beside).gap)
 
 
 @pytest.mark.parametrize(

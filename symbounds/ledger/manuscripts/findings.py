@@ -18,10 +18,7 @@ from symbounds.syntax import show
 from symbounds.tex.document import Link, Problem
 
 _CONTRADICTORY = "The hypotheses in force contradict each other, so they prove nothing."
-_LOOSE = (
-    "Look at it again: it fails as it is read. It may still hold, since the reading leaves out something "
-    "that the notation says, such as what an unknown part is or that a gradient belongs to its function."
-)
+_LOOSE = "Look at it again: it fails as it is read. It may still hold, since {}."
 _NEEDS_MORE = "It does not follow from the comments alone. It may be a definition, or rest on the prose."
 _NARROWER = "It was proved only for a narrower range than the display gives."
 _WIDER = "Look at it again: it fails in the range that the display gives, which the comments do not narrow."
@@ -137,7 +134,7 @@ def _failed(found: LinkFinding, read: ReadLink, job: FullJob) -> LinkFinding:
         return replace(
             found,
             status="unknown",
-            reason=_LOST if read.is_lost else _WIDER if read.set_aside else _LOOSE,
+            reason=_LOST if read.is_lost else _WIDER if read.set_aside else _LOOSE.format(read.gap),
             verdict=job.verdict,
             suggestion=suggestions.for_reading(read),
         )

@@ -59,11 +59,16 @@ class ReadLink(NamedTuple):
     counts: frozenset[str] = frozenset()  # taken for integers, since they end a sum
 
     @property
+    def gap(self) -> str:
+        """Why a counterexample to the statement may be none to the link, if the notation is the cause."""
+        if self.lone_index:
+            return f"a hypothesis may be meant for every {self.lone_index}, and is taken at one only"
+        return "a condition beside it is not read" if self.unread_proviso else self.reading.gap
+
+    @property
     def is_exact(self) -> bool:
         """Whether a counterexample to the statement is one to the link."""
-        return self.reading.is_exact and not (
-            self.lone_index or self.unread_proviso or self.set_aside or self.is_lost
-        )
+        return not (self.gap or self.set_aside or self.is_lost)
 
 
 class Group(NamedTuple):
@@ -201,7 +206,7 @@ def _read(link: Link, hypotheses: Hypotheses) -> ReadLink:
         given=tuple(value for value in hypotheses.given if value in used),
     )
     # What had to be assumed to read another comment says nothing of this link.
-    if not reading.is_exact and any(value.latex for value in {*hypotheses.values} - {*bearing.values}):
+    if reading.gap and any(value.latex for value in {*hypotheses.values} - {*bearing.values}):
         return _read(link, bearing)._replace(lone_index=index)
     statement = _statement(conclusions, premises, words.declared)
     given = tuple(dict.fromkeys(premise.written for premise in premises))

@@ -14,6 +14,7 @@ def undressed(tokens: list[Token]) -> list[Token]:
 class _Dressing:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens, self.partners = tokens, partners_of(tokens)
+        self.openers = {close: opener for opener, close in self.partners.items()}
 
     def kind(self, place: int) -> str:
         return self.tokens[place].kind if 0 <= place < len(self.tokens) else "end"
@@ -45,6 +46,8 @@ class _Dressing:
         if token.kind == "number" and token.text.isdigit() and token.text[1:] and self.takes_digit(place):
             first = Token("number", token.text[0], token.start, token.start + 1)
             return [first, Token("number", token.text[1:], token.start + 1, token.end)], following
+        if token.kind == "frac" and self.holds_differential(place):
+            return self.before_differential(place)
         if token[:2] == ("wrapper", "op") and not self.is_group(following):
             return [], following
         digit = self.tokens[following] if self.kind(following) == "number" else None
@@ -99,6 +102,33 @@ class _Dressing:
         if is_needless and self.kind(self.partners[place] + 1) in (*BIG_OPERATORS, *NAME_STARTS, "+", "-"):
             return []
         return self.braced(place, inner)
+
+    def holds_differential(self, fraction: int) -> bool:
+        r"""As in \int_1^n \frac{dx}{x}, where the fraction ends the integrand and has its only d."""
+        close = self.partners.get(fraction + 1, 0)
+        if not (self.is_group(fraction + 1) and self.is_group(close + 1)):
+            return False
+        start, end = self.before_factors(fraction), self.partners[close + 1] + 1
+        if self.kind(start) != "int" or self.kind(end) not in ("end", "+", "-", *CLOSERS.values()):
+            return False
+        texts = [token.text for token in self.tokens[start:end]]
+        d, variable = self.tokens[close - 2 : close]
+        is_only = d.text == "d" and texts.count("d") == 1 and texts.count(variable.text) > 1
+        is_factor = self.kind(close - 3) not in ("_", "^", "accent", "*", "/") and variable.kind == "name"
+        return is_only and is_factor and self.before_factors(close - 1) == fraction + 1
+
+    def before_factors(self, place: int) -> int:
+        """The place of the sign, opener or integral after which the product at `place` starts."""
+        while self.kind(place) not in ("int", "end", "+", "-", "group", *BRACKETS):
+            place = self.openers.get(place, place) - 1
+        return place
+
+    def before_differential(self, fraction: int) -> tuple[list[Token], int]:
+        close = self.partners[fraction + 1]
+        above = self.between(fraction + 2, close - 2) or [_made("number", "1", self.tokens[fraction + 1])]
+        below = self.braced(close + 1, self.inside(close + 1))
+        whole = [self.tokens[fraction], *self.braced(fraction + 1, above), *below]
+        return [*whole, *self.tokens[close - 2 : close]], self.partners[close + 1] + 1
 
     def takes_digit(self, place: int) -> bool:
         r"""As in \frac12 and \log_23, where TeX takes one digit."""

@@ -43,7 +43,7 @@ class Reading:
     unknowns: tuple[UnknownPart, ...] = ()
     constants: tuple[str, ...] = ()  # the names held constant under an expectation
     conventions: tuple[str, ...] = ()  # sentences that say what else was assumed
-    is_exact: bool = True  # otherwise a counterexample to the reading may be none to the source
+    gap: str = ""  # why a counterexample to the reading may be none to the source
 
 
 def reading_of(formulas: list[list[Term]], scope: Scope, found: Findings) -> Reading:
@@ -74,7 +74,6 @@ class _Summary:
             raise self.found.stretched[index]
         scope, families = self.scope, self.vectors | self.random
         applied = {use.name for use in self.uses if use.value.op == "entry"}
-        is_guessed = self.unknowns or self.base or self.random - scope.random or self.found.guesses
         return Reading(
             formulas=tuple(map(_shown, self.formulas)),
             given=tuple(self.given()),
@@ -85,7 +84,7 @@ class _Summary:
             unknowns=tuple(UnknownPart(name, use.piece.latex) for name, use in self.unknowns.items()),
             constants=tuple(sorted({use.name for use in self.uses if use.is_averaged} - self.random)),
             conventions=tuple(self.conventions()),
-            is_exact=not (is_guessed or self.has_implied_quantifier() or any(map(self.is_loose, self.uses))),
+            gap=next(self.gaps(), ""),
         )
 
     def given(self) -> Iterator[str]:
@@ -125,11 +124,28 @@ class _Summary:
                 is_iterate = symbol.family.lower + symbol.family.upper > 0 or self.scope.is_bare
                 yield from [use.name] * (is_iterate and symbol.family not in self.stating.sorts.known)
 
-    def has_implied_quantifier(self) -> bool:
-        """Whether an index that a sum binds also stands free, as in a hypothesis a_i > 0 meant for all i."""
+    def gaps(self) -> Iterator[str]:
+        """What the notation may say, and the reading does not."""
+        if self.unknowns:
+            yield f"the reading does not know what is behind {', '.join(self.unknowns)}"
+        if self.base:
+            yield "no base of log is declared"
+        if guessed := self.random - self.scope.random:
+            yield f"no comment says that {min(guessed)} is random"
+        if self.found.guesses:
+            yield "the notation has a second reading"
+        for index in sorted(self.implied_quantifiers()):
+            yield f"a hypothesis may be meant for every {index}, and is taken at one only"
+        for use in filter(self.is_loose, self.uses):
+            if isinstance(use.piece, Symbol) and use.piece.gradient_of is not None:
+                yield f"the reading does not tie {use.name} to its function"
+            yield f"the notation may say more of {use.name} than the comments do"
+
+    def implied_quantifiers(self) -> set[str]:
+        """The indexes that a sum binds and that also stand free, as in a_i > 0 meant for all i."""
         indices = self.found.indices & self.free - self.scope.taken
         entries = [term for root in self.roots[1:] for term in subterms(root) if term.op == "entry"]
-        return any(indices & entry.variables for entry in entries)
+        return {index for entry in entries for index in indices & entry.variables}
 
     def is_loose(self, use: Use) -> bool:
         """Whether the source ties the name to others, in a way that the reading leaves out."""
