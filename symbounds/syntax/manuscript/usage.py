@@ -118,9 +118,10 @@ class UsageReader(PieceCursor):
 
     def may_be_imaginary(self, place: int) -> bool:
         """As in e^{itX}, where nothing else shows i to be an index."""
-        is_factor = _PHASE.search(self.text[max(self.tokens[place].start - 20, 0) : self.tokens[place].start])
-        is_factor = is_factor and self.visible(place + 1).kind in (*NAME_STARTS, "⟨", "(")
-        return bool(is_factor) and self.scope.is_bare and not _AS_INDEX.search(self.text)
+        start = self.tokens[place].start
+        is_exponent = _PHASE.search(self.text[max(start - 20, 0) : start]) is not None
+        is_factor = self.visible(place + 1).kind in (*NAME_STARTS, "⟨", "(")
+        return is_exponent and is_factor and self.scope.is_bare and not _AS_INDEX.search(self.text)
 
     def may_be_differential(self, place: int) -> bool:
         """As in s + ds, and in dX_t where no integral stands."""
