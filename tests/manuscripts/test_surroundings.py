@@ -101,3 +101,23 @@ def test_a_superscript_on_an_unexplained_name_may_be_a_label(last_reading):
 )
 def test_with_no_comments_a_number_that_is_not_explained_is_an_unknown_part(last_reading, link, formula):
     assert last_reading(rf"\[ {link} \]").formulas == (formula,)
+
+
+@pytest.mark.parametrize(
+    ("before", "link", "formula"),
+    [
+        (r"$\pi \in [0, 1]$", r"c \le 1 - \pi", None),
+        ("$e = y - m$", r"c \le e^2", None),
+        ("", r"S(e) = \exp(e)", None),
+        (r"$e \in E$, $\pi \in \Pi$", r"e^{-c} \le \sqrt{2\pi}", "exp(-c) <= sqrt(2*pi)"),
+        (r"$\log(e) = 1$, $\cos(\pi) < 0$", r"e \le \pi", "e <= pi"),
+    ],
+)
+def test_e_and_pi_are_constants_unless_the_author_has_them_vary(last_reading, before, link, formula):
+    reading = last_reading(f"{before} \\[ {link} \\]")
+    assert (reading and reading.formulas[0]) == formula
+
+
+def test_under_comments_a_doubtful_constant_is_read_and_pointed_out(last_reading):
+    reading = last_reading("$\\pi \\in \\Pi$\n% symbounds: check\n\\[ \\pi \\le 1 \\]")
+    assert reading.gap and "pi is read as the constant" in reading.conventions[0]

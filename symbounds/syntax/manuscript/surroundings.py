@@ -34,6 +34,10 @@ _REACH, _NORM_REACH = 200, 25  # formulas, inline ones included
 _LETTER = re.compile(r"\\(?:var)?([A-Za-z]+)|(?<![A-Za-z])(?=([A-Za-z]{2,}))|([A-Za-z])")
 _BARS = r"(?:\\\||\\[lr]?Vert|\|\|)"
 _DUAL_NORM = re.compile(rf"{_BARS}\}}*(?:\^\{{?2\}}?)?\s*_[{{\s]*(?:\*|\\ast|\\star)")
+_VARIABLE = re.compile(  # as in e = y - m, \pi \in [0, 1] and w(e)
+    r"(?:^|[,{]|\\forall)\s*(e|\\pi)\s*(?:[=:]|\\(?:in|sim|colon|coloneqq|triangleq)(?![a-z]))"
+    r"|(?<=[A-Za-z}])(?<!log|\\ln|sin|cos|tan)\((e|\\pi)\)"
+)
 _TELLING = re.compile(r"[<>=|^]|\\(?:[lg]e|[lr]?Vert|langle|nabla|frac|sqrt|log)")
 _GROUP = r"\{(?:[^{}]|\{[^{}]{0,40}\}){0,40}\}"
 _NAME = (
@@ -62,6 +66,10 @@ class Formulas:
         for place, text in enumerate(self.texts):
             for letter in {"".join(match) for match in _LETTER.findall(text)}:
                 self.places[letter].append(place)
+        self.variables: defaultdict[str, list[int]] = defaultdict(list)  # where e and pi are no constants
+        for place, formula in enumerate(formulas):
+            for match in [match for link in formula for match in _VARIABLE.findall(" ".join(link))]:
+                self.variables["".join(match).lstrip("\\")].append(place)
 
 
 class Surroundings(NamedTuple):
@@ -84,6 +92,11 @@ class Surroundings(NamedTuple):
         return set(
             islice(filter(None, (self.formulas.shown_at(other).get(kin) for other in near)), _WITNESSES)
         )
+
+    def may_vary(self, constant: str) -> bool:
+        """Whether e or pi is the author's own variable in a formula nearby."""
+        places = self.formulas.variables[constant]
+        return bisect_left(places, self.place - _REACH) < bisect_left(places, self.place + _NORM_REACH)
 
     def has_dual_norm(self) -> bool:
         near = self.formulas.texts[max(self.place - _NORM_REACH, 0) : self.place + _NORM_REACH]

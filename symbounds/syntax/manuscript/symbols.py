@@ -53,7 +53,7 @@ class SymbolReader(UsageReader):
     def variable(self, name: str) -> Term:
         """The letter just passed, which was a command's whole argument."""
         if name in CONSTANTS:
-            return CONSTANTS[name]
+            return self.constant(name)
         return self.symbol(self.index - 1, _Draft(name, name, self.face(self.index - 1)))
 
     def name(self, parts: tuple[str, ...], name: str, token: Token) -> str:
@@ -74,8 +74,22 @@ class SymbolReader(UsageReader):
             self.take_all(first)
         self.refuse_application_without_brackets(draft, first)
         if draft.name in CONSTANTS and self.index == first + 1:
-            return CONSTANTS[draft.name]
+            return self.constant(draft.name)
         return self.symbol(first, draft)
+
+    def constant(self, name: str) -> Term:
+        r"""The e or \pi just passed. It is an error, an edge or a policy for some, but not in e^x or 2\pi."""
+        around, exponent = self.scope.around, self.superscript(self.index, self.past_scripts(self.index))
+        is_usual = (
+            exponent not in ([], ["2"]) if name == "e" else self.tokens[self.index - 2].kind == "number"
+        )
+        if around and around.may_vary(name) and not is_usual:
+            if self.scope.is_bare:
+                raise self.error(
+                    f"This {name} may be a variable, as it is nearby.", self.tokens[self.index - 1]
+                )
+            self.found.guesses.add(f"{name} is read as the constant, though it is a variable nearby.")
+        return CONSTANTS[name]
 
     def built_in_value(self, name: str, first: int) -> Term | None:
         is_other = name in ("Phi", "zeta") and {name, f"{name}_inv"}.isdisjoint(self.scope.taken)
