@@ -23,6 +23,7 @@ class Evidence(Sorts):
                 self.known.setdefault(self.slot(term), sort)
         for term in terms:
             self.matrix_products(term)
+            self.identity(term)
         # Matrices have sums and powers too, and a function may be applied to each entry of an iterate.
         for term, symbol in symbols.items():
             if formulas[0].op == "=" and (is_capital(symbol) and term in leaves or is_timed(symbol)):
@@ -68,6 +69,12 @@ class Evidence(Sorts):
                 and NUMBER not in self.elsewhere(first)
             ):
                 self.known.setdefault(self.slot(first), MATRIX)
+
+    def identity(self, term: Term) -> None:
+        """Beside another capital, as in exp(t(M - I)), I is the identity matrix."""
+        capitals = [leaf for leaf in self.leaves(term) if is_capital(leaf)] if term.op == "add" else []
+        if self.scope.is_bare and len(capitals) > 1 and any(symbol.latex == "I" for symbol in capitals):
+            self.impose(term, MATRIX)
 
     def elsewhere(self, term: Term) -> set[Sort]:
         """What other formulas show of a name that has no sort yet."""

@@ -18,6 +18,7 @@ from symbounds.syntax.tokens import Token
 # What an operator cannot be said to reach past, or to take in.
 _BREAKS = ("pm", "mp", "forall", "exists", "sim", "to", "mapsto", "implies", "Rightarrow", "iff", ":", "cup")
 _LABEL = re.compile(r"\s*(\\left)?\(([0-9]+|[IVX]+|i+|[A-Ea-e])(\\right)?\)\s*")
+_CARTESIAN = re.compile(r"\s*[ASUVXYZ](?:[_^]\S+?)?\s*\\times\s*(?:[ASUVXYZ]|\\[lc]?dots).*")
 _STATED = ("sum", "prod", "max", "min", "sup", "inf")
 
 
@@ -37,6 +38,8 @@ class ManuscriptReader(OperandReader):
     def term_or_chain(self, may_compare: bool) -> list[Term]:
         if _LABEL.fullmatch(self.text):
             raise self.error("This may be the label of a term.")
+        if self.scope.is_bare and _CARTESIAN.fullmatch(self.text):
+            raise self.error("This may be a product of sets.")
         first = self.sum()
         links = self.chain(first) if may_compare else []
         return [call(op, left, right) for left, op, right in links] or [first]
