@@ -23,6 +23,19 @@ TRUE = {
     "a fixed sum": ("(1/a - 1)*(1/b - 1)*(1/c - 1) >= 8", [*POSITIVE, "a + b + c = 1"]),
     "a fixed product": ("(a + b)*(b + c)*(c + a) >= 2*(1 + a + b + c)", [*POSITIVE, "a*b*c = 1"]),
     "a sphere": ("1/a + 1/b + 1/c >= a + b + c", [*POSITIVE, "a^2 + b^2 + c^2 = 3"]),
+    "two equal forms": ("a*b + b*c + c*a >= 9", [*POSITIVE, "a + b + c = a*b*c"]),
+    "one form above another": ("a + b + c >= 3/(a*b*c)", [*POSITIVE, "a + b + c >= 1/a + 1/b + 1/c"]),
+    "an irrational bound on a sphere": ("a*b/c + b*c/a + c*a/b >= sqrt(3)", [*POSITIVE, "a^2+b^2+c^2 = 1"]),
+    "a divisor whose sign no sample shows": (
+        "(a^4+b^4)/(a*b*(a^3+b^3)) + (b^4+c^4)/(b*c*(b^3+c^3)) + (c^4+a^4)/(c*a*(c^3+a^3)) >= 1",
+        [*POSITIVE, "a*b + b*c + c*a = a*b*c"],
+    ),
+    "roots of two degrees": ("((a + b)*(b + c)*(c + a)/8)^(1/3) >= sqrt((a*b + b*c + c*a)/3)", POSITIVE),
+    "a perfect square": ("(a/(b-c))^2 + (b/(c-a))^2 + (c/(a-b))^2 >= 2", ["a != b", "b != c", "c != a"]),
+    "a symmetry beside disequalities": (
+        "((a+b)/(a-b))^2 + ((b+c)/(b-c))^2 + ((c+a)/(c-a))^2 + a^2 + b^2 + c^2 >= 2",
+        ["a != b", "b != c", "c != a"],
+    ),
     "a ball": ("x + 2*y + 2*z <= 3", ["x^2 + y^2 + z^2 <= 1"]),
     "a strict goal on a ball": ("x*y + y*z + z*w < 0.81", ["x^2 + y^2 + z^2 + w^2 <= 1"]),
     "roots from above": ("sqrt(4*a + 5) + sqrt(4*b + 5) + sqrt(4*c + 5) <= 9", [*POSITIVE, "a + b + c = 3"]),
@@ -52,6 +65,8 @@ FALSE = {
     "Nesbitt": ("a/(b+c) + b/(c+a) + c/(a+b) > 3/2", POSITIVE),
     "a flat triangle": ("a/(b+c) + b/(c+a) + c/(a+b) < 1.99", ["a + b > c", "b + c > a", "c + a > b"]),
     "a ball": ("x + 2*y + 2*z <= 2.8", ["x^2 + y^2 + z^2 <= 1"]),
+    "roots of two degrees": ("((a + b)*(b + c)*(c + a)/8)^(1/3) >= sqrt((a^2 + b^2 + c^2)/3)", POSITIVE),
+    "one form below another": ("a + b + c >= 3/(a*b*c)", [*POSITIVE, "a + b + c <= 1/a + 1/b + 1/c"]),
     "a divisor that may be zero": ("a/b + b/a >= 2", ["a >= 0", "b >= 0", "a != 0"]),
 }
 

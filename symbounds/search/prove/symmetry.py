@@ -18,7 +18,7 @@ from symbounds.kernel.terms import ZERO, Term, add, substitute, var
 from symbounds.search.forms import difference
 from symbounds.search.prove.partial_proof import PartialProof
 from symbounds.search.regions import along
-from symbounds.search.samples import Samples
+from symbounds.search.samples import Point, Samples
 
 Substitution = Mapping[str, Term]
 Finish = Callable[[PartialProof], Proof]
@@ -35,22 +35,34 @@ def _names(state: PartialProof) -> list[str]:
     return sorted(state.goal.term.variables.union(*[fact.term.variables for fact in state.facts]))
 
 
-def _symmetries(state: PartialProof, candidates: Sequence[Substitution]) -> Iterator[Symmetry]:
-    """Those that seem to keep the goal and the facts, judged at one point that is in no way special."""
+def _generic_point(state: PartialProof, names: Sequence[str]) -> Point:
+    point = {}
     with precision(192):
-        point = {}
-        for place, name in enumerate(_names(state)):
+        for place, name in enumerate(names):
             known = state.context.enclose(var(name))
             lo, hi = [arb(end) if is_finite(end) else None for end in (known.lo, known.hi)]
             point[name] = along(0.35 + 0.1 * (place + 2) ** 0.5, lo, hi, name in state.context.integers)
-    here = Samples([point])
-    table = Samples([point, *[point | {n: here.values(v)[0] for n, v in c.items()} for c in candidates]])
+    return point
+
+
+def _symmetries(state: PartialProof, candidates: Sequence[Substitution]) -> Iterator[Symmetry]:
+    """Those that seem to keep the goal and the facts, judged at points that are in no way special.
+
+    The variables rise in one and fall in the other, so that a - b is not taken for abs(a - b).
+    """
+    names = _names(state)
+    here = Samples([_generic_point(state, order) for order in (names, names[::-1])])
+    moved = [
+        point | {name: here.values(value)[k] for name, value in candidate.items()}
+        for candidate in [{}, *candidates]
+        for k, point in enumerate(here.points)
+    ]
+    table = Samples(moved)
 
     def becomes(fact: Fact, row: int, other: Fact) -> bool:
-        value = table.values(fact.term)[row]
-        return (
-            value.is_finite() and value.overlaps(here.values(other.term)[0]) and other.strict >= fact.strict
-        )
+        pairs = zip(table.values(fact.term)[2 * row : 2 * row + 2], here.values(other.term))
+        matches = [value.overlaps(image) for value, image in pairs if value.is_finite()]
+        return bool(matches) and all(matches) and other.strict >= fact.strict
 
     for row, values in enumerate(candidates, 1):
         integers = state.context.integers
@@ -116,7 +128,8 @@ def in_order(state: PartialProof, keys: Sequence[Term], finish: Finish) -> Proof
     if not orbit:
         return None
     assumed = [Fact(difference(key, other)) for other in orbit if other is not key]
-    lemma, proof = _lemma(state, assumed, lambda inner: in_order(inner, keys, finish) or finish(inner))
+    rest = [other for other in keys if other is not key]
+    lemma, proof = _lemma(state, assumed, lambda inner: in_order(inner, rest, finish) or finish(inner))
     first, *others = orbit
     return _largest(lambda case, top: _applied(case, lemma, proof, orbit[top]), first, {}, others, state)
 

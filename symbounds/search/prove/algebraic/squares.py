@@ -56,6 +56,10 @@ def by_squares(system: System, unknowns: int, failures: dict[object, float]) -> 
 def by_evident_squares(system: System) -> Proof | None:
     """Many a sum of squares, such as Lagrange's identity, follows from the coefficients alone."""
     degree, one = system.goal.total_degree(), system.ring.constant(1)
+    if degree > 0 and degree % 2 == 0 and not system.strict:
+        weight, factors = system.goal.factor_squarefree()
+        if weight > 0 and all(n % 2 == 0 for _, n in factors):
+            return system.closed_as(mul(num(weight), *[system.term(p) ** int(n) for p, n in factors]))
     program = _Identity(system, [], [], degree, 0, one) if degree > 0 and degree % 2 == 0 else None
     if program and program.size <= _MAX_GUESSED:
         return program.proof(guess(system.goal, program.blocks))

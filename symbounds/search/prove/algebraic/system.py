@@ -16,6 +16,7 @@ from symbounds.kernel.statements import Fact
 from symbounds.kernel.terms import ONE, Term, add, call, mul, num, subterms
 from symbounds.search.forms import is_root, quotient, signed
 from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof, Stuck
+from symbounds.search.prove.subgoals import is_plain
 
 _ALGEBRAIC = frozenset(("var", "num", "add", "mul", "neg", "inv", "sqrt", "pow", "abs", "min", "max"))
 _MAX_ATOMS = 16
@@ -181,6 +182,8 @@ def _positive_denominator(
         if not sign and power % 2 == 0:
             piece, factor, power, sign = piece**2, factor**2, power // 2, 1
         sign = sign or state.region().samples.sign(piece)
+        # No sample may meet an equation, and then the variables' own ranges have to tell.
+        sign = sign or state.keeping(filter(is_plain, state.facts)).region().samples.sign(piece)
         if not sign:
             raise Stuck
         piece, side = signed(piece, sign), side * sign**power
