@@ -53,7 +53,7 @@ def _symmetries(state: PartialProof, candidates: Sequence[Substitution]) -> Iter
     names = _names(state)
     here = Samples([_generic_point(state, order) for order in (names, names[::-1])])
     moved = [
-        point | {name: here.values(value)[k] for name, value in candidate.items()}
+        {**point, **{name: here.values(value)[k] for name, value in candidate.items()}}
         for candidate in [{}, *candidates]
         for k, point in enumerate(here.points)
     ]
