@@ -22,6 +22,7 @@ from symbounds.search.forms import SEQUENCES, has
 from symbounds.search.prove.hints import Available, Guide, Hints
 from symbounds.search.prove.partial_proof import ABSURD, BOUND, PartialProof
 from symbounds.search.prove.prover import DEAD_ENDS, Paused, Prover
+from symbounds.search.prove.subgoals import is_plain
 from symbounds.search.refute.hunt import Hunt
 from symbounds.search.refute.witnesses import Witness
 from symbounds.search.regions import region_of
@@ -186,6 +187,10 @@ def hypotheses_status(statement: Statement) -> str:
     with suppress(OutOfTime, *DEAD_ENDS), time_limit(_FEASIBILITY_SECONDS):
         if Context(statement.integers, premises).is_empty():
             return "contradictory"
+        if all(
+            is_plain(fact) and Context().defines(fact.term) for fact in premises
+        ):  # a box with no empty side
+            return "satisfiable"
         region = region_of(statement)
         absurd = Sequent(premises, statement.integers, ABSURD)
         if region.has_central_point():

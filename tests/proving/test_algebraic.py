@@ -7,6 +7,8 @@ import pytest
 from flint import fmpq, fmpq_mpoly_ctx
 
 import symbounds as sb
+from symbounds.kernel.checker import steps_of
+from symbounds.kernel.rules import Split
 from symbounds.search.prove.algebraic import semidefinite
 from symbounds.search.prove.algebraic.semidefinite import Block
 
@@ -111,6 +113,18 @@ def test_a_solver_that_returns_rubbish_proves_nothing_false(monkeypatch, least):
     bound = Fraction(80901699437494742, 10**17)
     verdict = sb.prove(f"x*y + y*z + z*w <= {bound}", given=["x^2 + y^2 + z^2 + w^2 <= 1"], timeout=1.5)
     assert verdict.status != "proved"
+
+
+def test_am_gm_needs_no_cases_and_no_more_than_is_true():
+    names = "abcdfghk"
+    cubes = " + ".join(f"{x}^3" for x in names)
+    mixed = " + ".join(f"{x}^2*{y}" for x, y in zip(names, names[1:] + names[0]))
+    given = [f"{x} >= 0" for x in names]
+    verdict = sb.prove(f"{cubes} >= {mixed}", given=given, timeout=60)
+    assert verdict.status == "proved"
+    assert not any(isinstance(step, Split) for step in steps_of(verdict.certificate._evidence.proofs))
+    assert sb.prove(f"{cubes} >= 1.01*({mixed})", given=given, timeout=60).status == "refuted"
+    assert sb.prove(f"{cubes} >= {mixed}", given=given[1:], timeout=60).status == "refuted"
 
 
 def test_the_same_claim_gets_the_same_certificate_again():

@@ -85,6 +85,15 @@ def test_a_symmetric_polynomial_is_expanded_in_one_order_only():
     assert expansions(1) == 1 < expansions(2)
 
 
+@pytest.mark.parametrize(
+    ("given", "has_point"),
+    [(["1 < 3*x < 4"], True), (["1 < 3*x < 3"], False), (["x/(1 - 1) > 0"], False), (["x - x > 0"], False)],
+)
+def test_a_box_with_no_integer_point_gets_a_note(given, has_point):
+    verdict = sb.prove("x^2 >= 0", given=given, integers=["x"], timeout=60)
+    assert verdict.status == "proved" and bool(verdict.notes) != has_point
+
+
 def test_a_proved_falsehood_shows_that_the_hypotheses_contradict_each_other():
     verdict = sb.prove("1 < 0", given=["0 < a < b", "b*c < a*c", "c > 0"], timeout=60)
     assert verdict.status == "proved" and "contradict each other" in verdict.notes[0]

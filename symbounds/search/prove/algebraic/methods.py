@@ -16,6 +16,7 @@ from symbounds.kernel.terms import Term, add, num
 from symbounds.search.forms import has
 from symbounds.search.prove import lemmas
 from symbounds.search.prove.algebraic.cones import Way, by_cones, outside_ways, plain_way
+from symbounds.search.prove.algebraic.means import by_means
 from symbounds.search.prove.algebraic.squares import by_evident_squares, by_squares
 from symbounds.search.prove.algebraic.system import System
 from symbounds.search.prove.goal import OverBudget
@@ -28,7 +29,7 @@ _WORK, _UNKNOWNS = 5000, 40
 _MAX_CORNERS = 5  # absolute values of linear forms, that are opened by cases
 _MAX_POWER = 6  # to which two sides are raised, to clear their roots
 _LONG = 16  # monomials, from which it pays to settle only one of the cones that a symmetry permutes
-_CURVED_WORK = 600  # cones fit a curved region badly
+_ILL_FITTING_WORK, _FEW_UNSIGNED = 600, 3  # cones suit neither a curved region nor many orthants
 # For each search and each problem that it has met, the largest budget that was not enough.
 _failures: WeakKeyDictionary[Solver, dict[object, float]] = WeakKeyDictionary()
 
@@ -38,7 +39,7 @@ def _effort(state: PartialProof) -> int:
 
 
 def differences(state: PartialProof) -> Proof:
-    """As an evident sum of squares, or by difference substitution."""
+    """By AM-GM, as an evident sum of squares, or by difference substitution."""
     if state.context.contradictory:
         return state.close()
     system = System(state)
@@ -53,7 +54,7 @@ def differences(state: PartialProof) -> Proof:
 
 
 def _differences(system: System) -> Proof:
-    if proof := by_evident_squares(system):
+    if proof := by_means(system) or by_evident_squares(system):
         return system.state.close(proof)
     corners = [root for root in system.roots if system.atoms[root.slot].op == "abs"]
     for slot, _, square in corners if len(corners) <= _MAX_CORNERS else ():
@@ -76,7 +77,8 @@ def _differences(system: System) -> Proof:
 
 def _by_cones(system: System) -> Proof:
     curved = outside_ways(system)
-    work = (_CURVED_WORK if curved else _WORK) * _effort(system.state)
+    unsigned = [atom for atom in system.atoms if not system.state.context.enclose(atom).sign(strict=False)]
+    work = (_ILL_FITTING_WORK if curved or len(unsigned) > _FEW_UNSIGNED else _WORK) * _effort(system.state)
     proof = by_cones(system, [*_ways(system), *curved], work)
     return system.informed().close(proof)
 
