@@ -178,7 +178,7 @@ class Search:
 
 
 def hypotheses_status(statement: Statement) -> str:
-    """Is "satisfiable" if a point was seen, "contradictory" if that was proved, and otherwise "unseen"."""
+    """Is "satisfiable" if a point is known, "contradictory" if that was proved, and otherwise "unseen"."""
     given = [link for link in statement.given if not has(link.facts()[0].term, SEQUENCES)]
     statement = replace(statement, given=tuple(given))
     premises = tuple(statement.premises())
@@ -187,9 +187,8 @@ def hypotheses_status(statement: Statement) -> str:
     with suppress(OutOfTime, *DEAD_ENDS), time_limit(_FEASIBILITY_SECONDS):
         if Context(statement.integers, premises).is_empty():
             return "contradictory"
-        if all(
-            is_plain(fact) and Context().defines(fact.term) for fact in premises
-        ):  # a box with no empty side
+        # Intervals are exact on a box, so one that they do not show empty has a point.
+        if all(is_plain(fact) and Context().defines(fact.term) for fact in premises):
             return "satisfiable"
         region = region_of(statement)
         absurd = Sequent(premises, statement.integers, ABSURD)
